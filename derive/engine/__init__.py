@@ -1,0 +1,1 @@
+"""Recorded steps, and the strategies that make them."""

@@ -1,0 +1,1 @@
+"""Shaped SymPy nodes: the one expression type from reader to printer."""

@@ -1,0 +1,145 @@
+"""Builders that write an expression as a person would: no factor 1, no term 0, the sign in front."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from functools import reduce
+
+from derive.expressions.node import Node
+from derive.expressions.nodes import (
+    Add,
+    Identity,
+    Inverse,
+    Mul,
+    Neg,
+    Number,
+    Ones,
+    Pow,
+    Symbol,
+    Transpose,
+    Zero,
+)
+from derive.expressions.shapes import SCALAR, Dim, Shape, monomials
+
+ZERO, ONE, TWO = Number(0), Number(1), Number(2)
+
+
+def number(value: int | Fraction) -> Node:
+    return Number(value) if value >= 0 else Neg(Number(-value))
+
+
+def value_of(node: Node) -> Fraction | None:
+    """The rational that `number` built this node from, if it did."""
+    if type(node) is Neg and type(node.args[0]) is Number:
+        return -node.args[0].value
+    return node.value if type(node) is Number else None
+
+
+def zero(shape: Shape) -> Node:
+    return ZERO if shape == SCALAR else Zero(shape)
+
+
+def ones(shape: Shape) -> Node:
+    return ONE if shape == SCALAR else Ones(shape)
+
+
+def identity(dim: Dim) -> Node:
+    return ONE if dim == 1 else Identity((dim, dim))
+
+
+def is_zero(node: Node) -> bool:
+    return type(node) is Zero or (type(node) is Number and not node.value)
+
+
+def size(dim: Dim) -> Node:
+    """A size as a scalar of an expression."""
+    return add(*(mul(number(k), *(Symbol(n, SCALAR, ["size"]) for n in names)) for names, k in monomials(dim)))
+
+
+def index(name: str) -> Symbol:
+    return Symbol(name, SCALAR, ["index"])
+
+
+def terms(node: Node) -> tuple[Node, ...]:
+    return node.args if type(node) is Add else (node,)
+
+
+def factors(node: Node) -> tuple[Node, ...]:
+    return node.args if type(node) is Mul else (node,)
+
+
+def neg(node: Node) -> Node:
+    if type(node) is Neg:
+        return node.args[0]
+    return node if is_zero(node) else Neg(node)
+
+
+def add(*operands: Node) -> Node:
+    kept = [term for operand in operands for term in terms(operand) if not is_zero(term)]
+    if len(kept) > 1:
+        return Add(*kept)
+    return kept[0] if kept else operands[0] if operands else ZERO
+
+
+def subtract(left: Node, right: Node) -> Node:
+    return add(left, neg(right))
+
+
+def mul(*operands: Node) -> Node:
+    """The product, without brackets except round a scalar such as x^T y beside other matrices."""
+    negative, unsigned = False, []
+    for operand in operands:
+        while type(operand) is Neg:
+            negative, operand = not negative, operand.args[0]
+        unsigned.append(operand)
+    with_matrices = [f for f in unsigned if any(g.shape != SCALAR for g in (f, *factors(f)))]
+    flat: list[Node] = []
+    for operand in unsigned:
+        if type(operand) is Mul and (operand.shape != SCALAR or with_matrices in ([], [operand])):
+            flat += operand.args
+        elif type(operand) is Mul:
+            inner = [f for f in operand.args if f.shape != SCALAR]
+            flat += [f for f in operand.args if f.shape == SCALAR] + ([Mul(*inner)] if inner else [])
+        else:
+            flat.append(operand)
+    coefficient = reduce(Fraction.__mul__, [f.value for f in flat if type(f) is Number], ONE.value)
+    numbers = [f for f in flat if type(f) is Number]
+    kept = [f for f in flat if type(f) is not Number]
+    if any(type(f) is Identity for f in kept):
+        others = [f for f in kept if type(f) is not Identity]
+        needed = all(f.shape == SCALAR for f in others)
+        kept = [*others, next(f for f in kept if type(f) is Identity)] if needed else others
+    if coefficient != 1 or not kept:
+        kept.insert(0, numbers[0] if len(numbers) == 1 else Number(coefficient))
+    product = Mul(*kept) if len(kept) > 1 else kept[0]
+    if any(map(is_zero, kept)):
+        return zero(product.shape)
+    return Neg(product) if negative else product
+
+
+def transpose(node: Node) -> Node:
+    if type(node) is Transpose:
+        return node.args[0]
+    if type(node) is Neg:
+        return neg(transpose(node.args[0]))
+    if type(node) is Zero:
+        return Zero((node.shape[1], node.shape[0]))
+    return node if node.scalar or type(node) is Identity else Transpose(node)
+
+
+def inverse(node: Node) -> Node:
+    if type(node) is Inverse:
+        return node.args[0]
+    return node if type(node) is Identity else Inverse(node)
+
+
+def power(base: Node, exponent: Node | int | Fraction) -> Node:
+    exponent = exponent if isinstance(exponent, Node) else number(exponent)
+    match value_of(exponent):
+        case 0:
+            return identity(base.shape[0])
+        case 1:
+            return base
+        case -1:
+            return inverse(base)
+    return Pow(base, exponent)

@@ -1,0 +1,139 @@
+"""The base of every expression: an inert SymPy node that knows its shape and keeps its order."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import wraps
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
+
+import sympy
+
+from derive.errors import ShapeError
+from derive.expressions.shapes import SCALAR, Shape, describe
+
+if TYPE_CHECKING:
+    from derive.expressions.nodes import Symbol
+
+_T = TypeVar("_T")
+
+
+class Clash(ShapeError):
+    """A node's operands do not fit. The reader restates it with the author's text and place."""
+
+    def __init__(self, action: str, *operands: Node) -> None:
+        shapes = " and ".join(f"{operand} ({describe(operand.shape)})" for operand in operands)
+        super().__init__(f"cannot {action} {shapes}")
+        self.action, self.operands = action, operands
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Clash, (self.action, *self.operands)
+
+
+class Node(sympy.Expr):  # type: ignore[misc]
+    """`args` are the operands. `data` holds whatever else tells two nodes of a class apart."""
+
+    __slots__ = ("_symbols", "args", "data", "memo", "shape")
+    is_commutative = False
+    _op_priority = 20.0
+    # Set by `derive.latex`, so that `str` and `sympy.latex` show a node as it is written.
+    write: ClassVar[Callable[[Node], str]]
+
+    args: tuple[Node, ...]
+    data: tuple[Any, ...]
+    shape: Shape
+    memo: dict[str, Any] | None  # what pure functions of this node have computed: see `memoised`
+    _symbols: frozenset[Symbol] | None
+
+    def __new__(cls, *args: Node) -> Self:
+        return cls._make(args)
+
+    @classmethod
+    def _make(cls, args: tuple[Node, ...], data: tuple[Any, ...] = ()) -> Self:
+        self = object.__new__(cls)
+        self.args = self._args = args
+        self._assumptions = cls.default_assumptions
+        self._mhash = hash((cls.__name__, args, data))
+        self._symbols = self.memo = None
+        self.data = data
+        self.shape = self._shape()
+        return self
+
+    def _shape(self) -> Shape:
+        """The node's shape. Raises `Clash` where the operands do not fit."""
+        return SCALAR
+
+    def rebuild(self, args: Sequence[Node]) -> Node:
+        """The same operation on other operands."""
+        return self._make(tuple(args), self.data) if args else self
+
+    @property
+    def scalar(self) -> bool:
+        return self.shape == SCALAR
+
+    @property
+    def symbols(self) -> frozenset[Symbol]:
+        """The free symbols: families, functions and sizes too, but no index that a sum binds."""
+        if self._symbols is None:
+            self._symbols = self._free()
+        return self._symbols
+
+    def _free(self) -> frozenset[Symbol]:
+        args = self.args
+        if len(args) == 1:
+            return args[0].symbols
+        return frozenset().union(*[arg.symbols for arg in args])
+
+    # SymPy's protocols.
+
+    @property
+    def func(self) -> Callable[..., Node]:
+        return lambda *args: self.rebuild(args)
+
+    @property
+    def free_symbols(self) -> set[Symbol]:
+        return set(self.symbols)
+
+    def __hash__(self) -> int:
+        return self._mhash  # type: ignore[no-any-return]
+
+    def __eq__(self, other: Any) -> bool:
+        return self is other or (
+            type(self) is type(other)
+            and self._mhash == other._mhash
+            and self.data == other.data
+            and self._args == other._args
+        )
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __bool__(self) -> bool:
+        return True
+
+    def _hashable_content(self) -> tuple[Any, ...]:
+        return (*self._args, repr(self.data))
+
+    def __reduce_ex__(self, protocol: Any) -> tuple[Any, ...]:
+        return self._make, (self._args, self.data)
+
+    def _latex(self, printer: object = None) -> str:
+        return Node.write(self)
+
+    _sympystr = _sympyrepr = __str__ = __repr__ = _latex
+
+
+def memoised(function: Callable[[Node], _T]) -> Callable[[Node], _T]:
+    """Keeps a pure function's value on the node itself, so it lives no longer than the node."""
+    name = function.__qualname__
+
+    @wraps(function)
+    def lookup(node: Node) -> _T:
+        memo = node.memo
+        if memo is None:
+            memo = node.memo = {}
+        elif name in memo:
+            return memo[name]  # type: ignore[no-any-return]
+        value = memo[name] = function(node)
+        return value
+
+    return lookup

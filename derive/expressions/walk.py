@@ -1,0 +1,84 @@
+"""Positions in an expression, and substitution."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from derive.expressions.build import index
+from derive.expressions.node import Node
+from derive.expressions.nodes import Binder, Symbol
+
+Path = tuple[int, ...]  # which operand to take, at each level from the top
+
+
+@dataclass(frozen=True)
+class Span:
+    """The node at `path` or, with `run`, those operands of the sum or product there."""
+
+    path: Path
+    run: range | None = None
+
+
+def subterms(node: Node) -> Iterator[Node]:
+    """The node and all below it, in reading order."""
+    stack = [node]
+    while stack:
+        node = stack.pop()
+        yield node
+        stack += reversed(node.args)
+
+
+def positions(node: Node, path: Path = ()) -> Iterator[tuple[Path, Node]]:
+    yield path, node
+    for k, arg in enumerate(node.args):
+        yield from positions(arg, (*path, k))
+
+
+def at(node: Node, path: Path) -> Node:
+    for k in path:
+        node = node.args[k]
+    return node
+
+
+def replace_at(node: Node, path: Path, new: Node) -> Node:
+    if not path:
+        return new
+    k, args = path[0], node.args
+    return node.rebuild((*args[:k], replace_at(args[k], path[1:], new), *args[k + 1 :]))
+
+
+def ordered_symbols(*nodes: Node) -> list[Symbol]:
+    """The free symbols, in order of first appearance."""
+    found = (s for node in nodes for s in subterms(node) if type(s) is Symbol and s in node.symbols)
+    return list(dict.fromkeys(found))
+
+
+def fresh_index(*nodes: Node) -> Symbol:
+    """An index that occurs in none of the nodes, free or bound."""
+    taken = {s.name for node in nodes for s in subterms(node) if type(s) is Symbol}
+    names = [*"ijklmrst", *(f"i_{{{k}}}" for k in range(1, len(taken) + 2))]
+    return index(next(name for name in names if name not in taken))
+
+
+def rename_index(binder: Binder, new: Symbol) -> Node:
+    body, _, lower, upper, *conditions = binder.args
+    swap: dict[Node, Node] = {binder.index: new}
+    return binder.rebuild((substitute(body, swap), new, lower, upper, *(substitute(c, swap) for c in conditions)))
+
+
+def substitute(node: Node, values: Mapping[Node, Node]) -> Node:
+    """Replaces whole sub-expressions, all at once. A sum's index is renamed rather than captured."""
+    if node in values:
+        return values[node]
+    if not node.args:
+        return node
+    inner = values
+    if isinstance(node, Binder):
+        inner = {old: new for old, new in values.items() if node.index not in old.symbols}
+        present = node.arg.symbols
+        if any(node.index in new.symbols and old.symbols <= present for old, new in inner.items()):
+            return substitute(rename_index(node, fresh_index(node, *values, *values.values())), values)
+    limits = (2, 3) if isinstance(node, Binder) else ()
+    args = [substitute(arg, values if k in limits else inner) for k, arg in enumerate(node.args)]
+    return node if all(new is old for new, old in zip(args, node.args, strict=True)) else node.rebuild(args)

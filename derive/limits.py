@@ -1,0 +1,9 @@
+"""The limits on input and work. Each is a count, so none depends on a clock or a signal."""
+
+FILE_BYTES = 20_000_000
+NESTING = 60  # brackets and groups inside one another
+MACRO_TOKENS = 200_000  # tokens that the macros of one formula may produce
+EXPONENT = 1_000  # a whole-number exponent
+DECLARED_SIZE = 100  # a size given as a number, as in `X: 100 x 3`
+TERMS = 2_000  # terms of one line, as written or multiplied out
+STEPS = 2_000  # lines of one derivation
