@@ -72,7 +72,7 @@ class Derivation:
     @cached_property
     def steps(self) -> tuple[Step, ...]:
         """The lines at this derivation's detail."""
-        return {"brief": _brief, "normal": tuple, "full": _full}[self.detail](self.record)
+        return {"brief": _brief, "full": _full}[self.detail](self.record) if self.detail != "normal" else self.record
 
     @cached_property
     def conditions(self) -> tuple[Condition, ...]:

@@ -355,7 +355,7 @@ class Binder(_Unary):
 
     @property
     def index(self) -> Symbol:
-        return self.args[1]  # type: ignore[return-value]
+        return self.args[1]
 
     @property
     def lower(self) -> Node:
