@@ -1,0 +1,1 @@
+"""Markdown, LaTeX and notebooks as prose and maths with positions."""
