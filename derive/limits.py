@@ -7,3 +7,4 @@ EXPONENT = 1_000  # a whole-number exponent
 DECLARED_SIZE = 100  # a size given as a number, as in `X: 100 x 3`
 TERMS = 2_000  # terms of one line, as written or multiplied out
 STEPS = 2_000  # lines of one derivation
+INCLUDES = 5_000  # files that one document reads through \input and local packages

@@ -168,7 +168,13 @@ class _Printer:
         return self.transposed(box) if node.shape[0] == 1 else box
 
     def apply(self, node: n.Apply, marks: Marks | None, last: bool) -> Box:
-        return self.applied(self.box(node.arg).text + "'" * node.primes, self.operands(node, marks, start=1))
+        arguments, function = self.operands(node, marks, start=1), node.arg
+        if type(function) is n.Symbol and "#" in function.tex:  # an opaque term, such as `p(# \mid #)`
+            filling = iter(arguments)
+            text = re.sub(r"(?<=[_^])#", "{#}", function.tex)
+            text = re.sub(r"(\\[A-Za-z]+)#", r"\1 #", text)
+            return Box([re.sub("#", lambda _: next(filling, Box(["i"])).text, text)], RAISED)
+        return self.applied(self.box(function).text + "'" * node.primes, arguments)
 
     # Arithmetic
 
