@@ -1,0 +1,39 @@
+"""Why a point says nothing about a claim, or the oracle cannot say anything at all."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+Cause = Literal["needs-premise", "out-of-scope", "limit"]
+
+
+class Unusable(Exception):
+    """This point will not do. Another may."""
+
+
+class Unmet(Unusable):
+    """The values miss a premise, a declared property or the domain. Other values may meet it."""
+
+
+class Undefined(Unmet):
+    """The expression certainly has no real value here, as the log of a negative number has none."""
+
+
+class Misfit(Unusable):
+    """The sizes are at fault: an index is out of range, or equations outnumber their unknowns."""
+
+
+class Singular(Misfit):
+    """A written inverse or denominator, which is assumed to exist, does not."""
+
+
+class TooWide(Unusable):
+    """The numbers are too large or too small to be told apart at any precision within the limit."""
+
+
+class Undecidable(Exception):
+    """No point will do. The reason is prose, with LaTeX between dollar signs."""
+
+    def __init__(self, reason: str, cause: Cause = "out-of-scope") -> None:
+        super().__init__(reason)
+        self.reason, self.cause = reason, cause

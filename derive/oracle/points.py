@@ -1,0 +1,270 @@
+"""A point: sizes and values for every symbol, drawn when first asked for."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cached_property
+from random import Random
+
+from flint import arb, arb_mat
+
+from derive import limits
+from derive.expressions.node import Node
+from derive.expressions.nodes import Equation, Normal
+from derive.expressions.shapes import SCALAR, Dim, Shape, letters, size_of
+from derive.oracle import draws, solving, values
+from derive.oracle.definitions import Definition
+from derive.oracle.draws import RESTRICTIONS, Style
+from derive.oracle.failures import Misfit, Undecidable, Unmet
+from derive.oracle.frames import Frame, Key
+from derive.oracle.moments import Distribution
+from derive.oracle.plans import Plan
+from derive.oracle.premises import Premises
+from derive.oracle.survey import Survey
+from derive.oracle.values import Value
+
+
+class Point:
+    """The same seed gives the same numbers at any precision, whatever order they are asked for in."""
+
+    def __init__(
+        self, premises: Premises, survey: Survey, plan: Plan, style: Style, seed: int, sizes: Callable[[int], int]
+    ) -> None:
+        """`sizes` gives the size of the survey's first, second, ... letter."""
+        self.premises, self.survey, self.plan, self.style, self.seed = premises, survey, plan, style, seed
+        self._size_of_rank = sizes
+        self.sizes: dict[str, int] = {}
+        self.spread = 0.0  # how many bits the largest or smallest term met here may be from 1
+        self.work = 0
+        self.degenerate = False  # solving the premises made an unknown zero
+        self.known: dict[Key, Value] = {}
+        self.touched: dict[Key, None] | None = None  # while set, collects the keys asked for
+        self._extents: dict[Shape, tuple[int, int]] = {}
+        self._others: dict[object, Value] = {}
+        self._depth = 0
+        self.root = Frame(self)
+
+    def settle(self, domain: tuple[Node, ...]) -> None:
+        """Makes the point obey the premises, and lie where the `domain` expressions are defined."""
+        for stage in self.plan:
+            solving.solve(self, stage)
+        for statement in self.premises.checks:
+            if type(statement) is Normal:
+                raise Undecidable(f"${statement}$ restates a distribution", "needs-premise")
+            if type(statement) is not Equation and not self.root.satisfies(statement):
+                raise Unmet
+            if type(statement) is Equation:
+                for instance in solving.instances(self, statement):
+                    if not solving.frame_for(self.root, instance).satisfies(statement):
+                        raise Unmet
+        for expression in domain:
+            self.root.value(expression)
+
+    def spend(self, work: int) -> None:
+        self.work += work
+        if self.work > limits.ORACLE_WORK:
+            raise Undecidable("evaluating it takes more work than the limit allows", "limit")
+
+    def stretch(self, bits: float) -> None:
+        if bits > self.spread:
+            self.spread = bits
+
+    def random(self, *name: object) -> Random:
+        return Random(f"{self.seed} {name}")
+
+    def uniform(self, name: object, count: int) -> list[float]:
+        draw = self.random(name).random
+        return [0.5 + draw() for _ in range(count)]
+
+    # Sizes and indices
+
+    def size(self, dim: Dim) -> int:
+        for letter in letters(dim):
+            if letter not in self.sizes:
+                self.sizes[letter] = self._letter(letter)
+        found = size_of(dim, self.sizes)
+        if found < 1:
+            raise Misfit
+        return found
+
+    def _letter(self, letter: str) -> int:
+        for symbol, (definition, *_) in self.premises.definitions.items():
+            if symbol.name == letter and "size" in symbol.properties:
+                return self.root.integer(definition.body)
+        self.survey.letters.setdefault(letter)
+        return self._size_of_rank(list(self.survey.letters).index(letter))
+
+    def extent(self, shape: Shape) -> tuple[int, int]:
+        found = self._extents.get(shape)
+        if found is None:
+            rows, columns = found = self.size(shape[0]), self.size(shape[1])
+            if rows * columns > limits.ORACLE_ENTRIES:
+                raise Undecidable(f"a matrix in it has more than {limits.ORACLE_ENTRIES:,} entries", "limit")
+            self._extents[shape] = found
+        return found
+
+    @cached_property
+    def last_member(self) -> int:
+        """The largest index that a sum is likely to reach."""
+        return max([self.root.integer(last) for _, last in self.survey.ranges], default=4)
+
+    def last_index(self, index: Node, beyond: bool = False) -> int:
+        """The largest value of a free index: within every sum over its family or, with `beyond`, within any."""
+        axes = [axis for user, axis in self.survey.uses if user == index]
+        of_arrays = [axis for axis in axes if "#" not in getattr(axis[0], "name", "")]
+        lasts = [self.root.integer(last) for axis in of_arrays or axes for last in self.survey.last_indices(axis)]
+        if beyond and not of_arrays:
+            return max(lasts, default=6)
+        return max(1, min(lasts, default=4))
+
+    def _index(self, index: Node) -> int:
+        last = self.last_index(index)
+        first = min(3, last) if self.premises.recursive else 1
+        together = self.seed % 3 == 1  # as on a diagonal
+        random = self.random("index", "" if together else index.name)
+        return min(last, random.choice((first, first + 1, last, random.randint(first, last))))
+
+    # Values
+
+    def value(self, key: Key, frame: Frame) -> Value:
+        symbol = key[0]
+        if self.touched is not None:
+            self.touched[key] = None
+        if symbol in self.premises.definitions and (defined := self._defined(key, frame)) is not None:
+            return defined
+        if symbol in self.survey.randoms:
+            for variable, _ in frame.shifts:
+                if variable != symbol and symbol in self.premises.affected((variable,)):
+                    raise Undecidable(f"a derivative in ${variable}$, a parameter of a distribution, is not evaluated")
+            return self.distribution.value(key, frame.outcome)
+        found = self.known.get(key)
+        if found is None:
+            found = self.known[key] = self._fresh(key)
+        return found
+
+    def _fresh(self, key: Key) -> Value:
+        symbol = key[0]
+        if "index" in symbol.properties:
+            return arb(self._index(symbol))
+        if "size" in symbol.properties or (symbol in self.survey.integers and not key[1]):
+            return arb(self.size(symbol.name))
+        if "simplex" in symbol.properties and symbol.shape == SCALAR and key[1]:
+            return self._share(key)
+        return self.drawn(key)
+
+    def _share(self, key: Key) -> Value:
+        """A member of a family that sums to 1 along its last index."""
+        family, indices = key
+        lasts = self.survey.last_indices((family, len(indices) - 1))
+        count = self.root.integer(lasts[0]) if lasts else 4
+        if not 1 <= indices[-1] <= count:
+            raise Misfit
+        weights = [arb(weight) for weight in self.uniform((family.name, indices[:-1]), count)]
+        weights = [(4 * weight).floor() for weight in weights] if self.style.name == "small" else weights
+        return weights[indices[-1] - 1] / sum(weights)
+
+    def drawn(self, key: Key, outcome: int | None = None) -> Value:
+        symbol = key[0]
+        if outcome is not None and (key, outcome) in self._others:
+            return self._others[key, outcome]
+        rows, columns = self.extent(symbol.shape)
+        self.spend(1 + rows * columns // 20)
+        random = self.random(symbol.name, key[1], outcome)
+        numbers = self.style.numbers(random, rows, columns, list(self.survey.constants))
+        raw = arb(numbers[0]) if symbol.shape == SCALAR else arb_mat(rows, columns, numbers)
+        found = draws.conform(raw, self.premises.properties(symbol), self.style, random)
+        if outcome is not None:
+            self._others[key, outcome] = found
+        return found
+
+    @cached_property
+    def distribution(self) -> Distribution:
+        return Distribution(self)
+
+    def direction(self, key: Key) -> Value:
+        """The arbitrary change dX of a variable."""
+        if ("d", key) not in self._others:
+            variable = key[0]
+            rows, columns = self.extent(variable.shape)
+            name = getattr(variable, "name", "")
+            numbers = self.style.numbers(self.random("d", name, key[1]), rows, columns, ())
+            self._others["d", key] = arb(numbers[0]) if variable.shape == SCALAR else arb_mat(rows, columns, numbers)
+        return self._others["d", key]
+
+    def probes(self, shape: Shape) -> tuple[Value, Value]:
+        """Random columns to pair a value of this shape with."""
+        if shape not in self._others:
+            rows, columns = self.extent(shape)
+            numbers = self.uniform("probes", rows + columns)
+            self._others[shape] = arb_mat(rows, 1, numbers[:rows]), arb_mat(columns, 1, numbers[rows:])
+        return self._others[shape]  # type: ignore[no-any-return]
+
+    # Defined symbols and functions
+
+    def _definition(self, key: Key, frame: Frame) -> tuple[Definition, Frame] | None:
+        symbol, indices = key
+        for definition in self.premises.definitions.get(symbol, ()):
+            inner = frame if definition.by_entry else definition.match(frame, indices)
+            if inner is None:
+                continue
+            if symbol in self.premises.recursive:  # a recurrence starts, or ends, at members that are drawn
+                first = 0 if "zero-based" in self.survey.traits else 1
+                steps = [inner.integer(formal) for formal in definition.formals - set(definition.parameters)]
+                if not all(first <= step <= self.last_member + 4 for step in steps):
+                    continue
+                if indices and min(indices) < 1 and steps:
+                    continue
+            return definition, inner
+        return None
+
+    def _defined(self, key: Key, frame: Frame) -> Value | None:
+        if (found := self._definition(key, frame)) is None:
+            return None
+        definition, inner = found
+        symbol = key[0]
+        if "size" in symbol.properties:
+            return arb(self.size(symbol.name))
+        # Members are remembered by their indices, or a recurrence would take exponential time.
+        home = frame
+        while (
+            key[1]
+            and home.parent is not None
+            and home.changed <= home.bindings.keys() | self.premises.definitions.keys()
+        ):
+            if not self.premises.reach((symbol,)).isdisjoint(home.bindings) or home.level != home.parent.level:
+                break
+            home = home.parent
+        if home is not frame:
+            if key not in home.children:
+                home.children[key] = self._defined(key, home)
+            return home.children[key]
+        self._depth += 1
+        try:
+            if self._depth > limits.NESTING:
+                raise Undecidable(f"${symbol}$ is defined through itself", "needs-premise")
+            value = (
+                inner.shaped(symbol, definition.entries(inner)) if definition.by_entry else inner.value(definition.body)
+            )
+        finally:
+            self._depth -= 1
+        if properties := self.premises.properties(symbol) & RESTRICTIONS:
+            draws.require(value, properties - {"simplex"} if symbol.shape == SCALAR else properties)
+        return value
+
+    def applied(self, function: Key, arguments: list[Value], frame: Frame) -> Value:
+        """A function's value: by its definition, or else that of a generic smooth function."""
+        symbol = function[0]
+        self.spend(4)
+        if (found := self._definition(function, frame)) is not None:
+            definition, inner = found
+            expected = [(self.extent(p.shape), p.shape != SCALAR) for p in definition.parameters]
+            if expected != [(values.extent(argument), values.is_matrix(argument)) for argument in arguments]:
+                raise Undecidable(f"${symbol}$ is applied to other arguments than its definition has")
+            return inner.binding(dict(zip(definition.parameters, arguments, strict=True))).value(definition.body)
+        rows, columns = self.extent(symbol.shape)
+        scalars = [scalar for argument in arguments for scalar in values.entries(argument)]
+        if symbol in self.survey.randoms:
+            scalars.append(arb(frame.outcome))
+        random = self.random(symbol.name, function[1])
+        raw = frame.shaped(symbol, [draws.smooth(random, scalars) for _ in range(rows * columns)])
+        return draws.conform(raw, self.premises.properties(symbol), Style(), random)

@@ -1,0 +1,190 @@
+"""Sorts premises by how a point is made to obey them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from derive.expressions import build, nodes
+from derive.expressions.node import Node
+from derive.expressions.walk import ordered_symbols, subterms
+from derive.oracle.definitions import (
+    Definition,
+    Moment,
+    as_definition,
+    as_moment,
+    as_structure,
+    indices_of,
+    symbol_of,
+)
+from derive.oracle.draws import POSITIVE, RESTRICTIONS, RIGID
+from derive.oracle.failures import Undecidable
+
+
+def flattened(statements: Iterable[Node]) -> Iterator[Node]:
+    for statement in statements:
+        if type(statement) is nodes.System:
+            yield from flattened(statement.args)
+        else:
+            yield statement
+
+
+class Premises:
+    """With `loose`, a symbol that has declared properties is drawn with them rather than defined."""
+
+    def __init__(self, statements: Iterable[Node], independent: bool = False, loose: bool = False) -> None:
+        self.statements = tuple(dict.fromkeys(flattened(statements)))
+        self.independent, self.loose = independent, loose
+        self.definitions: dict[Node, list[Definition]] = {}
+        self.moments: list[Moment] = []
+        self.stated: dict[Node, None] = {}  # the random symbols that have moments
+        self.implied: dict[Node, frozenset[str]] = {}  # properties that premises give
+        self.constraints: list[Node] = []  # equations to be solved at each point
+        self.checks: list[Node] = []  # what a point is tested for once it is drawn
+        self.recursive: set[Node] = set()
+        self.normal = False
+        self._needs: dict[Node, set[Node]] = {}  # the symbols in each symbol's definitions or moments
+        self._affected: dict[tuple[Node, ...], frozenset[Node]] = {}
+        self._defined = {symbol_of(s.args[0]) for s in self.statements if type(s) is nodes.Equation}
+        rest = [s for s in self.statements if not self._take_moments(s) and not self._take_property(s)]
+        for statement in rest:
+            if type(statement) is not nodes.Equation:
+                self.checks.append(statement)
+            elif not self._take_definition(statement):
+                self.constraints.append(statement)
+        self.checks += self.constraints
+
+    def properties(self, symbol: Node) -> frozenset[str]:
+        declared: frozenset[str] = symbol.properties
+        return declared | self.implied[symbol] if symbol in self.implied else declared
+
+    def reach(self, symbols: Iterable[Node]) -> set[Node]:
+        """The symbols, and all that their definitions use."""
+        found, stack = set(), list(symbols)
+        while stack:
+            if (symbol := stack.pop()) not in found:
+                found.add(symbol)
+                stack += self._needs.get(symbol, ())
+        return found
+
+    def affected(self, symbols: Iterable[Node]) -> frozenset[Node]:
+        """The symbols, and all that are defined through them."""
+        if not self._needs:
+            return frozenset(symbols)
+        key = tuple(symbols)
+        if key not in self._affected:
+            users = [s for s in self._needs if not self.reach((s,)).isdisjoint(key)]
+            self._affected[key] = frozenset((*key, *users))
+        return self._affected[key]
+
+    @cached_property
+    def symbols(self) -> list[nodes.Symbol]:
+        return ordered_symbols(*self.statements)
+
+    def _imply(self, symbol: Node, name: str) -> None:
+        self.implied[symbol] = self.implied.get(symbol, frozenset()) | {name}
+
+    def _take_moments(self, statement: Node) -> bool:
+        found: list[Moment] = []
+        if type(statement) is nodes.Normal:
+            x, mean, variance = statement.args
+            if symbol_of(x) is None:
+                raise Undecidable(f"no point can be drawn from ${statement}$", "needs-premise")
+            found, self.normal = [Moment((x,), mean), Moment((x, x), variance)], True
+        elif type(statement) is nodes.Equation:
+            left, right = statement.args
+            moment = as_moment(left, right) or as_moment(right, left)
+            if moment is not None and self._can_impose(moment):
+                found = [moment]
+        for moment in found:
+            if any(earlier.operands == moment.operands for earlier in self.moments):
+                self.checks.append(statement)  # stated twice, so the two must agree
+                self.constraints += [statement] * (type(statement) is nodes.Equation)
+                return True
+            self.moments.append(moment)
+            for random in filter(None, map(symbol_of, moment.operands)):
+                self.stated[random] = None
+                self._needs.setdefault(random, set()).update(moment.value.symbols)
+            if moment.operands[1:] == moment.operands[:1] and (symbol := symbol_of(moment.value)) is not None:
+                self._imply(symbol, "positive definite")
+        return bool(found)
+
+    def _can_impose(self, moment: Moment) -> bool:
+        """Else the premise defines its other side, or is solved for a constant."""
+        symbols = [s for operand in moment.operands if (s := symbol_of(operand)) is not None]
+        if any("random" not in s.properties or s.properties & RESTRICTIONS or s in self._defined for s in symbols):
+            return False
+        if any("random" in s.properties for s in moment.value.symbols):
+            return False
+        named = type(moment.value) is nodes.Symbol and not any(map(indices_of, moment.operands))
+        return not (named and (len(set(moment.operands)) == 2 or not moment.central))
+
+    def _take_property(self, statement: Node) -> bool:
+        if type(statement) is nodes.Comparison and statement.sign != r"\ne":
+            small, large = statement.args if statement.sign in ("<", r"\le") else statement.args[::-1]
+            symbol = symbol_of(large)
+            if build.is_zero(small) and symbol is not None and all(i.symbols for i in indices_of(large)):
+                square = symbol.shape[0] == symbol.shape[1] != 1
+                if square:
+                    raise Undecidable(f"${statement}$ may speak of entries or of definiteness", "needs-premise")
+                self._imply(symbol, "positive" if statement.sign in ("<", ">") else "nonnegative")
+            return False
+        if type(statement) is nodes.Equation:
+            left, right = statement.args
+            if found := as_structure(left, right) or as_structure(right, left):
+                self._imply(*found)
+                self.checks.append(statement)
+                return True
+        return False
+
+    def _take_definition(self, equation: Node) -> bool:
+        left, right = equation.args
+        sides = [(left, right), (right, left)]
+        if type(right) is nodes.Symbol and type(left) is nodes.Apply and right not in left.symbols:
+            sides.reverse()
+        if any("random" in s.properties for s in equation.symbols):
+            sides += _isolated(left, right)
+        for head, body in sides:
+            definition = as_definition(head, body)
+            if definition is not None and self._can_define(definition):
+                known = self.definitions.setdefault(definition.symbol, [])
+                known.insert(len(known) if definition.formals else 0, definition)
+                self._needs.setdefault(definition.symbol, set()).update(body.symbols - definition.formals)
+                if definition.symbol in self.reach(body.symbols):
+                    self.recursive |= {s for s in self.definitions if definition.symbol in self.reach((s,))}
+                if self.properties(definition.symbol) & RESTRICTIONS and not definition.parameters:
+                    self.checks.append(nodes.Equation(head, head))  # evaluating it tests the properties
+                return True
+        return False
+
+    def _can_define(self, definition: Definition) -> bool:
+        symbol, properties = definition.symbol, self.properties(definition.symbol)
+        if symbol in self.stated or (self.loose and properties & (RESTRICTIONS - POSITIVE | RIGID)):
+            return False
+        for known in self.definitions.get(symbol, ()):
+            if not known.indices or known.indices == definition.indices or (known.formals and definition.formals):
+                return False
+        used = self.reach(definition.body.symbols - definition.formals)
+        return symbol not in used or (not definition.by_entry and self._steps_an_index(definition))
+
+    def _steps_an_index(self, definition: Definition) -> bool:
+        """Whether a family that is defined through itself is a recurrence."""
+        bodies = [definition.body, *(d.body for known in self.definitions.values() for d in known)]
+        members = [node for body in bodies for node in subterms(body) if type(node) is nodes.Member]
+        own = [m for m in subterms(definition.body) if type(m) is nodes.Member and m.arg == definition.symbol]
+        if not definition.formals or any(indices_of(m) == definition.indices for m in own):
+            return False
+        indices = [*definition.indices, *(index for member in members for index in indices_of(member))]
+        return any(type(index) is nodes.Add for index in indices)
+
+
+def _isolated(left: Node, right: Node) -> list[tuple[Node, Node]]:
+    """The equation solved for each random symbol that is a term of it."""
+    terms = [*build.terms(left), *map(build.neg, build.terms(right))]
+    found = []
+    for k, term in enumerate(terms):
+        head = term.args[0] if type(term) is nodes.Neg else term
+        if (symbol := symbol_of(head)) is not None and "random" in symbol.properties:
+            rest = build.add(*terms[:k], *terms[k + 1 :])
+            found.append((head, rest if head is not term else build.neg(rest)))
+    return found
