@@ -13,3 +13,5 @@ DERIVATIVE_ORDER = 8  # derivatives inside one another
 ORACLE_WORK = 60_000  # terms of sums, passes of derivatives and outcomes that one claim takes at one point
 ORACLE_ENTRIES = 40_000  # entries of one matrix at a point
 ORACLE_PRECISION = 16_384  # bits of a number at a point
+SHAPE_TRIALS = 120  # shapes tried for undeclared symbols in one round of the search
+SHAPE_ROUNDS = 4  # rounds of that search

@@ -1,0 +1,123 @@
+"""Matrices written out: in numbers, in blocks, or with dots."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from derive.errors import DeriveError
+from derive.expressions import build
+from derive.expressions.node import Node
+from derive.expressions.nodes import Block, Stack
+from derive.expressions.shapes import Compound, Dim, add_dims
+from derive.expressions.walk import substitute
+from derive.latex.declarations import dimension
+from derive.latex.meaning import names
+from derive.latex.meaning.arithmetic import flexible
+from derive.latex.meaning.context import Context
+from derive.latex.meaning.ellipses import progression
+from derive.latex.meaning.opaque import opaque_term
+from derive.latex.meaning.sizes import Size
+from derive.latex.meaning.terms import Term, misfit
+from derive.latex.syntax import Tree, spanning
+
+
+def matrix(cx: Context, tree: Tree) -> Term:
+    rows = [row for row in tree.parts if any(cell.kind != "empty" for cell in row.parts)]
+    if not rows:
+        raise DeriveError("this matrix is empty", tree.place)
+    if any(cell.kind == "dots" for row in rows for cell in row.parts):
+        return _with_dots(cx, tree, rows)
+    if ragged := next((row for row in rows if len(row.parts) != len(rows[0].parts)), None):
+        raise DeriveError(
+            f"this row has {len(ragged.parts)} entries, but the first has {len(rows[0].parts)}", ragged.place
+        )
+    return _grid(cx, tree, [[_cell(cx, cell) for cell in row.parts] for row in rows])
+
+
+def listed(cx: Context, tree: Tree) -> Term:
+    """The items of a bracket as a column."""
+    return matrix(cx, tree.having(*[spanning("row", item) for item in tree.parts]))
+
+
+def _cell(cx: Context, tree: Tree) -> Term:
+    return flexible(cx, Tree("number", (), tree.source, tree.start, tree.end, "0") if tree.kind == "empty" else tree)
+
+
+def _grid(cx: Context, tree: Tree, cells: Sequence[Sequence[Term]]) -> Term:
+    if len(cells) == 1 == len(cells[0]):
+        return cells[0][0]
+    for row in cells:
+        for top, cell in zip(cells[0], row, strict=True):
+            if not cx.sizes.unify(row[0].rows, cell.rows):
+                raise misfit("set {} and {} side by side", row[0], cell)
+            if not cx.sizes.unify(top.columns, cell.columns):
+                raise misfit("set {} above {}", top, cell)
+    rows = cx.sizes.combined([row[0].rows for row in cells], product=False)
+    columns = cx.sizes.combined([cell.columns for cell in cells[0]], product=False)
+    return Term(tree, lambda: Block([[cell.build() for cell in row] for row in cells]), rows, columns)
+
+
+def _with_dots(cx: Context, tree: Tree, rows: Sequence[Tree]) -> Term:
+    def across(row: Tree) -> Term:
+        if not any(cell.kind == "dots" for cell in row.parts):
+            return _grid(cx, row, [[_cell(cx, cell) for cell in row.parts]])
+        columns = [
+            None if cell.kind == "dots" else _turned(cx.term(cell)) for cell in row.parts if cell.kind != "empty"
+        ]
+        return _turned(_stack(cx, row, columns))
+
+    gaps = [all(cell.kind in ("dots", "empty") for cell in row.parts) for row in rows]
+    terms = [None if gap else across(row) for gap, row in zip(gaps, rows, strict=True)]
+    return _stack(cx, tree, terms) if any(gaps) else _grid(cx, tree, [[term] for term in terms if term])
+
+
+def _turned(term: Term) -> Term:
+    return Term(term.tree, lambda: build.transpose(term.build()), term.columns, term.rows, term.heads)
+
+
+def _stack(cx: Context, tree: Tree, parts: Sequence[Term | None]) -> Term:
+    """Terms one below another, with None for the dots."""
+    at = parts.index(None)
+    leading, trailing = ([term for term in side if term] for side in (parts[:at], parts[at:]))
+    if not leading or not trailing:
+        raise DeriveError("these dots need an entry on each side", tree.place)
+    for term in (*leading, *trailing):
+        cx.alike("set {} above {}", leading[0], term)
+    count = _count(leading[0].tree, trailing[-1].tree, tree)
+
+    def make() -> Node:
+        first, last = [term.build() for term in leading], [term.build() for term in trailing]
+        skipped, body, index, lower, _, used = progression(first, last, tree)
+        start = build.value_of(lower)
+        if skipped or used < len(last) or start is None:
+            raise DeriveError("cannot tell the pattern of these dots", tree.place)
+        body = substitute(body, {index: build.add(index, build.number(start - 1))})
+        return Stack(body, index, build.ONE, build.size(count))
+
+    rows = cx.sizes.combined([Size(count), leading[0].rows], product=True)
+    return Term(tree, make, rows, leading[0].columns)
+
+
+def _count(first: Tree, last: Tree, tree: Tree) -> Dim:
+    """How many entries there are from the first to the last, by the number that counts them."""
+    pairs = [(first, last)]
+    while pairs:
+        a, b = pairs.pop(0)
+        if a.kind == "number" and a.text.isdigit() and a.key != b.key:
+            count = add_dims(dimension(b), 1 - int(a.text))
+            if not isinstance(count, Compound):
+                return count
+        if a.kind == b.kind and len(a.parts) == len(b.parts):
+            pairs += zip(a.parts, b.parts, strict=True)
+    raise DeriveError("cannot tell how many entries these dots stand for", tree.place, "Count them from 1 to a letter.")
+
+
+def entry(cx: Context, tree: Tree) -> Term:
+    """A subscript on more than a name."""
+    base, script = tree.parts
+    if base.kind == "number" and base.text in ("0", "1") and script.kind == "sub":
+        return names.filled(cx, tree, base.text, base.text, script.parts)
+    if script.kind == "tag" or len(script.parts) > 2 or any(item.kind == "label" for item in script.parts):
+        marks = "".join(item.tex or item.written for item in script.parts)
+        return opaque_term(cx, tree, f"(#){'^' if script.kind == 'tag' else '_'}{{{marks}}}", [base])
+    return names.entry(cx, tree, cx.term(base), script.parts)

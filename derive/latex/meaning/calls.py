@@ -1,0 +1,244 @@
+"""Factors side by side: which of them multiply, and which apply a function to the bracket that follows."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from derive.errors import DeriveError
+from derive.expressions import build
+from derive.expressions.node import Node
+from derive.expressions.nodes import Add, Apply, Call, Derivative, Hadamard, Mul, Neg, Symbol
+from derive.latex.meaning import arithmetic, names
+from derive.latex.meaning.calculus import is_differential
+from derive.latex.meaning.census import core, head
+from derive.latex.meaning.context import Context
+from derive.latex.meaning.ellipses import with_dots
+from derive.latex.meaning.functions import factorial, moment
+from derive.latex.meaning.opaque import bracket_template, opaque_term
+from derive.latex.meaning.products import multiply, transposed
+from derive.latex.meaning.table import items, never, spelling
+from derive.latex.meaning.terms import Term
+from derive.latex.syntax import Tree, spanning, unbracketed
+
+_FUNCTION_LETTERS = frozenset({"f", "g", "h", r"\phi", r"\varphi", r"\psi", r"\ell", r"\sigma", r"\Gamma", r"\Pr"})
+_MOMENTS = {"E": "E", r"\mathbb{E}": "E", r"\mathcal{E}": "E", r"\mathbb{V}": "Var", r"\mathbb{C}": "Cov"}
+_INDICATORS = ("I", "1", r"\mathbb{1}", r"\mathbb{I}")
+
+
+def product(cx: Context, tree: Tree) -> Term:
+    parts = tree.parts
+    factors: list[Term] = []
+    dotted: list[int] = []
+    k = 0
+    while k < len(parts):
+        part, rest = parts[k], parts[k + 1 : k + 2]
+        k += 1
+        if part.kind == "times":
+            dotted += [len(factors)] * (part.text == r"\cdot")
+        elif part.kind == "dots":
+            return with_dots(cx, tree)
+        elif not rest or rest[0].kind in ("times", "dots") or not (function := head(part)):
+            factors.append(cx.term(part))
+        elif is_differential(cx, part):
+            factors.append(cx.term(spanning("differential", part, rest[0]).having(rest[0])))
+            k += 1
+        elif core(rest[0]).kind == "group" and (called := _call(cx, part, function, core(rest[0]))):
+            factors.append(_scripts_of(cx, rest[0], called))
+            k += 1
+        elif part is function and function.stem.letter == r"\mathbb{E}":
+            end = next((j for j in range(k + 1, len(parts)) if core(parts[j]).text == part.text), len(parts))
+            operand = parts[k] if end == k + 1 else spanning("mul", *parts[k:end])
+            factors.append(moment(cx, spanning("mul", part, operand), "E", operand, items(part)))
+            k = end
+        else:
+            factors.append(cx.term(part))
+    return multiply(cx, tree, factors, dotted)
+
+
+def _scripts_of(cx: Context, bracket: Tree, called: Term) -> Term:
+    """The call with the scripts that its bracket has: f(x)^T is the transpose of f(x)."""
+    if bracket.kind == "group":
+        return called
+    solved = Tree("solved", (), called.tree.source, called.tree.start, bracket.parts[0].end)
+    cx.solved[solved] = _scripts_of(cx, bracket.parts[0], called)
+    outer = bracket.having(solved, *bracket.parts[1:])
+    outer.start = called.tree.start
+    return cx.term(outer)
+
+
+def _call(cx: Context, written: Tree, name: Tree, bracket: Tree) -> Term | None:
+    """The call, if this name applies to the bracket. `written` is the name with any primes or power."""
+    if bracket.text.startswith(("{", r"\l")):
+        return None
+    tree = spanning("call", name, bracket)
+    key = spelling(name, never)
+    make = _built_in(cx, tree, name, bracket, written) if not _is_declared(cx, name) else None
+    if not make and not _is_function(cx, written, name, key, bracket):
+        return None
+    primes = 0
+    while written.kind == "prime":
+        primes, written = primes + 1, written.parts[0]
+    term = make() if make else apply(cx, tree, name, bracket, primes)
+    if written.kind == "pow" and not make and unbracketed(written.parts[1]).kind == "neg":
+        template, parts = bracket_template(bracket)
+        return opaque_term(cx, tree, f"{key}^{{-1}}{template}", parts)
+    if written.kind == "pow":
+        return arithmetic.raised(cx, spanning("pow", tree, written.parts[1]), term)
+    return transposed(tree, term) if written.kind == "transpose" else term
+
+
+def _is_declared(cx: Context, name: Tree) -> bool:
+    return names.is_known(cx, _key(cx, name)) or (bool(name.parts) and names.indexing(cx, name) not in (None, never))
+
+
+def _indexing(cx: Context, name: Tree) -> Callable[[Tree], bool]:
+    return (names.indexing(cx, name) or names.natural_indexing(cx, name)) if name.parts else never
+
+
+def _key(cx: Context, name: Tree) -> str:
+    return spelling(name, _indexing(cx, name))
+
+
+def _built_in(cx: Context, tree: Tree, name: Tree, bracket: Tree, written: Tree) -> Callable[[], Term] | None:
+    r"""E[..], \sigma(..) and \Gamma(..), unless the formulas define them."""
+    letter, census = name.stem.letter, cx.census
+    definition = census.defined.get(name.text)
+    if letter in _MOMENTS and not name.stem.accents and written.kind != "prime":
+        own = (
+            definition
+            and bracket.text[0] == "("
+            and definition.parts[0].stems - {name.text} <= definition.parts[1].stems
+        )
+        if letter != r"\mathbb{E}" and bracket.text[0] == "(":
+            hinted = name.text in cx.table.functions or name.text in census.bare
+            if cx.choose(f"meaning of {name.text}", *("moment", "function")[:: -1 if own or hinted else 1]) != "moment":
+                return None
+        cx.spell(_MOMENTS[letter], name.stem.tex)
+        return lambda: moment(cx, tree, _MOMENTS[letter], bracket, items(name))
+    if not name.plain or len(bracket.parts) > 1 or name.text not in (r"\sigma", r"\Gamma"):
+        return None
+    if definition and name.text not in definition.parts[1].stems and len(census.applied[name.text]) > 1:
+        own = [t for t in census.trees if name.text in t.stems]
+        if len(own) > 1:
+            return None
+    plain_use = name.text in census.bare and (written.kind == "pow" or bracket.parts[0].kind != "name")
+    options = ("built in", "other")[:: -1 if plain_use else 1]
+    if cx.choose(f"meaning of {name.text}(..)", *options) != "built in" or written.kind == "transpose":
+        return None
+    if name.text == r"\Gamma":
+        if written.kind == "prime":
+            return None
+        return lambda: factorial(cx, tree, cx.term(bracket).into(tree, lambda x: build.subtract(x, build.ONE)))
+    if written.kind == "prime" and written.parts[0] is not name:
+        raise DeriveError(
+            r"cannot read more than one prime on \sigma", written.place, r"Write \frac{d^2}{dz^2} \sigma(z)."
+        )
+    return lambda: cx.term(bracket).into(
+        tree, _logistic_slope if written.kind == "prime" else lambda x: Call("sigmoid", x)
+    )
+
+
+def _logistic_slope(argument: Node) -> Node:
+    value = Call("sigmoid", argument)
+    if type(argument) is Symbol and argument.scalar:
+        return Derivative(value, argument)
+    return (Mul if argument.scalar else Hadamard)(value, Add(build.ones(value.shape), Neg(value)))
+
+
+def _is_function(cx: Context, written: Tree, name: Tree, key: str, bracket: Tree) -> bool:
+    census, inner = cx.census, bracket.parts[0]
+    family = _key(cx, name)
+    listed = len(bracket.parts) > 1 or inner.kind in ("relation", "system")
+    if listed or (family in cx.table.functions and _is_declared(cx, name)):
+        return True
+    if (
+        _is_declared(cx, name)
+        or name.stem.letter in _INDICATORS
+        or key in census.sizes - set("pqfg")
+        or key in cx.bound
+    ):
+        return False
+    if bracket.text == r"\{" or inner.kind == "matrix" or names.constant(cx, name):
+        return False
+    brackets = census.applied.get(key, [bracket])
+    simple = any(len(b.parts) > 1 or b.parts[0].kind in ("name", "number", "relation") for b in brackets)
+    conventional = name.stem.letter in _FUNCTION_LETTERS or name.text.startswith((r"\mathrm", r"\text", r"\mathcal"))
+    bare = key in census.bare
+    if written.kind in ("pow", "transpose"):
+        likely = inner.kind == "name" and (conventional or len(brackets) > 1)
+    elif family in cx.table.functions:
+        likely = simple or not bare
+    elif bracket.text == "[" and not conventional:
+        likely = False
+    else:
+        likely = (simple and (not bare or inner.kind == "name" or conventional)) or (conventional and not bare)
+        likely = likely or (
+            not bare
+            and inner.kind != "add"
+            and not name.stem.capital
+            and not name.stem.bold
+            and cx.lenient
+            and not inner.kind == "frac"
+        )
+    question = f"{key} before a {'name' if inner.kind == 'name' else 'bracket'}"
+    return cx.choose(question, *("call", "product")[:: 1 if likely else -1]) == "call"
+
+
+def apply(cx: Context, tree: Tree, name: Tree, bracket: Tree, primes: int = 0) -> Term:
+    """An unknown function at its arguments."""
+    is_index = _indexing(cx, name)
+    key = spelling(name, is_index)
+    indices = [item for item in items(name) if is_index(item)]
+    template, parts = bracket_template(bracket, "(")
+    declared = _is_declared(cx, name)
+    if declared and key not in cx.table.functions and not cx.lenient:
+        raise DeriveError(
+            f"{name.written} is not a function", tree.place, f"Declare it as in `{name.written}(x, y): scalar`."
+        )
+    if not cx.lenient and not declared and key.startswith((r"\mathrm", r"\text")) and key not in cx.census.defined:
+        raise DeriveError(
+            f"{name.written} is not a known function", name.place, f"Declare it as in `{name.stem.tex}(x): scalar`."
+        )
+    irregular = not set(template) <= set("(#,; )") or name.stem.letter in (*_INDICATORS, r"\mathcal{N}", r"\Pr")
+    if irregular or (declared and key not in cx.table.functions):
+        return opaque_term(
+            cx, tree, key + "'" * primes + template, [*indices, *parts], scalar=irregular and r"\mid" in template
+        )
+    cx.functions.add(key)
+    function = names.member(cx, name, is_index, function=True)
+    arguments = [cx.term(part) for part in parts]
+    return function.into(tree, lambda node: Apply(node, *[term.build() for term in arguments], primes=primes))
+
+
+def name_or_call(cx: Context, tree: Tree) -> Term:
+    """A name. Where the formulas also apply it, as F is in F(c), it stands for that call."""
+    brackets: Sequence[Tree] = cx.census.applied.get(spelling(tree, never) if tree.parts else tree.text, ())
+    key = tree.text
+    if (
+        brackets
+        and tree not in cx.expanding
+        and key != r"\sigma"
+        and key not in cx.census.sizes
+        and key not in cx.bound
+    ):
+        bracket = next((b for b in brackets if all(part.kind == "name" for part in b.parts)), None)
+        key = spelling(tree, never)
+        if bracket and bracket.text[0] == "(" and key not in bracket.stems and _stands_for_call(cx, tree, key, bracket):
+            cx.expanding.add(tree)
+            term = apply(cx, tree, tree, bracket)
+            cx.expanding.discard(tree)
+            return term
+    if key in cx.table.functions and names.is_known(cx, key):
+        declaration = cx.table.declarations.get(key)
+        if not declaration or not declaration.arguments or key in declaration.arguments.stems:
+            raise DeriveError(f"{tree.written} is a function, and needs its argument here", tree.place)
+        return apply(cx, tree, tree, declaration.arguments)
+    return names.name(cx, tree)
+
+
+def _stands_for_call(cx: Context, name: Tree, key: str, bracket: Tree) -> bool:
+    if not _is_declared(cx, name) and _built_in(cx, name, name, bracket, name):
+        return False
+    if _is_declared(cx, name) and _key(cx, name) not in cx.table.functions:
+        return False
+    return _is_function(cx, name, name, key, bracket) and cx.choose(f"{key} alone", "call", "symbol") == "call"

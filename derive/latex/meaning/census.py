@@ -1,0 +1,256 @@
+"""A first look over all the formulas: which letters are indices, sizes and functions, and which names occur."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from derive.errors import DeriveError
+from derive.expressions.shapes import letters
+from derive.latex.meaning.table import INDEX_LETTERS, Table, items, never, spelling, unless_label
+from derive.latex.syntax import Tree, unbracketed
+
+_ARRAY_CALLS = ("tr", "det", "diag", "vec", "softmax")
+
+
+@dataclass
+class Range:
+    """One index of a sum. A limit that was not written is None."""
+
+    index: str
+    lower: Tree | None = None
+    upper: Tree | None = None
+    conditions: list[Tree] = field(default_factory=list)
+    within: Tree | None = None  # the set, in i \in S
+
+
+def core(factor: Tree) -> Tree:
+    """A factor without its powers, transposes and subscripts."""
+    while factor.kind in ("pow", "transpose", "prime", "entry") or factor.text == "factorial":
+        factor = factor.parts[0]
+    return factor
+
+
+def head(factor: Tree) -> Tree | None:
+    """The name that this factor would apply to a bracket after it: f in f, f' and f^2."""
+    while factor.kind in ("prime", "pow", "transpose"):
+        factor = factor.parts[0]
+    return factor if factor.kind == "name" else None
+
+
+def letters_in(tree: Tree) -> list[str]:
+    return [part.text for part in tree.walk() if part.plain]
+
+
+def free_letters(tree: Tree, ranges: dict[int, list[Range]]) -> set[str]:
+    if tree.plain:
+        return {tree.text}
+    found = set[str]().union(*[free_letters(part, ranges) for part in tree.parts])
+    return found - {r.index for r in ranges.get(id(tree.parts[1]), ())} if tree.kind in ("sum", "prod") else found
+
+
+class Census:
+    def __init__(self, trees: Sequence[Tree], table: Table, variables: Sequence[Tree] = ()) -> None:
+        self.table = table
+        self.ranges: dict[int, list[Range]] = {}  # by the id of what stands below the sum
+        self.bound = set(table.indices)
+        self.sizes = set(table.sizes)
+        self.bare: set[str] = set()  # names that occur with no bracket after them
+        self.applied: dict[str, list[Tree]] = {}  # the brackets that follow each other name
+        self.arrays: set[str] = set()  # names that are transposed or the like
+        self.defined: dict[str, Tree] = {}  # names that are a whole left side, and that equation
+        self.varied = {variable.text for variable in variables if variable.plain}  # the variables of derivatives
+        self.letters: set[str] = set()  # every stem, also in scripts
+        self.scripted: list[Tree] = []
+        self.after_d: list[Tree] = []  # what follows each d, or the d itself if nothing does
+        self.lone_d = 0  # how often d occurs
+        self.primed_factors: set[str] = set()  # names with a prime that stand in a product
+        self.random: list[Tree] = []  # names that are given a distribution
+        self.differentials: list[Tree] = []
+        self.matrices = False  # whether anything here speaks of matrices
+        self.trees = trees
+        for self.top in trees:
+            self._visit(self.top, frozenset())
+        self.sizes -= self.arrays
+        self.families = {spelling(name, self.is_index) for name in self.scripted}
+        self.indices = {
+            letter
+            for name in self.scripted
+            for item in items(name)
+            if self.is_index(item)
+            for letter in letters_in(item)
+            if letter in self.bound or not self.is_quantity(letter)
+        }
+
+    def is_quantity(self, letter: str) -> bool:
+        """Whether the letter is known to name something that cannot be an index."""
+        declaration = self.table.declarations.get(letter)
+        if declaration and not declaration.soft:
+            return letter not in self.sizes or declaration.shape != (1, 1)
+        return letter in self.arrays or letter in self.varied
+
+    def is_index(self, item: Tree) -> bool:
+        """Whether an item of a script is surely an index. Others, such as 1 and N, may be where a family is known."""
+        if item.plain:
+            return item.text in self.bound or (item.text in INDEX_LETTERS and not self.is_quantity(item.text))
+        if item.kind == "name":
+            return any(map(self.is_index, items(item)))
+        return item.kind not in ("number", "label")
+
+    def may_be_index(self, item: Tree) -> bool:
+        if item.plain and not self.is_index(item):
+            return unless_label(item) and (item.text in self.sizes or item.text not in self.bare)
+        return unless_label(item)
+
+    def _visit(self, tree: Tree, bound: frozenset[str]) -> None:
+        kind, parts = tree.kind, tree.parts
+        if kind == "name":
+            self.bare.add(self._name(tree))
+            return
+        if kind == "mul":
+            self._product(parts, bound)
+        elif kind in ("sum", "prod"):
+            ranges = self.ranges[id(parts[1])] = self._ranges(tree, bound)
+            inner = bound | {each.index for each in ranges}
+            for each in ranges:
+                for limit in (each.lower, each.upper):
+                    self.sizes.update(set(letters_in(limit)) - inner if limit else ())
+            self.bound |= inner
+            self.letters.update(letters_in(parts[1]), letters_in(parts[2]))
+            self._visit(parts[0], inner)
+            return
+        elif kind == "entry":
+            self.letters.update(found := letters_in(parts[1]))
+            self.bound.update(INDEX_LETTERS.intersection(found) - self.sizes)
+            self._visit(parts[0], bound)
+            return
+        else:
+            if kind in ("transpose", "norm") or (kind == "call" and tree.text in _ARRAY_CALLS):
+                self._array(unbracketed(parts[0]))
+            elif kind == "relation" and tree.text == "=":
+                left = parts[0].parts[0] if parts[0].kind == "mul" and _is_call(parts[0]) else parts[0]
+                if left.kind == "name":
+                    self.defined.setdefault(spelling(left, never), tree)
+            elif kind == "relation" and tree.text == r"\sim":
+                self.random += [parts[0]] * (parts[0].kind == "name")
+                parts = (parts[0], *parts[1].parts[1:])
+            elif kind == "derivative":
+                self.varied |= parts[1].stems if not core(parts[1]).parts else set()
+            elif kind == "differential":
+                self.differentials.append(parts[0])
+            elif kind == "pow" and parts[1].kind != "number" and parts[0].kind == "name":
+                self.matrices |= parts[0].stem.capital and parts[1].key == "group{(neg(1))"
+            for part in parts:
+                self._visit(part, bound)
+        if any(part.kind == "dots" for part in parts):
+            self._ellipsis([part for part in parts if part.kind not in ("dots", "times")])
+
+    def _name(self, name: Tree) -> str:
+        self.letters.add(name.text)
+        self.matrices |= name.stem.bold
+        if not name.parts:
+            self.lone_d += name.text == "d"
+            return name.text
+        found = [letter for script in name.parts for letter in letters_in(script)]
+        self.letters.update(found)
+        if (
+            name.stem.letter in ("I", "0", "1", r"\mathbb{1}", r"\mathbb{I}")
+            and name.text not in self.table.declarations
+        ):
+            self.sizes.update(found)
+        else:
+            self.scripted.append(name)
+        return spelling(name, never)
+
+    def _array(self, tree: Tree) -> None:
+        self.matrices = True
+        if tree.kind == "name":
+            self.arrays.add(spelling(tree, never))
+
+    def _product(self, factors: Sequence[Tree], bound: frozenset[str]) -> None:
+        last = len(factors) - 1
+        for k, factor in enumerate(factors):
+            name = head(factor)
+            if name and factor.kind == "prime" and (k < last or core(factors[k - 1]).text == name.text):
+                self.primed_factors.add(spelling(name, never))
+            if name and k < last:
+                following = core(factors[k + 1])
+                if factor.text == "d" and factor.plain:
+                    self.after_d.append(factors[k + 1])
+                if following.kind == "group" and following.text[0] in "([" and factor.kind != "transpose":
+                    self.applied.setdefault(self._name(name), []).append(following)
+                    if factor.kind == "pow":
+                        self.bare.add(self._name(name))
+                    continue
+                if name.stem.capital and following.kind == "name":
+                    self.matrices |= following.stem.capital or factor.kind == "prime"
+                    if k and factors[k - 1].kind == "transpose" and factor is name:
+                        self._array(name)
+            elif name and name.text == "d":
+                self.after_d.append(name)
+            self._visit(factor, bound)
+
+    def _ellipsis(self, parts: Sequence[Tree]) -> None:
+        """In a_1 + ... + a_n, the letter that only the last term has is a size, and `a` is a family."""
+        if len(parts) > 1:
+            ends = set(letters_in(parts[-1])) - set(letters_in(parts[0])) - set(letters_in(parts[-2]))
+            self.sizes |= {letter for letter in ends - self.bound if not self.is_quantity(letter)}
+            self.bound |= {letter for letter in ends if letter in self.sizes}
+
+    def _ranges(self, tree: Tree, bound: frozenset[str]) -> list[Range]:
+        body, below, above = tree.parts
+        upper = None if above.kind == "empty" else above
+        written = below.parts if below.kind == "group" else () if below.kind == "empty" else (below,)
+        ranges: dict[str, Range] = {}
+        for item in written:
+            if item.plain or (item.kind == "mul" and all(part.plain for part in item.parts)):
+                ranges |= {letter: Range(letter, None, upper) for letter in letters_in(item)}
+            elif item.kind == "relation" and item.text in ("=", r"\in") and item.parts[0].plain:
+                ranges.setdefault(item.parts[0].text, Range(item.parts[0].text, None, upper))
+                for each in ranges.values():
+                    if each.lower is None and each.within is None:
+                        setattr(each, "lower" if item.text == "=" else "within", item.parts[1])
+            elif item.kind in ("relation", "system"):
+                self._compare(item, tree, bound, ranges, upper)
+            else:
+                raise DeriveError("cannot read the range of this sum", item.place, r"Write it as in \sum_{i=1}^n.")
+        if not ranges:
+            used = [i for name in body.walk() if name.kind == "name" for s in name.parts for i in letters_in(s)]
+            letter = next((i for i in used if i in INDEX_LETTERS and i not in bound), "i")
+            ranges[letter] = Range(letter, None, upper)
+        return list(ranges.values())
+
+    def _compare(
+        self, item: Tree, tree: Tree, bound: frozenset[str], ranges: dict[str, Range], upper: Tree | None
+    ) -> None:
+        r"""Takes in `j \ne i`, `i < j` or `1 \le i < j \le n`."""
+        links = list(item.parts) if item.kind == "system" else [item]
+        if not ranges:
+            sides = [links[0].parts[0], *(link.parts[1] for link in links)]
+            inside, everywhere = Counter(letters_in(tree)), Counter(letters_in(self.top))
+            own = [s.text for s in (sides[1:-1] or sides) if s.plain and s.text not in bound]
+            own[1:] = [letter for letter in own[1:] if len(links) > 1 or 1 < inside[letter] == everywhere[letter]]
+            if not own:
+                raise DeriveError("this sum has no index of its own", item.place)
+            lower = None
+            if len(links) > 1 and links[0].text in (r"\le", "<") and links[-1].text in (r"\le", "<"):
+                lower, upper = sides[0], sides[-1]
+                links = [link for link in links if link.text == "<" or link not in (links[0], links[-1])]
+            ranges |= {letter: Range(letter, lower, upper) for letter in own}
+        list(ranges.values())[-1].conditions += links
+
+    def taken(self) -> set[str]:
+        """The letters that a new size must not be called."""
+        table = self.table
+        stems = {declaration.name.text for declaration in table.declarations.values()}
+        dims = {letter for s in table.symbols.values() for dim in s.shape for letter in letters(dim)}
+        return self.letters | self.sizes | self.bound | stems | dims | {name.split("_")[0] for name in table.symbols}
+
+
+def _is_call(product: Tree) -> bool:
+    return len(product.parts) == 2 and product.parts[1].kind == "group" and all(map(_is_name, product.parts[1].parts))
+
+
+def _is_name(tree: Tree) -> bool:
+    return tree.kind == "name"

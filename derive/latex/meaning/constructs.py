@@ -1,0 +1,51 @@
+"""The meaning of each kind of tree."""
+
+from __future__ import annotations
+
+from derive.errors import DeriveError
+from derive.latex.meaning import arithmetic, blocks, calculus, calls, functions, opaque, products, ranges, statements
+from derive.latex.meaning.context import Context, Meaning
+from derive.latex.meaning.terms import Term
+from derive.latex.syntax import Tree
+
+
+def _misplaced(cx: Context, tree: Tree) -> Term:
+    raise DeriveError(f"cannot read {tree.written or 'what is'} here", tree.place)
+
+
+def _accent(cx: Context, tree: Tree) -> Term:
+    return opaque.opaque_term(cx, tree, rf"\{ {'bar': 'overline'}.get(tree.text[1:], tree.text[1:]) }{{#}}", tree.parts)
+
+
+MEANINGS: dict[str, Meaning] = {
+    "name": calls.name_or_call,
+    "number": arithmetic.number,
+    "add": ranges.terms,
+    "neg": arithmetic.negative,
+    "mul": calls.product,
+    "frac": arithmetic.fraction,
+    "binom": arithmetic.binomial,
+    "oslash": arithmetic.oslash,
+    "pow": arithmetic.power,
+    "transpose": arithmetic.transpose,
+    "group": arithmetic.group,
+    "bars": arithmetic.bars,
+    "norm": arithmetic.norm,
+    "hadamard": products.hadamard,
+    "kronecker": products.kronecker,
+    "call": functions.call,
+    "sum": ranges.big_operator,
+    "prod": ranges.big_operator,
+    "derivative": calculus.derivative,
+    "differential": calculus.differential,
+    "prime": calculus.prime,
+    "matrix": blocks.matrix,
+    "list": blocks.listed,
+    "entry": blocks.entry,
+    "opaque": opaque.opaque,
+    "accent": _accent,
+    "relation": statements.relation,
+    **dict.fromkeys(("system", "either", "implies"), statements.compound),
+    "solved": lambda cx, tree: cx.solved[tree],
+    **dict.fromkeys(("dots", "label", "empty", "times"), _misplaced),
+}

@@ -1,0 +1,144 @@
+"""One pass over some trees, under one choice for each ambiguity."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from itertools import count
+
+from derive.expressions.nodes import Symbol
+from derive.latex.declarations import SQUARE_PROPERTIES
+from derive.latex.meaning.census import Census
+from derive.latex.meaning.kinds import choose_kinds
+from derive.latex.meaning.sizes import MANY, ONE, Size, Sizes
+from derive.latex.meaning.terms import Term, Unknown, misfit
+from derive.latex.syntax import Tree
+
+Meaning = Callable[["Context", Tree], Term]
+
+
+class Context:
+    def __init__(
+        self, meanings: Mapping[str, Meaning], census: Census, lenient: bool, forced: Mapping[str, str]
+    ) -> None:
+        self.meanings, self.census, self.table, self.lenient, self.forced = (
+            meanings,
+            census,
+            census.table,
+            lenient,
+            forced,
+        )
+        self.ambiguities: dict[str, tuple[str, ...]] = {}
+        self.liberties: set[str] = set()
+        self.sizes = Sizes()
+        self.unknowns: dict[str, Unknown] = {}
+        self.symbols: dict[str, Symbol] = {}  # all that were met; the unknowns join once they are solved
+        self.functions: set[str] = set()
+        self.solved: dict[Tree, Term] = {}  # calls, standing in for their brackets under a script
+        self.expanding: set[Tree] = set()  # bare function names whose arguments are being read
+        self.open_sizes: list[Size] = []  # of each I, 0 and 1, and of each sum that has no upper limit
+        self.bound: dict[str, Size] = {}  # how far each index in force runs
+        self.extents: dict[str, Size] = {}  # how far each family, or each index with no limit, runs
+        self.moments: list[list[str]] = []  # the names under each E, Var and Cov
+        self.under_moment: list[str] | None = None
+        self.outside_moments: set[str] = set()
+        self.random: set[str] = set()
+        self.conditions: set[str] = set()  # what the moments are conditional on, or taken over
+
+    def term(self, tree: Tree) -> Term:
+        return self.meanings[tree.kind](self, tree)
+
+    def choose(self, question: str, *options: str, always: bool = False) -> str:
+        """The answer for this pass. A strict reading has only the first, unless `always` lets shapes decide."""
+        if not (self.lenient or always):
+            return options[0]
+        return self.forced.get(question, self.ambiguities.setdefault(question, options)[0])
+
+    def spell(self, operation: str, tex: str) -> None:
+        """Records how the author writes an operation, the first time it is met."""
+        notation, spelled = self.table.notation, self.table.spelled
+        if operation not in spelled:
+            spelled.add(operation)
+            if operation in vars(notation):
+                setattr(notation, operation, tex)
+            else:
+                notation.names[operation] = tex
+
+    def open_size(self, value: str | None) -> Size:
+        self.open_sizes.append(size := Size(value))
+        return size
+
+    def alike(self, action: str, a: Term, b: Term) -> None:
+        """Gives two terms one shape."""
+        mark = self.sizes.mark()
+        if not (self.sizes.unify(a.rows, b.rows) and self.sizes.unify(a.columns, b.columns)):
+            self.sizes.undo(mark)
+            raise misfit(action, a, b)
+
+    def require(self, action: str, term: Term, rows: Size | None, columns: Size | None) -> None:
+        mark = self.sizes.mark()
+        if not (
+            self.sizes.unify(term.rows, rows or term.rows) and self.sizes.unify(term.columns, columns or term.columns)
+        ):
+            self.sizes.undo(mark)
+            raise misfit(action, term)
+
+    def scalar(self, action: str, tree: Tree) -> Term:
+        term = self.term(tree)
+        self.require(action, term, ONE, ONE)
+        return term
+
+    def square(self, action: str, term: Term) -> None:
+        if not self.sizes.unify(term.rows, term.columns):
+            raise misfit(action + ", which is not square", term)
+
+    def shaped(self, tree: Tree, result: Term, rows: Size, columns: Size) -> None:
+        """Settles the shape of a result that was left open, and that its context may have fixed meanwhile."""
+        self.alike("use {} where its context needs {}", Term(tree, result.build, rows, columns), result)
+
+    def solve(self) -> None:
+        """Finds every shape, and makes the unknowns' symbols."""
+        sizes, unknowns = self.sizes, list(self.unknowns.values())
+        matrices = not self.lenient
+        if self.lenient and any(u.capital and not u.array and not u.number and not u.hint for u in unknowns):
+            spoken = self.census.matrices or any(u.hint and u.hint != (1, 1) for u in unknowns)
+            matrices = self.choose("capitals", *("matrices", "scalars")[:: 1 if spoken else -1]) == "matrices"
+        choose_kinds(sizes, unknowns, matrices)
+        for size in self.open_sizes:
+            if sizes.rules and size.known is None:
+                sizes.unify(size, ONE)
+                sizes.propagate()
+        wanted = [size for unknown in unknowns for size in (unknown.rows, unknown.columns)] + self.open_sizes
+        if wanted or sizes.formulas:
+            sizes.name(wanted, self._fresh_letters())
+        if len(self.conditions) > 1:
+            self.liberties.add("conditions")
+        self._infer_randomness()
+        for unknown in unknowns:
+            self.symbols[unknown.name] = unknown.symbol = self._symbol(unknown)
+
+    def _fresh_letters(self) -> Iterator[str]:
+        taken = self.census.taken()
+        yield from (letter for letter in "npmdkqrs" if letter not in taken)
+        yield from (letter for k in count(1) if (letter := f"n_{{{k}}}") not in taken | self.census.bare)
+
+    def _infer_randomness(self) -> None:
+        """An undeclared symbol is random if it is never met outside E, Var and Cov, or if nothing beside it is."""
+        for names in self.moments:
+            undeclared = [name for name in names if name in self.unknowns and not self.unknowns[name].declared]
+            self.random.update(name for name in undeclared if name not in self.outside_moments)
+        for names in self.moments:
+            known = (self.unknowns.get(name) or self.symbols[name] for name in names)
+            if not any("random" in each.properties or each.name in self.random for each in known):
+                self.random.update(n for n in names if n in self.unknowns and not self.unknowns[n].declared)
+
+    def _symbol(self, unknown: Unknown) -> Symbol:
+        shape = rows, columns = unknown.rows.dim, unknown.columns.dim
+        properties = set(unknown.properties) | ({"random"} if unknown.name in self.random else set())
+        if unknown.hint and any(h != d and (h != MANY or d == 1) for h, d in zip(unknown.hint, shape, strict=True)):
+            self.liberties.add("hint")
+        if rows != columns or rows == 1:
+            properties |= {"positive"} if rows == columns and "positive definite" in properties else set()
+            properties -= set(SQUARE_PROPERTIES)
+        if (rows == 1) == (columns == 1):
+            properties.discard("simplex")
+        return Symbol(unknown.name, shape, properties, unknown.tex, self.table.notation)

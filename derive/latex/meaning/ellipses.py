@@ -1,0 +1,134 @@
+r"""Sums, products and columns written with dots, such as a_1 + \dots + a_n."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from derive.errors import DeriveError
+from derive.expressions import build
+from derive.expressions.node import Node
+from derive.expressions.nodes import Add, Div, Entry, Member, Mul, Neg, Number, Pow, Product, Sum, Symbol
+from derive.expressions.walk import Path, fresh_index, positions, replace_at, substitute
+from derive.latex.meaning.arithmetic import constant_value
+from derive.latex.meaning.context import Context
+from derive.latex.meaning.terms import Term
+from derive.latex.syntax import Tree, spanning
+
+
+def with_dots(cx: Context, tree: Tree) -> Term:
+    """A sum or product that has dots among its terms or factors."""
+    adding = tree.kind == "add"
+    parts = [part for part in tree.parts if part.kind != "times"]
+    at = next(k for k, part in enumerate(parts) if (part.parts[0] if part.kind == "neg" else part).kind == "dots")
+    before, after = parts[:at], parts[at + 1 :]
+    if not adding:
+        before, after = (_calls_joined(cx, side) for side in (before, after))
+    if not before or not after:
+        raise DeriveError("these dots need a term on each side", parts[at].place, r"Write it as in a_1 + \dots + a_n.")
+    leading, trailing = [cx.term(part) for part in before], [cx.term(part) for part in after]
+    for term in (*leading, *trailing):
+        if adding:
+            cx.alike("add {} and {}", leading[0], term)
+    if not adding:
+        cx.square("take a repeated product of {}", trailing[0])
+
+    def make() -> Node:
+        first, last = [term.build() for term in leading], [term.build() for term in trailing]
+        skipped, body, index, lower, upper, used = progression(first, last, parts[at])
+        if adding and type(body) is Neg:
+            whole: Node = Neg(Sum(body.args[0], index, lower, upper))
+        else:
+            whole = (Sum if adding else Product)(body, index, lower, upper)
+        nodes = [*first[:skipped], whole, *last[used:]]
+        return (Add if adding else Mul)(*nodes) if len(nodes) > 1 else whole
+
+    shaped = [term for term in (*leading, *trailing) if not term.scalar] or leading
+    return Term(tree, make, shaped[0].rows, shaped[-1].columns, trailing[0].heads)
+
+
+def _calls_joined(cx: Context, factors: Sequence[Tree]) -> list[Tree]:
+    """The factors, with each function and its bracket as one."""
+    joined: list[Tree] = []
+    for factor in factors:
+        if joined and joined[-1].kind == "name" and factor.kind == "group" and factor.parts[0].kind != "add":
+            factor = spanning("mul", joined.pop(), factor)
+        joined.append(factor)
+    return joined
+
+
+def progression(first: Sequence[Node], last: Sequence[Node], dots: Tree) -> tuple[int, Node, Symbol, Node, Node, int]:
+    """The pattern that gives the terms round some dots.
+
+    Returns how many of `first` stand apart, the body, its index and limits, and how many of `last` it covers.
+    """
+    index = fresh_index(*first, *last)
+    best = None
+    for body, end in _patterns(last[0], index):
+        for start in range(-2, len(first) + 4):
+            count = 0
+            while count < len(first) and _same(body, index, build.number(start - count), first[-1 - count]):
+                count += 1
+            if count and (not best or count > best[0]) and not _contradicts(first, count):
+                best = count, body, end, start - count + 1
+    if not best:
+        raise DeriveError("cannot tell the pattern of these dots", dots.place, r"Write it with \sum or \prod.")
+    count, body, end, lower = best
+    used = 1
+    while used < len(last) and _same(body, index, _folded(Add(end, Number(used))), last[used]):
+        used += 1
+    return len(first) - count, body, index, build.number(lower), _folded(Add(end, Number(used - 1))), used
+
+
+def _contradicts(first: Sequence[Node], count: int) -> bool:
+    """Whether the term that the pattern leaves out is too like the others for that, as in a_1 + a_3 + ..."""
+    return count == 1 < len(first) and _outline(first[-2]) == _outline(first[-1])
+
+
+def _outline(node: Node) -> object:
+    return (
+        _outline(node.args[0])
+        if type(node) is Neg
+        else type(node)
+        if type(node) is Number
+        else (node.data, *map(_outline, node.args))
+    )
+
+
+def _patterns(last: Node, index: Symbol) -> Iterator[tuple[Node, Node]]:
+    """Ways to see the last term as a body at the end of its range: some of its sizes, or numbers, become the index."""
+    places: dict[Node, list[Path]] = {}
+    for path, node in positions(last):
+        counted = (
+            type(node) in (Symbol, Add) and node.symbols and all(s.properties & {"size", "index"} for s in node.symbols)
+        )
+        if counted or (type(node) is Number and node.value.denominator == 1 and node.value > 2):
+            places.setdefault(node, []).append(path)
+    for end, paths in sorted(places.items(), key=lambda pair: type(pair[0]) is Number):
+        scripts = [p for p in paths if any(type(n) in (Member, Entry) and p[: len(q)] == q for q, n in positions(last))]
+        for chosen in (paths, scripts, *([path] for path in paths[:4])):
+            body = last
+            for path in chosen:
+                body = replace_at(body, path, index)
+            yield body, end
+
+
+def _same(body: Node, index: Symbol, value: Node, written: Node) -> bool:
+    return index in body.symbols and _folded(substitute(body, {index: value})) == _folded(written)
+
+
+def _folded(node: Node) -> Node:
+    """The node with its arithmetic on numbers done, so that x^{1-1} meets 1."""
+    if not node.args:
+        return node
+    node = node.rebuild([_folded(arg) for arg in node.args])
+    if (value := constant_value(node)) is not None:
+        return build.number(value)
+    if type(node) is Add:
+        terms = [term for arg in node.args for term in build.terms(arg)]
+        total = sum(value for term in terms if (value := build.value_of(term)) is not None)
+        return build.add(*(term for term in terms if build.value_of(term) is None), build.number(total))
+    if type(node) is Div and node.args[1] == build.ONE:
+        return node.args[0]
+    if type(node) is Neg:
+        return build.neg(node.args[0])
+    return build.mul(*node.args) if type(node) is Mul else build.power(*node.args) if type(node) is Pow else node

@@ -1,0 +1,55 @@
+"""Quantities that have no value here, such as integrals and densities. Each is an unknown function of its parts."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from derive.errors import DeriveError
+from derive.expressions.node import Node
+from derive.expressions.nodes import Apply
+from derive.latex.meaning.context import Context
+from derive.latex.meaning.sizes import ONE
+from derive.latex.meaning.terms import Term, Unknown
+from derive.latex.syntax import Tree
+from derive.latex.tokens import join
+from derive.latex.vocabulary import BRACKETS
+
+_SEPARATORS = {"|": r" \mid ", r"\|": r" \| ", r"\\": ", "}
+
+
+def opaque(cx: Context, tree: Tree) -> Term:
+    return opaque_term(cx, tree, tree.text, tree.parts)
+
+
+def opaque_term(cx: Context, tree: Tree, template: str, parts: Sequence[Tree], scalar: bool = False) -> Term:
+    """The quantity written as `template`, with `parts` for its #s. Where reading is strict, it is an error."""
+    if not cx.lenient:
+        raise DeriveError(f"cannot work with {tree.written}: it has no value that can be computed here", tree.place)
+    arguments = [cx.term(part) for part in parts]
+    unknown = cx.unknowns.get(template)
+    if not unknown:
+        unknown = cx.unknowns[template] = Unknown(template, template, capital=True, properties=frozenset(["opaque"]))
+        unknown.number = unknown.declared = True
+        if scalar:
+            unknown.rows = unknown.columns = ONE
+
+    def make() -> Node:
+        assert unknown.symbol
+        return Apply(unknown.symbol, *[term.build() for term in arguments]) if arguments else unknown.symbol
+
+    return Term(tree, make, unknown.rows, unknown.columns, (unknown,))
+
+
+def bracket_template(group: Tree, opener: str = "") -> tuple[str, list[Tree]]:
+    r"""A bracket's items as a template and its parts: `(# = # \mid #)` for `(y = 1 | x)`."""
+    written, *separators = group.text.split()
+    opener = opener or written
+    pieces, parts = [opener], []
+    for item, separator in zip(group.parts, [*separators, ""], strict=True):
+        links = item.parts if item.kind == "system" else [item] if item.kind == "relation" else []
+        sides = [links[0].parts[0], *(link.parts[1] for link in links)] if links else [item]
+        for side, sign in zip(sides, [*(f" {link.text} " for link in links), ""], strict=True):
+            pieces += [r"\dots" if side.kind == "dots" else "#", sign]
+            parts += [side] * (side.kind != "dots")
+        pieces.append(_SEPARATORS.get(separator, separator and separator + " "))
+    return join([*filter(None, pieces), BRACKETS.get(opener, "}")]), parts

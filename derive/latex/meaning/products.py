@@ -1,0 +1,131 @@
+"""Products, in which scalars may hide: the x^T y in A x^T y, or a dot product."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from derive.expressions.nodes import Hadamard, Kronecker, Mul, Transpose
+from derive.latex.meaning.context import Context
+from derive.latex.meaning.sizes import ONE, Size
+from derive.latex.meaning.terms import Term, misfit
+from derive.latex.syntax import Tree, spanning
+
+_MULTIPLY = "multiply {} by {}"
+
+
+def multiply(cx: Context, tree: Tree, factors: Sequence[Term], dotted: Sequence[int] = ()) -> Term:
+    r"""The product. `dotted` holds the positions of the factors that follow a \cdot."""
+    if len(factors) == 1:
+        return factors[0]
+    if all([factor.settled for factor in factors]):  # noqa: C419
+        return _arranged(cx, tree, factors, dotted)
+    _suggest_vectors(factors)
+    plan = [_joined(tree, factors)]
+    heads = next((factor.heads for factor in reversed(factors) if not factor.scalar), ())
+    result = Term(tree, lambda: plan[0].build(), Size(), Size(), heads)
+
+    def arrange() -> bool:
+        others = [factor for factor in factors if not factor.scalar]
+        if len(others) > 1 and not all(factor.settled for factor in others):
+            return False
+        plan[0] = _arranged(cx, tree, factors, dotted) if len(others) > 1 else _joined(tree, factors)
+        cx.shaped(tree, result, plan[0].rows, plan[0].columns)
+        return True
+
+    cx.sizes.when_ready(arrange)
+    return result
+
+
+def _suggest_vectors(factors: Sequence[Term]) -> None:
+    """A small letter after a matrix or a row is likely to be a vector, and so is the u of u v^T."""
+    opened = False
+    for k, factor in enumerate(factors):
+        following = factors[k + 1] if k + 1 < len(factors) else None
+        transposed = factor.tree.kind in ("transpose", "prime")
+        if factor.scalar:
+            continue
+        if factor.settled:
+            opened = factor.columns.known != 1
+        elif transposed or (any(head.capital and not head.number for head in factor.heads)):
+            opened = True
+        elif opened and not (following and following.tree.kind == "name" and following.tree.stem.capital):
+            opened = False
+            for head in factor.heads:
+                head.follows = True
+        elif following is factors[-1] and following.tree.kind == "transpose" and len(factor.tree.text) == 1:
+            for head in factor.heads:
+                head.follows |= any(not other.capital for other in following.heads)
+
+
+def _joined(tree: Tree, factors: Sequence[Term]) -> Term:
+    if len(factors) == 1:
+        return factors[0]
+    others = [factor for factor in factors if not factor.scalar]
+    rows, columns = (others[0].rows, others[-1].columns) if others else (ONE, ONE)
+    return Term(tree, lambda: Mul(*[factor.build() for factor in factors]), rows, columns)
+
+
+def _arranged(cx: Context, tree: Tree, factors: Sequence[Term], dotted: Sequence[int]) -> Term:
+    """Makes neighbours conform, and brackets a row times a column where that lets the rest conform."""
+    placed: list[Term] = []
+    chain: list[int] = []  # where the factors that are not scalars stand in `placed`
+    waiting: list[tuple[Term, Term]] = []  # a matrix and a row after it, which must start a scalar
+    dot = False
+
+    def close() -> bool:
+        start = next((k for k in reversed(chain) if placed[k].rows.known == 1), None)
+        if start is not None:
+            run = placed[start : chain[-1] + 1]
+            placed[start : chain[-1] + 1] = [_joined(spanning("mul", run[0].tree, run[-1].tree), run)]
+            del chain[chain.index(start) :]
+        return start is not None
+
+    for position, factor in enumerate(factors):
+        dot = dot or position in dotted
+        if factor.scalar:
+            placed.append(factor)
+            continue
+        if chain and placed[chain[-1]].columns.known == 1 != factor.rows.known and not close() and dot:
+            run = placed[chain[0] : chain[-1] + 1]
+            left = _joined(spanning("mul", run[0].tree, run[-1].tree), run)
+            placed[chain[0] : chain[-1] + 1] = [transposed(left.tree, left)]
+            del chain[1:]
+        if chain:
+            last = placed[chain[-1]]
+            if factor.rows.known == 1 != last.columns.known:
+                waiting.append((last, factor))
+            elif not cx.sizes.unify(last.columns, factor.rows):
+                raise misfit(_MULTIPLY, last, factor)
+        chain.append(len(placed))
+        placed.append(factor)
+        dot = False
+        if waiting and factor.columns.known == 1:
+            waiting.pop()
+            close()
+    if waiting:
+        raise misfit(_MULTIPLY, *waiting[0])
+    product = _joined(tree, placed)
+    return Term(tree, product.build, product.rows, product.columns)
+
+
+def transposed(tree: Tree, term: Term) -> Term:
+    return Term(tree, lambda: Transpose(term.build()), term.columns, term.rows, term.heads)
+
+
+def kronecker(cx: Context, tree: Tree) -> Term:
+    left, right = map(cx.term, tree.parts)
+    for term in (left, right):
+        term.suggest_array()
+    rows = cx.sizes.combined([left.rows, right.rows], product=True)
+    columns = cx.sizes.combined([left.columns, right.columns], product=True)
+    return Term(tree, lambda: Kronecker(left.build(), right.build()), rows, columns)
+
+
+def hadamard(cx: Context, tree: Tree) -> Term:
+    cx.spell("hadamard", tree.text)
+    terms = [cx.term(part) for part in tree.parts]
+    for term in terms:
+        term.suggest_array()
+        cx.alike("multiply {} and {} entry by entry", terms[0], term)
+    heads = tuple(head for term in terms for head in term.heads)
+    return Term(tree, lambda: Hadamard(*[term.build() for term in terms]), terms[0].rows, terms[0].columns, heads)

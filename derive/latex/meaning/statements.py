@@ -1,0 +1,83 @@
+"""Equations, inequalities, distributions, and statements made of them."""
+
+from __future__ import annotations
+
+from derive.errors import DeriveError
+from derive.expressions import build
+from derive.expressions.node import Node
+from derive.expressions.nodes import Comparison, Either, Equation, Implies, Normal, System
+from derive.latex.meaning.arithmetic import flexible
+from derive.latex.meaning.context import Context
+from derive.latex.meaning.sizes import ONE
+from derive.latex.meaning.terms import Term, misfit
+from derive.latex.syntax import Tree
+
+_NORMAL = ("N", r"\mathcal{N}", r"\mathrm{Normal}", r"\mathrm{MVN}", r"\mathrm{Gaussian}", r"\mathrm{Norm}")
+
+
+def relation(cx: Context, tree: Tree) -> Term:
+    if tree.text == r"\sim":
+        return _normal(cx, tree)
+    left, right = (_side(cx, part) for part in tree.parts)
+    cx.alike("equate {} and {}" if tree.text == "=" else "compare {} and {}", left, right)
+    if tree.text == "=":
+        return Term(tree, lambda: Equation(left.build(), right.build()))
+    return Term(tree, lambda: Comparison(tree.text, left.build(), right.build()))
+
+
+def _side(cx: Context, tree: Tree) -> Term:
+    """The middle of a = b = c is read once, so that an I or a 0 there has one size."""
+    if tree not in cx.solved:
+        cx.solved[tree] = flexible(cx, tree)
+    return cx.solved[tree]
+
+
+def _normal(cx: Context, tree: Tree) -> Term:
+    left, right = tree.parts
+    name, bracket = right.parts if right.kind == "mul" and len(right.parts) == 2 else (right, right)
+    if name.kind != "name" or name.stem.letter not in _NORMAL or bracket.text not in ("( ,", "( ;", "[ ,"):
+        raise DeriveError(
+            "cannot read this distribution", right.place, r"Write N(mean, covariance), or state E and Var."
+        )
+    cx.spell("N", name.stem.tex)
+    variable, mean, spread = cx.term(left), flexible(cx, bracket.parts[0]), cx.term(bracket.parts[1])
+    cx.require("take {} as a random vector", variable, None, ONE)
+    cx.alike("give {} the mean {}", variable, mean)
+
+    def check() -> bool:
+        if cx.lenient and not spread.settled:
+            return False
+        if not (cx.lenient and spread.scalar) and not all(
+            cx.sizes.unify(variable.rows, s) for s in (spread.rows, spread.columns)
+        ):
+            raise misfit("give {} the covariance {}", variable, spread)
+        return True
+
+    def make() -> Node:
+        x, covariance = variable.build(), spread.build()
+        return Normal(
+            x,
+            mean.build(),
+            build.mul(covariance, build.identity(x.shape[0])) if covariance.scalar != x.scalar else covariance,
+        )
+
+    cx.sizes.when_ready(check)
+    return Term(tree, make)
+
+
+def compound(cx: Context, tree: Tree) -> Term:
+    if odd := next((part for part in tree.parts if part.kind not in STATEMENTS), None):
+        raise DeriveError(f"{odd.written} is not an equation", odd.place)
+    terms = [cx.term(part) for part in tree.parts]
+
+    def make() -> Node:
+        nodes = [term.build() for term in terms]
+        if tree.kind == "implies":
+            return Implies(nodes[0], nodes[1], tree.text == r"\iff")
+        joiner = System if tree.kind == "system" else Either
+        return joiner(*[part for node in nodes for part in (node.args if type(node) is joiner else [node])])
+
+    return Term(tree, make)
+
+
+STATEMENTS = ("relation", "system", "either", "implies")

@@ -1,0 +1,456 @@
+"""From tokens to a syntax tree: statements, sums, products, scripts and brackets."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from derive import limits
+from derive.errors import DeriveError, LimitError, Place
+from derive.latex.parsing.cursor import CLOSERS
+from derive.latex.parsing.layout import environment, without_layout
+from derive.latex.parsing.operators import Operators
+from derive.latex.syntax import Stem, Tree, spanning, unbracketed
+from derive.latex.tokens import Token
+from derive.latex.vocabulary import (
+    ACCENTS,
+    BARS,
+    BRACKETS,
+    DIGITS,
+    EXTREMA,
+    FONTS,
+    INTEGRALS,
+    LETTERS,
+    MATRICES,
+    OPERATORS,
+    commands,
+)
+
+_RELATIONS = commands("le ge ne sim") | {"=", "<", ">"}
+_INNER_RELATIONS = _RELATIONS | commands("in notin to approx succ succeq prec preceq subset subseteq")
+_ARROWS = commands("implies impliedby iff")
+_TIMES = commands("cdot times") | {"*"}
+_INFIX = {r"\odot": "hadamard", r"\circ": "hadamard", r"\otimes": "kronecker", r"\oslash": "oslash"}
+_SEPARATORS = frozenset({",", ";", ":", "|", r"\|", r"\mid", r"\\"})
+_ENDS = (_INNER_RELATIONS | _ARROWS | CLOSERS | commands("mid over choose propto pm mp land wedge lor vee")) | {
+    "",
+    "+",
+    "-",
+    ",",
+    ";",
+    ":",
+    ".",
+    "&",
+    r"\\",
+    *_INFIX,
+}
+_PREFIXES = commands("sum prod nabla partial") | INTEGRALS
+_SCRIPTS = frozenset({"^", "_", "'", "!", r"\prime"})
+_BARE_WORDS = ("trace", "tr", "Tr", "det", "diag", "vec", "Var", "Cov", "var", "cov", "exp", "log", "ln", "softmax")
+_BARE_WORDS += ("sinh", "cosh", "tanh", "sin", "cos", "tan", "sqrt", "sigmoid")
+_INITIALS = frozenset(word[:2] for word in _BARE_WORDS)
+
+
+def parse(tokens: Sequence[Token], source: str, lenient: bool = False) -> Tree:
+    """The tree of an expression or statement, from tokens whose macros are expanded.
+
+    With `lenient`, what has no value here (an integral, a maximum) is "opaque" instead of an error.
+    """
+    kept = without_layout(tokens, source)
+    while kept and kept[-1].text in (".", ",", ";"):
+        kept.pop()
+    if not kept:
+        start = tokens[0].start if tokens else 0
+        raise DeriveError("there is no formula here", Place(source, start, start))
+    parser = Parser(kept, source, lenient)
+    tree = parser.statement()
+    if parser.at < len(kept):
+        raise parser.unexpected()
+    level = [tree]
+    for _ in range(limits.NESTING * 5 // 2 if len(kept) > limits.NESTING else 0):
+        if not (level := [part for each in level for part in each.parts]):
+            return tree
+    if len(kept) > limits.NESTING:
+        raise LimitError("this is nested too deeply", level[0].place)
+    return tree
+
+
+class Parser(Operators):
+    bar = ""  # the bar that would close the innermost bracket, or "(" inside any other
+
+    def statement(self) -> Tree:
+        sides, arrows = [self._joined()], []
+        while (arrow := self.texts[self.at]) in _ARROWS:
+            self.at += 1
+            arrows.append(arrow)
+            sides.append(self._joined())
+        links = [
+            spanning("implies", *(pair[::-1] if arrow == r"\impliedby" else pair), text=arrow)
+            for arrow, pair in zip(arrows, pairwise(sides), strict=True)
+        ]
+        return spanning("system", *links) if len(links) > 1 else (links or sides)[0]
+
+    def _joined(self) -> Tree:
+        """Relations joined by commas, "and" or "or"."""
+        parts, kind = [self.chain(_RELATIONS)], "system"
+        while parts[0].kind in ("relation", "system"):
+            begin = self.at
+            self.at += self.texts[self.at] in (",", ";")
+            word, end = self._conjunction()
+            if word:
+                self.at, kind = end, "either" if word == "or" else kind
+            if self.at == begin:
+                break
+            parts.append(self.chain(_RELATIONS))
+        return spanning(kind, *parts) if len(parts) > 1 else parts[0]
+
+    def _conjunction(self) -> tuple[str, int]:
+        signs = {r"\land": "and", r"\wedge": "and", r"\lor": "or", r"\vee": "or"}
+        word, end = (signs[text], self.at + 1) if (text := self.texts[self.at]) in signs else self.word(self.at)
+        return (word, end) if word in ("and", "or") else ("", 0)
+
+    def chain(self, relations: frozenset[str]) -> Tree:
+        left, links = self.expression(), []
+        while (sign := self.texts[self.at]) in relations:
+            self.at += 1
+            right = self.expression()
+            links.append(spanning("relation", left, right, text=sign))
+            left = right
+        return spanning("system", *links) if len(links) > 1 else links[0] if links else left
+
+    def expression(self) -> Tree:
+        begin, texts = self.at, self.texts
+        terms = [self._signed()]
+        while texts[self.at] in ("+", "-"):
+            terms.append(self._signed())
+        if len(terms) > limits.TERMS:
+            raise LimitError(f"this sum has more than {limits.TERMS:,} terms", terms[limits.TERMS].place)
+        return self.tree("add", begin, *terms) if len(terms) > 1 else terms[0]
+
+    def _signed(self) -> Tree:
+        begin = self.at
+        while self.accept("+"):
+            begin = self.at
+        if self.accept("-"):
+            self.descend()
+            tree = self.tree("neg", begin, self._signed())
+            self.depth -= 1
+            return tree
+        tree = self.product()
+        depth = self.depth
+        while kind := _INFIX.get(sign := self.texts[self.at]):
+            self.at += 1
+            right = self.product()
+            if tree.kind != kind or kind != "hadamard":
+                self.descend()
+            tree = self.tree(
+                kind, begin, *(tree.parts if tree.kind == kind == "hadamard" else [tree]), right, text=sign
+            )
+        self.depth = depth
+        return tree
+
+    def product(self, tight: bool = False) -> Tree:
+        """Factors side by side. A `tight` product is a function's argument: it ends at any sign, space or operator."""
+        begin, texts, depth = self.at, self.texts, self.depth
+        factors = [self.factor()]
+        while True:
+            text = texts[self.at]
+            if text in _TIMES or text == "/":
+                if tight:
+                    break
+                self.at += 1
+                if text == "/":
+                    self.descend()
+                    top = factors[0] if len(factors) == 1 else spanning("mul", *factors)
+                    factors = [self.tree("frac", begin, top, self._divisor(), text="/")]
+                    continue
+                factors.append(self.tree("times", self.at - 1, text=text))
+            elif not self._continues(text) or (tight and self._ends_argument(text)):
+                break
+            factors.append(self.factor())
+        self.depth = depth
+        if len(factors) > limits.TERMS:
+            raise LimitError(f"this product has more than {limits.TERMS:,} factors", factors[limits.TERMS].place)
+        return self.tree("mul", begin, *factors) if len(factors) > 1 else factors[0]
+
+    def _divisor(self) -> Tree:
+        r"""What follows a slash: a number alone before a space or bracket, as in 1/2 (a + b), or else as in x/2\pi."""
+        begin = self.at
+        if self.texts[begin] in DIGITS:
+            number = self.factor()
+            if self.texts[self.at] not in LETTERS or self.source[number.end : number.end + 1].isspace():
+                return number
+            self.at = begin
+        return self.product(tight=True)
+
+    def _continues(self, text: str) -> bool:
+        if text in LETTERS:
+            return True
+        if text in _ENDS or text.startswith(r"\end"):
+            return False
+        if text in ("|", r"\|"):
+            if self.bar in (text, text * 2):
+                return self.bar == "||" and self.texts[self.at + 1] != "|"
+            after = self.at + 1 + (text == self.texts[self.at + 1] == "|")
+            return not self.bar or self.texts[self.find(frozenset({text, ",", ";"}), after)] == text
+        return text not in FONTS or not self._conjunction()[0]
+
+    def _ends_argument(self, text: str) -> bool:
+        word = self.word(self.at)[0] or self._bare_word()
+        return self.spaced() or text in _PREFIXES or text == r"\dots" or word in OPERATORS or word in EXTREMA
+
+    def factor(self) -> Tree:
+        begin = self.at
+        tree = self.atom()
+        return self.scripted(tree, begin) if self.texts[self.at] in _SCRIPTS or self.texts[self.at] == "{" else tree
+
+    def scripted(self, base: Tree, begin: int) -> Tree:
+        """Applies the scripts that follow. A subscript comes first, wherever it is written."""
+        texts, depth = self.texts, self.depth
+        scripts: list[tuple[str, int, int]] = []
+        while (sign := texts[self.at]) in _SCRIPTS or (sign == "{" and texts[self.at + 1] == "}"):
+            self.descend()
+            start = self.at + 1
+            self.at = self.script_end(start) if sign in "^_" else start + (sign == "{")
+            if sign != "{" and (sign not in "^_" or self.bare(start, self.at)):
+                scripts.append((sign, start, self.at))
+        end = self.at
+        for sign, start, stop in sorted(scripts, key=lambda script: script[0] != "_") if len(scripts) > 1 else scripts:
+            if sign == "_" or (sign == "^" and base.kind == "name" and self._is_part_of_name(base, start, stop)):
+                base = self._subscripted(base, self.script("sub" if sign == "_" else "tag", start, stop))
+            elif sign == "^":
+                base = self._raised(base, start, stop)
+            else:
+                base = spanning("call", base, text="factorial") if sign == "!" else spanning("prime", base)
+            base.start, base.end = self.tokens[begin].start, max(base.end, self.tokens[stop - 1].end)
+        self.at, self.depth = end, depth
+        return base
+
+    def _is_part_of_name(self, name: Tree, start: int, stop: int) -> bool:
+        return name.text != "e" and not self.is_transpose(start, stop) and self.is_tag(start, stop)
+
+    def _subscripted(self, base: Tree, script: Tree) -> Tree:
+        if base.kind == "name" and not base.part(script.kind):
+            return base.having(*sorted((*base.parts, script), key=lambda part: part.kind))
+        if base.kind in ("norm", "bars") and not base.text:
+            norm = base.having(*base.parts)
+            norm.kind, norm.text = "norm", "".join(item.key for item in script.parts)
+            return norm
+        return spanning("entry", base, script)
+
+    def _raised(self, base: Tree, start: int, stop: int) -> Tree:
+        bare = self.bare(start, stop)
+        inverted = bare[0] == "-"
+        if all(text in (r"\prime", "'") for text in bare):
+            for _ in bare:
+                self.descend()
+                base = spanning("prime", base)
+            return base
+        if len(bare) == 1 + inverted and self.is_transpose(
+            self.texts.index("-", start) + 1 if inverted else start, stop
+        ):
+            if inverted:
+                one = Tree("number", (), self.source, base.end, base.end, "1")
+                base = spanning("pow", base, spanning("neg", one))
+            sign = self.spelled(start, stop)
+            return spanning("transpose", base, text=sign.replace("-", "", 1) if inverted else sign)
+        if (
+            len(bare) > 1
+            and bare[-1] in (r"\top", "T", r"\prime")
+            and bare[-2] in ("*", r"\star", ")")
+            and base.kind == "name"
+        ):
+            tagged = self._subscripted(base, self.script("tag", start + 1, self.texts.index(bare[-2], start) + 1))
+            return spanning("prime" if bare[-1] == r"\prime" else "transpose", tagged, text=bare[-1])
+        if bare[-1] in ("*", r"\star", r"\dagger", "+", "-", r"\perp"):
+            return spanning("entry", base, self.script("tag", start, stop))
+        return spanning("pow", base, self.argument_at(start))
+
+    def argument(self) -> Tree:
+        """A command's argument: a group, or one token."""
+        text = self.texts[self.at]
+        if text in DIGITS:
+            return self.digit()
+        return self.letter() if text in LETTERS else self.atom()
+
+    def atom(self) -> Tree:
+        text = self.texts[self.at]
+        if text in LETTERS:
+            if text == "d" and "/" in self.texts[self.at + 1 : self.at + 12] and (found := self.slashed_derivative()):
+                return found
+            if text + self.texts[self.at + 1] not in _INITIALS or not self._bare_word():
+                return self.letter()
+        elif text in DIGITS or (text == "." and self.texts[self.at + 1] in DIGITS):
+            return self._number()
+        self.descend()
+        tree = self._compound(text)
+        self.depth -= 1
+        return tree
+
+    def _bare_word(self) -> str:
+        """An operator typed without a backslash, as in tr(A)."""
+        for word in _BARE_WORDS:
+            end = self.at + len(word)
+            if self.texts[self.at : end] == [*word] and self.tokens[end - 1].end - self.tokens[self.at].start <= len(
+                word
+            ):
+                following = self.texts[end]
+                spaced = following and (self.tokens[end].gap or self.tokens[end].start > self.tokens[end - 1].end)
+                if following in ("(", "[", r"\{") or (
+                    spaced and following not in _ENDS and (len(word) > 2 or self.lenient)
+                ):
+                    return word
+        return ""
+
+    def _number(self) -> Tree:
+        begin, texts = self.at, self.texts
+        point = False
+        while texts[self.at] in DIGITS or (texts[self.at] == "." and not point and texts[self.at + 1] in DIGITS):
+            if self.at > begin and self.spaced():
+                break
+            point = point or texts[self.at] == "."
+            self.at += 1
+        if self.at - begin > limits.EXPONENT:
+            raise LimitError(f"this number has more than {limits.EXPONENT:,} digits", self.place(begin))
+        return self.tree("number", begin, text="".join(texts[begin : self.at]))
+
+    def _compound(self, text: str) -> Tree:
+        begin = self.at
+        if text in BRACKETS:
+            return self._bracket(text, BRACKETS[text])
+        if text == r"\frac":
+            return self.fraction()
+        if text in BARS:
+            return self._bars(text)
+        if text in LETTERS:
+            return self.function(word := self._bare_word(), begin + len(word))
+        if text in (r"\sum", r"\prod"):
+            return self.big_operator()
+        if text == r"\nabla":
+            return self.gradient()
+        if end := self.is_d(begin):
+            return self.slashed_derivative() or (self.gradient() if text == r"\partial" else self.differential(end))
+        if text == "{":
+            return self._braces()
+        if text in ACCENTS:
+            return self.styled()
+        if text == r"\sqrt":
+            self.at += 1
+            degree = [self._bracket("[", "]")] if self.texts[self.at] == "[" else []
+            return self.tree("call", begin, self.argument(), *degree, text="sqrt")
+        word, end = self.word(begin)
+        if word in OPERATORS or word in EXTREMA:
+            return self.function(word, end)
+        if text in FONTS:
+            return self.styled()
+        if text in INTEGRALS:
+            return self.integral()
+        if text.startswith(r"\begin"):
+            return self._matrix(text)
+        self.at += 1
+        if text == r"\surd":
+            return self.tree("call", begin, self.atom(), text="sqrt")
+        if text == r"\binom":
+            return self.tree("binom", begin, self.argument(), self.argument())
+        if text == r"\dots":
+            return self.tree("dots", begin)
+        if text == "-":
+            return self.tree("neg", begin, self.factor())
+        if text in (r"\infty", r"\Pr") or (text == r"\cdot" and self.texts[self.at] in _ENDS):
+            return self.named(Stem(text, text), begin)
+        self.at = begin
+        raise self.unexpected()
+
+    def _braces(self) -> Tree:
+        r"""A group in braces, which may be a fraction written with \over."""
+        begin, bar, self.bar = self.at, self.bar, "("
+        middle = (
+            self.find(commands("over choose"), begin + 1)
+            if r"\over" in self.commands or r"\choose" in self.commands
+            else 0
+        )
+        if middle and self.texts[middle] == r"\over":
+            found = self.derivative(begin, begin + 1, middle, middle + 1, self.argument_end(begin))
+            if found:
+                self.bar = bar
+                return found
+        self.at = begin + 1
+        tree = self.expression()
+        if (sign := self.texts[self.at]) in (r"\over", r"\choose"):
+            self.at += 1
+            tree = spanning("frac" if sign == r"\over" else "binom", tree, self.expression())
+        self.close("}", begin)
+        self.bar = bar
+        return self.tree("group", begin, tree, text="{") if tree.kind in ("add", "neg", "mul") else tree
+
+    def _bracket(self, opener: str, closer: str) -> Tree:
+        begin, bar, self.bar = self.at, self.bar, "("
+        self.at += 1
+        tree = self.items(begin, opener)
+        self.close(closer, begin)
+        tree.end, self.bar = max(tree.end, self.tokens[self.at - 1].end), bar
+        return tree
+
+    def items(self, begin: int, opener: str) -> Tree:
+        items, text = [self.chain(_INNER_RELATIONS)], opener
+        while (separator := self.texts[self.at]) in _SEPARATORS:
+            self.at += 1
+            if separator == "|" and self.accept("|"):
+                separator = r"\|"
+            text += " " + ("|" if separator == r"\mid" else separator)
+            items.append(self.chain(_INNER_RELATIONS))
+        return self.tree("group", begin, *items, text=text)
+
+    def _bars(self, opener: str) -> Tree:
+        begin, bar = self.at, self.bar
+        closer = BARS[opener]
+        double = self.texts[begin + 1] == opener == "|"
+        self.at, self.bar = (
+            begin + 1 + double,
+            "||" if double else opener[:1] + opener[-1:] if opener == r"\|" else closer,
+        )
+        inner = self.expression()
+        if double and self.texts[self.at : self.at + 2] != ["|", "|"]:
+            raise self.error("this || is never closed", begin)
+        self.at += double
+        if not self.accept({r"\rvert": "|", r"\rVert": r"\|", "|": r"\rvert", r"\|": r"\rVert"}[closer]):
+            self.close(closer, begin)
+        self.bar = bar
+        if inner.kind == "bars" and opener == r"\lvert" == self.texts[begin + 1]:
+            return self.tree("norm", begin, *inner.parts)
+        return self.tree("norm" if double or opener in (r"\|", r"\lVert") else "bars", begin, inner)
+
+    def _matrix(self, opener: str) -> Tree:
+        begin, name, texts = self.at, environment(opener), self.texts
+        closer = opener.replace("begin", "end", 1)
+        self.at += 1
+        if name not in MATRICES:
+            self.at = self.find(frozenset(), self.at)
+            self.close(closer, begin)
+            return self.opaque(begin)
+        bar, self.bar = self.bar, "("
+        rows: list[Tree] = []
+        while texts[self.at] not in (closer, ""):
+            if self.accept(r"\\"):
+                continue
+            start, cells = self.at, [self._cell()]
+            while self.accept("&"):
+                cells.append(self._cell())
+            rows.append(self.tree("row", start, *cells))
+            if texts[self.at] != r"\\":
+                break
+        self.close(closer, begin)
+        if not rows:
+            raise self.error("this matrix is empty", begin)
+        tree, self.bar = self.tree("matrix", begin, *rows), bar
+        return self.tree(MATRICES[name], begin, tree) if MATRICES[name] else tree
+
+    def _cell(self) -> Tree:
+        text = self.texts[self.at]
+        if text in ("|", r"\mid", "-") and (
+            self.texts[self.at + 1] in ("&", r"\\") or self.texts[self.at + 1].startswith(r"\end")
+        ):
+            self.at += 1  # A rule that shows which way a row or column runs.
+        elif text not in ("&", r"\\") and not text.startswith(r"\end"):
+            return unbracketed(self.expression()) if text == "{" else self.expression()
+        return self.tree("empty", self.at)

@@ -1,0 +1,281 @@
+"""Operators that stand before their operand: functions, sums, fractions, derivatives and integrals."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+
+from derive import limits
+from derive.errors import DeriveError, LimitError
+from derive.latex.parsing.names import Names
+from derive.latex.syntax import Tree, unbracketed
+from derive.latex.tokens import join
+from derive.latex.vocabulary import ACCENTS, BOLD, EXTREMA, INTEGRALS, LETTERS, OPERATORS, UPRIGHT
+
+_TERM_ENDS = frozenset({"=", ",", "&", r"\\", "<", ">", r"\le", r"\ge", r"\implies"})
+_MEASURE = _TERM_ENDS | {"d", r"\mathrm", r"\text", r"\operatorname", "{"}
+_SLASH = _TERM_ENDS | {"/", "+", "-"}
+
+
+class Operators(Names):
+    @abstractmethod
+    def product(self, tight: bool = False) -> Tree: ...
+
+    @abstractmethod
+    def factor(self) -> Tree: ...
+
+    @abstractmethod
+    def atom(self) -> Tree: ...
+
+    @abstractmethod
+    def items(self, begin: int, opener: str) -> Tree: ...
+
+    @abstractmethod
+    def scripted(self, base: Tree, begin: int) -> Tree: ...
+
+    def limits(self) -> dict[str, int]:
+        """Passes over an operator's scripts, and tells where each starts."""
+        found: dict[str, int] = {}
+        while (sign := self.texts[self.at]) in ("_", "^") and sign not in found:
+            found[sign] = self.at + 1
+            self.at = self.script_end(self.at + 1)
+        return found
+
+    def argument_at(self, at: int) -> Tree:
+        resume, self.at = self.at, at
+        tree = self.argument()
+        self.at = resume
+        return tree
+
+    def function(self, word: str, end: int) -> Tree:
+        r"""An operator such as \log or tr, and its argument: a bracket, or the factors up to the next operator."""
+        begin, self.at = self.at, end
+        if word in EXTREMA:
+            return self._extremum(begin)
+        tex = self.spelled(begin, end)
+        if tex.isalpha() or (tex[1:].isalpha() and word not in _BUILT_IN):
+            tex = rf"\operatorname{{{word}}}"
+        scripts = self.limits()
+        resume = self.at
+        parts = [self.script("sub", scripts["_"], self.script_end(scripts["_"]))] if "_" in scripts else []
+        self.at = resume
+        call = self.tree("call", begin, self.operand(), *parts, text=OPERATORS.get(word, word))
+        call.tex = tex
+        if "^" not in scripts:
+            return call
+        exponent = self.argument_at(scripts["^"])
+        if unbracketed(exponent).key != "neg(1)":
+            return self.tree("pow", begin, call, exponent)
+        if "arc" + word not in OPERATORS:
+            return self.opaque(begin)
+        call.text, call.tex = "arc" + word, rf"\arc{word}"
+        return call
+
+    def operand(self) -> Tree:
+        text = self.texts[self.at]
+        if text in ("(", "[", r"\{") or (text == "{" and self.texts[self.at + 1] in ("(", "[", r"\frac")):
+            return self.atom()
+        return self.product(tight=True)
+
+    def big_operator(self) -> Tree:
+        begin, kind = self.at, self.texts[self.at][1:]
+        self.at += 1
+        scripts = self.limits()
+        resume = self.at
+        lower = upper = self.tree("empty", self.at)
+        if "^" in scripts:
+            upper = self.argument_at(scripts["^"])
+        if "_" in scripts:
+            lower = self._range(scripts["_"], self.script_end(scripts["_"]))
+        self.at = resume
+        return self.tree(kind, begin, self.product(), lower, upper)
+
+    def _range(self, begin: int, end: int) -> Tree:
+        r"""What stands below a sum: `i = 1`, with any conditions, as the items of a group."""
+        if self.texts[begin] != "{":
+            return self.argument_at(begin)
+        self.at = begin + 1
+        if self.texts[self.at] == r"\substack":
+            self.at, end = self.at + 2, end - 1
+        tree = self.items(begin, "{")
+        if self.at != end - 1:
+            raise self.unexpected()
+        return tree
+
+    def fraction(self) -> Tree:
+        begin = self.at
+        top = begin + 1
+        bottom = self.script_end(top)
+        end = self.script_end(bottom)
+        braced = self.texts[top] == "{"
+        if self.texts[bottom] == "{" and (
+            derivative := self.derivative(begin, top + braced, bottom - braced, bottom + 1, end)
+        ):
+            return derivative
+        self.at = top
+        return self.tree("frac", begin, self.argument(), self.argument())
+
+    def derivative(self, begin: int, top: int, top_end: int, bottom: int, end: int) -> Tree | None:
+        r"""The derivative that a fraction is, if its parts start with d or \partial. `end` is 0 for a slash."""
+        after = self.is_d(top)
+        if (
+            not after
+            or not self.is_d(bottom)
+            or self.texts[self.is_d(bottom)] in ("}", "+", "-", "^", "_", r"\cdot", "")
+        ):
+            return None
+        sign = r"\partial" if r"\partial" in self.texts[top:after] else "d"
+        order, self.at = 1, after
+        if self.accept("^"):
+            order = self._order()
+        start, self.at = self.at, bottom
+        variables: list[Tree] = []
+        while (variable := self.is_d(self.at)) and (end or len(variables) < order):
+            self.at = variable
+            variables.append(self.expression() if end and sign != "d" and order == 1 else self.factor())
+        if end and not self.accept("}"):
+            if sign == "d":
+                return None
+            raise self.unexpected()
+        resume = self.at
+        variables = self._repeat(variables, order, bottom)
+        if start == top_end:
+            function = self.product()
+        else:
+            self.at = start
+            function = self.expression() if end else self.product(tight=True)
+            if self.at != top_end:
+                raise self.unexpected()
+            self.at = resume
+        rows = [variable.kind in ("transpose", "prime") for variable in variables]
+        ordered = sorted(zip(rows[::-1], variables[::-1], strict=True), key=lambda pair: pair[0])
+        for row, tree in ordered:
+            text = sign + "T" * (row and order == 1)
+            function = self.tree("derivative", begin, function, unbracketed(tree.parts[0] if row else tree), text=text)
+            function.tex = "operator" * (start == top_end)
+        return function
+
+    def _order(self) -> int:
+        order = unbracketed(self.argument())
+        if order.kind != "number" or not order.text.isdigit():
+            raise self.error("the order of a derivative must be a whole number", self.at - 1)
+        if not 0 < int(order.text) <= limits.DERIVATIVE_ORDER:
+            raise LimitError(f"the order of a derivative must be from 1 to {limits.DERIVATIVE_ORDER}", order.place)
+        return int(order.text)
+
+    def _repeat(self, variables: list[Tree], order: int, at: int) -> list[Tree]:
+        """Reads x^2 below a second derivative as x twice, and below a first as one variable."""
+        if len(variables) != order:
+            powers = [unbracketed(v.parts[1]).text if v.kind == "pow" else "1" for v in variables]
+            if not all(map(str.isdigit, powers)) or sum(map(int, powers)) != order:
+                raise self.error(f"the variables here do not make a derivative of order {order}", at)
+            bases = [variable.parts[0] if variable.kind == "pow" else variable for variable in variables]
+            return [base for base, power in zip(bases, powers, strict=True) for _ in range(int(power))]
+        return variables
+
+    def slashed_derivative(self) -> Tree | None:
+        r"""`\partial f / \partial x` or `df/dx`."""
+        begin = self.at
+        slash = self.find(_SLASH, begin)
+        if self.texts[slash] == "/" and (found := self.derivative(begin, begin, slash, slash + 1, 0)):
+            return found
+        self.at = begin
+        return None
+
+    def gradient(self) -> Tree:
+        r"""`\nabla_x f` or `\partial_x f`. With no subscript, the variable is left "empty"."""
+        begin, sign = self.at, self.texts[self.at]
+        self.at += 1
+        scripts = self.limits()
+        resume = self.at
+        if sign == r"\partial" and "_" not in scripts:
+            raise self.error(
+                r"cannot read \partial here", begin, r"Write \frac{\partial f}{\partial x} or \partial_x f."
+            )
+        variable = unbracketed(self.argument_at(scripts["_"])) if "_" in scripts else self.tree("empty", self.at)
+        order, row = 1, "^" in scripts and self.is_transpose(scripts["^"], self.script_end(scripts["^"]))
+        if "^" in scripts and not row:
+            self.at = scripts["^"]
+            order = self._order()
+        twice = variable.kind == "mul" and len(variable.parts) == order == 2
+        self.at = resume
+        function = self.product()
+        for each in variable.parts if twice else [variable] * order:
+            function = self.tree("derivative", begin, function, each, text=sign + "T" * row)
+            function.tex = "operator"
+        return function
+
+    def differential(self, end: int) -> Tree:
+        begin, self.at = self.at, end
+        order = self._order() if self.accept("^") else 1
+        tree = self.factor()
+        for _ in range(order):
+            tree = self.tree("differential", begin, tree)
+        return tree
+
+    def integral(self) -> Tree:
+        """An integral reaches to its dx or, where that comes first or not at all, to the end of the product."""
+        begin = self.at
+        while self.texts[self.at] in INTEGRALS or self.texts[self.at] == r"\dots":
+            self.at += 1
+            self.limits()
+        body = at = self.at
+        while self.texts[at := self.find(_MEASURE, at)] in _MEASURE - _TERM_ENDS and not self._measure_end(at):
+            at = self.argument_end(at)
+        if self._measure_end(at):
+            while end := self._measure_end(at):
+                self.at = at = end
+        if self.at == body or (self._measure_end(body) and self.texts[self.at] not in ("", *_SLASH, ")", "]", "}")):
+            self.product()
+        return self.opaque(begin)
+
+    def _measure_end(self, at: int) -> int:
+        after = self.is_d(at)
+        if not after or not (
+            self.texts[after] in LETTERS or self.texts[after] in BOLD or self.texts[after] in ("{", *ACCENTS)
+        ):
+            return 0
+        resume, self.at = self.at, after
+        self.factor()
+        end, self.at = self.at, resume
+        return end
+
+    def _extremum(self, begin: int) -> Tree:
+        self.limits()
+        while (found := self.word(self.at))[0] in EXTREMA:
+            self.at = found[1]
+            self.limits()
+        if self.texts[self.at] in ("(", r"\{", "[") and "_" not in self.texts[begin : self.at]:
+            self.at = self.find(frozenset(), self.at + 1) + 1
+        else:
+            self.at = self.find(_TERM_ENDS, self.at)
+        self.at = min(self.at, len(self.tokens))
+        return self.opaque(begin)
+
+    def opaque(self, begin: int) -> Tree:
+        """The tokens from `begin` to here as one unknown quantity, which depends on the names in them."""
+        end, texts = self.at, self.texts
+        if not self.lenient:
+            place = self.tree("opaque", begin).place
+            raise DeriveError("cannot work with this: it has no value that derive can compute", place)
+        pieces, names = [], []
+        self.at = begin
+        while self.at < end:
+            at, text = self.at, texts[self.at]
+            if text in UPRIGHT:
+                self.at = self.argument_end(at + 1 + (texts[at + 1] == "*"))
+            elif (text in LETTERS and text != "d") or text in BOLD or text in ACCENTS:
+                tree = self.letter() if text in LETTERS else self.styled()
+                if texts[self.at] == "_" and tree.plain:
+                    tree = tree.having(self.script("sub", self.at + 1, self.script_end(self.at + 1)))
+                if tree.kind == "name" and texts[self.at] != "(" and (texts[at - 1], text) != ("^", "T"):
+                    names.append(tree)
+                    pieces.append("{#}" if texts[at - 1] in ("^", "_") else "#")
+                    continue
+            else:
+                self.at += 1
+            pieces += [text for text in texts[at : self.at] if text != "#"]
+        self.at = end
+        return self.tree("opaque", begin, *names, text=join(pieces))
+
+
+_BUILT_IN = {"exp", "log", "ln", "det", "sin", "cos", "tan", "sinh", "cosh", "tanh", "arcsin", "arccos", "arctan"}

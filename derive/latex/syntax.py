@@ -1,0 +1,129 @@
+"""The syntax tree: what was written, before shapes and meaning."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from derive.errors import Place
+
+
+class Stem(NamedTuple):
+    """A letter or word with its font and accents, but without scripts."""
+
+    letter: str
+    tex: str  # as the author spelled it
+    bold: bool = False
+    accents: tuple[str, ...] = ()  # the innermost first
+
+    @property
+    def name(self) -> str:
+        r"""One spelling for all that mean the same: `\hat{\mathbf{c}}` for `\bm{\hat c}` too."""
+        name = self.letter
+        if self.bold:
+            name = rf"\mathbf{{{name}}}" if len(name) == 1 else rf"\boldsymbol{{{name}}}"
+        for accent in self.accents:
+            name = f"{accent}{{{name}}}"
+        return name
+
+    @property
+    def capital(self) -> bool:
+        return self.letter.rstrip("}").rpartition("{")[2].removeprefix("\\").removeprefix("var")[:1].isupper()
+
+
+class Tree:
+    r"""One construct, of one of these kinds. Trees are never changed once they are parsed.
+
+    number, label, dots       leaves; a label is a word or sign in a script
+    name                      `stem`, with the scripts that may be part of it: "sub" and "tag" (as in x^{(i)} and x^*)
+    sub, tag                  the items of a script; `text` is its spelling, with a # for each item
+    add, neg, frac, binom     arithmetic
+    mul                       factors, with a "times" leaf wherever a sign was written between them
+    hadamard, kronecker, oslash
+    pow, transpose, prime     `text` is the author's sign for a transpose
+    entry                     an expression and its "sub"
+    group                     items in brackets; `text` is the opening bracket, then the separators
+    bars, norm, matrix, row   a norm's `text` is its subscript
+    call                      the operator `text`, spelled `tex`, on its argument and perhaps a subscript
+    sum, prod                 body, lower limit, upper limit; a missing limit is "empty"
+    derivative                a function and one variable; `text` is the sign, and "T" follows it for a row variable
+    differential              \mathrm{d} and its operand
+    accent                    the accent `text` over more than a letter
+    relation                  two sides and the sign `text`
+    system, either, implies   statements
+    opaque                    what has no value here: `text` is its LaTeX, with a # for each of its parts
+    """
+
+    stem: Stem
+    tex = ""
+
+    def __init__(self, kind: str, parts: tuple[Tree, ...], source: str, start: int, end: int, text: str = "") -> None:
+        self.kind, self.parts, self.text = kind, parts, text
+        self.source, self.start, self.end = source, start, end
+
+    def __repr__(self) -> str:
+        return self.key
+
+    @property
+    def place(self) -> Place:
+        return Place(self.source, self.start, self.end)
+
+    @property
+    def written(self) -> str:
+        return " ".join(self.source[self.start : self.end].split())
+
+    @cached_property
+    def key(self) -> str:
+        """The same for formulas that differ only in place and spelling."""
+        if self.kind in ("number", "label") or (self.kind == "name" and not self.parts):
+            return self.text
+        text = "" if self.kind in ("transpose", "sub", "times") else self.text
+        return f"{self.kind}{text}({' '.join(part.key for part in self.parts)})"
+
+    @cached_property
+    def stems(self) -> frozenset[str]:
+        """The canonical stems of the names in it, but not of those in their scripts."""
+        if self.kind == "name":
+            return frozenset((self.text,))
+        return frozenset().union(*[part.stems for part in self.parts])
+
+    @property
+    def plain(self) -> bool:
+        """Whether this is a name with no script."""
+        return self.kind == "name" and not self.parts
+
+    def part(self, kind: str) -> Tree | None:
+        return next((part for part in self.parts if part.kind == kind), None)
+
+    def walk(self) -> Iterator[Tree]:
+        stack = [self]
+        while stack:
+            tree = stack.pop()
+            yield tree
+            stack += tree.parts[::-1]
+
+    def having(self, *parts: Tree) -> Tree:
+        """The same construct, in the same place, with other parts."""
+        other = Tree(self.kind, parts, self.source, self.start, self.end, self.text)
+        other.tex = self.tex
+        if self.kind == "name":
+            other.stem = self.stem
+        return other
+
+
+def spanning(kind: str, *parts: Tree, text: str = "") -> Tree:
+    """A tree that reaches from its first part to its last."""
+    first, last = parts[0], parts[-1]
+    end = max(first.end, last.end) if last.source is first.source else first.end
+    return Tree(kind, parts, first.source, first.start, end, text)
+
+
+def equation(left: Tree, right: Tree) -> Tree:
+    return spanning("relation", left, right, text="=")
+
+
+def unbracketed(tree: Tree) -> Tree:
+    while tree.kind == "group" and tree.text in ("(", "[", r"\{", "{"):
+        tree = tree.parts[0]
+    return tree

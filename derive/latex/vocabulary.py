@@ -1,0 +1,156 @@
+"""The commands and characters that the reader knows."""
+
+from __future__ import annotations
+
+from string import ascii_letters
+
+from derive.expressions.functions import FUNCTIONS
+
+
+def commands(names: str) -> frozenset[str]:
+    return frozenset("\\" + name for name in names.split())
+
+
+_GREEK_NAMES = (
+    "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho varsigma sigma tau upsilon "
+    "phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega epsilon vartheta phi varpi varrho ell"
+)
+GREEK = {
+    c: "\\" + name for c, name in zip("αβγδεζηθικλμνξπρςστυφχψωΓΔΘΛΞΠΣΥΦΨΩϵϑϕϖϱℓ", _GREEK_NAMES.split(), strict=True)
+}
+GREEK["ε"] = r"\epsilon"
+LETTERS = frozenset({*ascii_letters, *GREEK.values()}) | commands(
+    "varepsilon varphi varkappa hbar imath jmath varGamma varDelta varTheta varLambda varXi varPi varSigma varPhi "
+    "varPsi varOmega digamma aleph"
+)
+DIGITS = frozenset("0123456789")
+COMBINING = {"\u0302": r"\hat", "\u0304": r"\bar", "\u0305": r"\bar", "\u0303": r"\tilde", "\u20d7": r"\vec"}
+UNICODE = {
+    **dict.fromkeys("−–—‐‑", "-"), **dict.fromkeys("·⋅∙•", r"\cdot"), **dict.fromkeys("′’", "'"),
+    **dict.fromkeys("‖∥", r"\|"), **dict.fromkeys("…⋯", r"\dots"), **dict.fromkeys("⇒⟹", r"\implies"),
+    **dict.fromkeys("⇔⟺", r"\iff"), **dict.fromkeys("⊤⊺", r"\top"), **dict.fromkeys("⁄∕÷", "/"),
+    "×": r"\times", "∗": "*", "″": "''", "∣": r"\mid", "∂": r"\partial", "∇": r"\nabla", "∑": r"\sum", "∏": r"\prod",
+    "∫": r"\int", "√": r"\surd", "∞": r"\infty", "⊙": r"\odot", "∘": r"\circ", "⊗": r"\otimes", "⊘": r"\oslash",
+    "≤": r"\le", "≥": r"\ge", "≠": r"\ne", "≈": r"\approx", "≡": r"\equiv", "∼": r"\sim", "∝": r"\propto",
+    "∈": r"\in", "→": r"\to", "←": r"\gets", "≔": r"\coloneqq", "≜": r"\triangleq", "⟨": r"\langle", "⟩": r"\rangle",
+    "⋮": r"\vdots", "⋱": r"\ddots", "±": r"\pm", "†": r"\dagger", "∆": r"\Delta", "\u2126": r"\Omega",
+    "½": r"\frac12", "⅓": r"\frac13", "⅔": r"\frac23", "¼": r"\frac14", "¾": r"\frac34",
+}  # fmt: skip
+
+# Commands that mean the same as another.
+SYNONYMS = {
+    synonym: standard
+    for standard, synonyms in {
+        r"\frac": commands("dfrac tfrac cfrac nicefrac sfrac"),
+        r"\binom": commands("dbinom tbinom"),
+        r"\dots": commands("ldots cdots dotsb dotsc dotsm dotsi dotso hdots vdots ddots"),
+        r"\cdot": commands("cdotp bullet centerdot"),
+        r"\le": commands("leq leqslant"),
+        r"\ge": commands("geq geqslant"),
+        r"\ne": commands("neq"),
+        "<": commands("lt"),
+        ">": commands("gt"),
+        "=": commands("equiv triangleq coloneqq eqqcolon doteq"),
+        r"\implies": commands("Rightarrow Longrightarrow therefore"),
+        r"\impliedby": commands("Leftarrow Longleftarrow"),
+        r"\iff": commands("Leftrightarrow Longleftrightarrow"),
+        "|": commands("vert"),
+        r"\|": commands("Vert parallel"),
+        "[": commands("lbrack"),
+        "]": commands("rbrack"),
+        r"\{": commands("lbrace"),
+        r"\}": commands("rbrace"),
+        "(": commands("lparen lgroup"),
+        ")": commands("rparen rgroup"),
+        "*": commands("ast"),
+        "/": commands("div"),
+        "^": commands("sp"),
+        "_": commands("sb _"),
+        r"\\": commands("newline cr"),
+        r"\overset": commands("stackrel"),
+    }.items()
+    for synonym in synonyms
+}
+
+SPACES = commands("quad qquad enspace thinspace medspace thickspace space enskip") | {r"\,", r"\;", r"\:", r"\ ", "~"}
+SIZES = commands("left right middle mleft mright") | {
+    f"\\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m")
+}
+# Commands that change only the look, by the number of arguments that go with them.
+LAYOUT = dict.fromkeys(
+    commands(
+        "displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag ! / allowbreak hline "
+        "strut mathstrut small large Large footnotesize scriptsize tiny normalsize relax protect negthinspace hfill "
+        "boxed cancel bcancel xcancel ensuremath smash mathop mathord mathbin mathrel mathopen mathclose mathinner "
+        "mathclap mathllap mathrlap lefteqn displaybreak qedhere xspace unboldmath mathnormal"
+    ),
+    0,
+) | dict.fromkeys(
+    commands("label tag color textcolor colorbox hspace vspace phantom hphantom vphantom mspace cancelto class"), 1
+)
+BRACES = commands("underbrace overbrace underbracket overbracket")
+
+BOLD = commands("mathbf boldsymbol bm pmb textbf mathbfit symbf symbfit bold")
+UPRIGHT = commands("mathrm text textrm textnormal operatorname mbox hbox textup mathsf textsf mathtt texttt textsc")
+ITALIC = commands("mathit textit emph")
+ALPHABETS = {
+    r"\mathcal": r"\mathcal", r"\mathscr": r"\mathcal", r"\mathfrak": r"\mathfrak",
+    **dict.fromkeys(commands("mathbb mathds mathbbm Bbb"), r"\mathbb"),
+}  # fmt: skip
+FONTS = BOLD | UPRIGHT | ITALIC | frozenset(ALPHABETS)
+# The old switches, as in {\bf x}.
+SWITCHES = {
+    r"\bf": r"\mathbf", r"\boldmath": r"\boldsymbol", r"\rm": r"\mathrm", r"\cal": r"\mathcal",
+    r"\sf": r"\mathsf", r"\it": r"\mathit", r"\tt": r"\mathtt",
+}  # fmt: skip
+ACCENTS = {
+    **{accent: accent for accent in commands("hat bar tilde vec dot ddot check breve acute grave underline mathring")},
+    r"\widehat": r"\hat", r"\overline": r"\bar", r"\widetilde": r"\tilde", r"\overrightarrow": r"\vec",
+}  # fmt: skip
+
+BRACKETS = {"(": ")", "[": "]", r"\{": r"\}", r"\langle": r"\rangle", r"\lfloor": r"\rfloor", r"\lceil": r"\rceil"}
+BARS = {"|": "|", r"\|": r"\|", r"\lvert": r"\rvert", r"\lVert": r"\rVert"}
+# The environments of a matrix, and what they put round it.
+MATRICES = {
+    **dict.fromkeys(("matrix", "pmatrix", "bmatrix", "Bmatrix", "array", "smallmatrix"), ""),
+    **dict.fromkeys(("psmallmatrix", "bsmallmatrix"), ""), "vmatrix": "bars", "Vmatrix": "norm",
+}  # fmt: skip
+TRANSPOSES = commands("top intercal") | {"T"}
+
+# Operators by the word that an author writes, with or without a backslash or an upright font.
+OPERATORS = {
+    **{word: name for name, function in FUNCTIONS.items() for word in (name, *function.aliases)},
+    **dict.fromkeys(("tr", "Tr", "trace", "Trace"), "tr"),
+    **dict.fromkeys(("det", "Det"), "det"),
+    **dict.fromkeys(("diag", "Diag"), "diag"),
+    **dict.fromkeys(("vec", "Vec"), "vec"),
+    **dict.fromkeys(("softmax", "Softmax"), "softmax"),
+    **dict.fromkeys(("Var", "var"), "Var"),
+    **dict.fromkeys(("Cov", "cov"), "Cov"),
+    **{word: word for word in ("sec", "csc", "cot", "coth", "sech", "logit", "softplus", "logdet")},
+}
+# Operators that have no value here, and that reach as far to the right as they can.
+EXTREMA = frozenset(("max", "min", "sup", "inf", "lim", "argmax", "argmin", "arg", "plim", "limsup", "liminf"))
+INTEGRALS = commands("int iint iiint oint")
+
+# Macros that many authors use without defining them, such as the physics package's. An author's own win.
+COMMON_MACROS = {
+    **{"\\" + letter: rf"\mathbb{{{letter}}}" for letter in "RENZC"},
+    **dict.fromkeys(commands("T transpose"), r"^{\top}"),
+    r"\inv": "^{-1}",
+    r"\eps": r"\epsilon",
+    r"\half": r"\frac{1}{2}",
+    r"\norm": r"\lVert #1\rVert",
+    r"\abs": r"\lvert #1\rvert",
+    r"\vb": r"\mathbf{#1}",
+    r"\va": r"\vec{#1}",
+    r"\vu": r"\hat{\mathbf{#1}}",
+    r"\vdot": r"\cdot",
+    r"\grad": r"\nabla",
+    r"\dd": r"\mathrm{d}",
+    r"\qty": "",
+    r"\pqty": "(#1)",
+    r"\bqty": "[#1]",
+    r"\ip": r"\langle #1,#2\rangle",
+    r"\flatfrac": r"\frac{#1}{#2}",
+}
