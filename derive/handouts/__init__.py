@@ -1,0 +1,1 @@
+"""Pages: a lone derivation, or a teacher's handout with its exercises, examples and variants."""

@@ -1,0 +1,203 @@
+r"""What stands on a page, in no particular format. A template has one macro for each class here.
+
+A page holds only text and LaTeX, so what is left out of a student's page can reach no file.
+Its LaTeX may use three marks: `\changed{...}`, `\answer{...}` and `\blank{width}`.
+"""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, TypeAlias
+
+Mode = Literal["notes", "student", "key"]
+PAPERS = {"a4": (210, 297), "a5": (148, 210), "letter": (215.9, 279.4), "legal": (215.9, 355.6)}  # in millimetres
+_MATHS = re.compile(r"(?<!\\)\$((?:\\.|[^\\$])+)\$", re.DOTALL)
+
+# Inside a paragraph
+
+
+class Words(NamedTuple):
+    text: str
+
+
+class Maths(NamedTuple):
+    latex: str
+
+
+class Code(NamedTuple):
+    text: str
+
+
+class Styled(NamedTuple):
+    style: Literal["strong", "emphasis", "struck", "answer"]
+    content: Prose
+
+
+class Link(NamedTuple):
+    address: str
+    content: Prose
+
+
+class Citation(NamedTuple):
+    number: str
+
+
+class LineBreak(NamedTuple):
+    pass
+
+
+class Gap(NamedTuple):
+    """Room for a student to write a few words."""
+
+
+# A string is plain text with LaTeX between dollar signs, as the engine writes it.
+Prose: TypeAlias = "str | Words | Maths | Code | Styled | Link | Citation | LineBreak | Gap | list[Prose]"
+
+
+def inlines(prose: str) -> list[Prose]:
+    """The words of a string, and the LaTeX between its dollar signs."""
+    return [Maths(part) if k % 2 else Words(part) for k, part in enumerate(_MATHS.split(prose)) if part]
+
+
+# Derivations
+
+
+class Line(NamedTuple):
+    """One line of maths, in the pieces between which it may break. `right` starts with the relation."""
+
+    left: tuple[str, ...]
+    right: tuple[str, ...]
+    reason: Prose = ""
+    number: str | None = None
+    substeps: tuple[Line, ...] = ()
+
+
+class Lines(NamedTuple):
+    lines: list[Line]
+    centred: bool = False
+    is_claim: bool = True  # False where lines are blanked, shuffled or wrong on purpose
+
+
+class Result(NamedTuple):
+    lines: list[Line]
+    title: Prose = ""
+    conditions: tuple[str, ...] = ()
+    is_claim: bool = True
+
+
+class Fact(NamedTuple):
+    """What is known of a symbol. A size that nobody named is None."""
+
+    symbol: str
+    kind: Literal["scalar", "vector", "row vector", "matrix"]
+    rows: str | None
+    columns: str | None
+    properties: list[str]
+
+
+class Problem(NamedTuple):
+    verb: str
+    subject: str
+    unknowns: list[str]
+    constraints: list[str]
+    premises: list[str]
+    declared: list[Fact]
+    inferred: list[Fact]
+    is_shown: bool = True  # Markdown keeps the shapes in comments either way, for `derive check`
+
+
+class Phrase(NamedTuple):
+    """A paragraph whose words are those of the macro `name` in `wording.txt`."""
+
+    name: str
+    values: tuple[object, ...] = ()
+    is_answer: bool = False
+    leads: bool = True
+
+
+class Question(NamedTuple):
+    prompt: Prose
+    answer: Prose = ""
+    rules: int = 0  # lines to write on
+
+
+# The rest of a handout
+
+
+class Heading(NamedTuple):
+    level: int  # from 1, and never more than one deeper than the heading before
+    content: Prose
+    number: str | None = None
+
+
+class Paragraph(NamedTuple):
+    content: Prose
+    leads: bool = False  # it stays on one page with what follows
+
+
+class Items(NamedTuple):
+    items: list[list[Block]]
+    start: int | None = None  # None for bullets
+
+
+class Quote(NamedTuple):
+    blocks: list[Block]
+
+
+class Table(NamedTuple):
+    header: list[Prose]
+    rows: list[list[Prose]]
+    alignments: list[str]  # "left", "center" or "right"
+
+
+class Listing(NamedTuple):
+    text: str
+
+
+class Divider(NamedTuple):
+    pass
+
+
+class Figure(NamedTuple):
+    data: bytes
+    suffix: str  # ".svg", ".png", ".jpg", ".gif" or ".webp"
+    description: Prose = ""
+    wording: tuple[object, ...] = ()  # for a plot: the macro of `wording.txt` that describes it, and its values
+
+
+class Figures(NamedTuple):
+    """Pictures in a row or, with `beside`, at the right of those blocks."""
+
+    figures: list[Figure]
+    beside: list[Block] | None = None
+
+
+Block: TypeAlias = (
+    Lines
+    | Result
+    | Problem
+    | Phrase
+    | Question
+    | Heading
+    | Paragraph
+    | Items
+    | Quote
+    | Table
+    | Listing
+    | Divider
+    | Figures
+)
+
+
+@dataclass(frozen=True)
+class Page:
+    title: Prose
+    blocks: list[Block]
+    course: Prose = ""
+    author: Prose = ""
+    date: Prose = ""
+    paper: str = "a4"
+    language: str = "en"
+    mode: Mode = "notes"
+    variant: int | None = None

@@ -1,0 +1,1 @@
+"""The output formats. Layout and wording live in `templates/`."""

@@ -1,0 +1,1 @@
+"""What each format's templates need from Python: `escape`, and their `FILTERS`."""

@@ -1,0 +1,74 @@
+"""Markdown with maths between dollar signs, as GitHub, Jupyter and Quarto show it."""
+
+from __future__ import annotations
+
+import re
+from urllib.parse import quote
+
+from markupsafe import Markup
+
+from derive.handouts.page import Fact, Prose
+from derive.rendering import typeset
+from derive.rendering.plain import plain
+
+_SPECIAL = re.compile(r"[\\`*_\[\]$|~#{]|^[-+=]|(?<=^\d)[.)](?= )|(?<=^\d\d)[.)](?= )", re.MULTILINE)
+_MARKS = {r"\changed{": r"\textcolor{brown}{", r"\answer{": r"\textcolor{teal}{"}
+
+
+def escape(text: str) -> str:
+    text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    return _SPECIAL.sub(
+        lambda match: "&#91;" if match[0] == "[" else "&#93;" if match[0] == "]" else "\\" + match[0], text
+    )
+
+
+def maths(latex: str) -> Markup:
+    """A space after `<` keeps it from opening a tag in a viewer that knows no maths."""
+    for mark, colour in _MARKS.items():
+        latex = latex.replace(mark, colour)
+    latex = re.sub(r"\\blank\{(\d+)\}", r"\\underline{\\hspace{\1em}}", latex)
+    return Markup(re.sub(r"<(?=\S)", "< ", " ".join(latex.split())).replace("](", "] ("))
+
+
+def in_maths(prose: Prose) -> Markup:
+    r"""Prose inside a formula, as `\text{...}` and maths by turns."""
+    parts = plain(prose, lambda latex: f"\0{latex}\0").split("\0")
+    return maths("".join(f"{{{part}}}" if k % 2 else _text(part) for k, part in enumerate(parts) if part))
+
+
+def _text(words: str) -> str:
+    signs = {"\\": r"\backslash ", "^": r"\wedge ", "~": r"\sim "}
+    parts = re.split(r"([\\{}$%&#_^~])", words)
+    return "".join(signs.get(p, "\\" + p) if k % 2 else rf"\text{{{p}}}" for k, p in enumerate(parts) if p)
+
+
+def code(text: str, fence: int = 1) -> Markup:
+    marks = "`" * max(fence, *(len(run) + 1 for run in re.findall("`*", text)))
+    gap = "\n" if fence > 1 else " " * ("`" in text)
+    return Markup(f"{marks}{gap}{text}{gap}{marks}")
+
+
+def declaration(fact: Fact) -> Markup:
+    """As `derive check` reads it from a comment."""
+    sized = fact.rows and fact.columns and fact.kind != "scalar"
+    shape = fact.kind if not sized else fact.rows if fact.kind == "vector" else f"{fact.rows} x {fact.columns}"
+    return maths(f"let {fact.symbol}: {', '.join([str(shape), *fact.properties])}".replace("--", "- -"))
+
+
+def prefixed(text: Markup, first: str, later: str) -> Markup:
+    """The lines of a list item or a quotation."""
+    return Markup("\n".join(((later if k else first) + line).rstrip() for k, line in enumerate(str(text).split("\n"))))
+
+
+FILTERS = {
+    **typeset.FILTERS,
+    "maths": maths,
+    "in_maths": in_maths,
+    "code": code,
+    "declaration": declaration,
+    "prefixed": prefixed,
+    "cell": lambda text: Markup(
+        re.sub(r"(?<!\\)\|", r"\\vert ", str(text).replace(r"\|", r"\Vert ")) if "$" in text else text
+    ),
+    "address": lambda address: Markup(quote(address, safe="/:?#@&=%+,;~")),
+}

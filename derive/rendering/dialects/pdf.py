@@ -1,0 +1,40 @@
+"""Typst. Each value is written as a string literal, so that it can only ever be text."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from markupsafe import Markup
+
+from derive.handouts.page import Prose
+from derive.rendering import typeset
+from derive.rendering.mathml import tree
+from derive.rendering.plain import plain
+from derive.rendering.spoken import spoken
+from derive.rendering.typst_maths import string, typst
+
+escape = string
+
+
+@lru_cache(maxsize=4096)
+def maths(latex: str, display: bool = False) -> Markup:
+    return Markup(f"${typst(tree(latex, display))}$")
+
+
+@lru_cache(maxsize=4096)
+def aloud(latex: str) -> str:
+    return spoken(tree(latex)) or "space"
+
+
+def described(prose: Prose) -> str:
+    return plain(prose, aloud)
+
+
+FILTERS = {
+    **typeset.FILTERS,
+    "number": lambda value: Markup(f"{value:g}"),
+    "flag": lambda value: Markup("true" if value else "false"),
+    "maths": maths,
+    "aloud": aloud,
+    "described": described,
+}

@@ -1,0 +1,108 @@
+"""Fits lines of maths to the width of a page: which lines align, and where a long one breaks."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from derive.handouts.page import Line
+
+Measure = Callable[[str], float]
+_SIGN = re.compile(r"^((?:\\(?:changed|answer)\{)?)(?=[-+=<>/]|\\(?:cdot|odot|otimes|oslash|circ|pm|mp|times)\b)")
+
+
+class Row(NamedTuple):
+    """What is set on one baseline. The last row of a line has its reason and number."""
+
+    left: str
+    right: str
+    width: float  # of `right`, with the indent of a continued row
+    continued: bool
+    ends: Line | None
+
+
+class Group(NamedTuple):
+    """Lines that align at their relations, `column` from the margin."""
+
+    lines: list[Line]
+    rows: list[Row]
+    column: float
+
+    @property
+    def width(self) -> float:
+        return self.column + max(row.width for row in self.rows)
+
+
+def fit(lines: Sequence[Line], measure: Measure, room: float, indent: float) -> list[Group]:
+    def width(pieces: Sequence[str]) -> float:
+        return sum(map(measure, pieces))
+
+    groups: list[tuple[list[Line], float, float]] = []  # the lines, and their widest left and right sides
+    for chain in _chains(lines):
+        left, right = width(chain[0].left), max(width(line.right) for line in chain)
+        if left > room / 5 and left + right > room * (0.8 if len(chain) > 1 else 1):
+            chain, left, right = _unaligned(chain, apart=len(chain) > 1 or right > room / 5), 0, room
+        if groups:
+            members, widest_left, widest_right = groups[-1]
+            alone = max(widest_left + widest_right, left + right)
+            widest_left, widest_right = max(widest_left, left), max(widest_right, right)
+            if widest_left + widest_right <= max(0.7 * room, min(room, alone + 0.08 * room)):
+                groups[-1] = members + chain, widest_left, widest_right
+                continue
+        groups.append((chain, left, right))
+    return [
+        Group(members, [row for line in members for row in _rows(line, measure, room - column, indent)], column)
+        for members, column, _ in groups
+    ]
+
+
+def _chains(lines: Sequence[Line]) -> list[list[Line]]:
+    """Each line that has a left side, with those that go on from it."""
+    chains: list[list[Line]] = []
+    for line in lines:
+        if line.left or not chains:
+            chains.append([])
+        chains[-1].append(line)
+    return chains
+
+
+def _unaligned(chain: list[Line], apart: bool) -> list[Line]:
+    """The chain with its long left side at the margin: on a line of its own, if `apart`."""
+    first, *rest = chain
+    if apart:
+        return [Line((), first.left), first._replace(left=()), *rest]
+    return [first._replace(left=(), right=first.left + first.right)]
+
+
+def _rows(line: Line, measure: Measure, room: float, indent: float) -> Iterator[Row]:
+    left, start, used = joined(line.left), 0, 0.0
+    for k, piece in enumerate(line.right):
+        if k > start and used + measure(piece) > room:
+            yield Row(left, joined(line.right[start:k], start > 0), used, start > 0, None)
+            left, start, used = "", k, indent
+        used += measure(piece)
+    yield Row(left, joined(line.right[start:], start > 0), used, start > 0, line)
+
+
+def joined(pieces: Sequence[str], continued: bool = False) -> str:
+    """Pieces as one formula. An operator that opens a row or a mark is still spaced as one between two terms."""
+    text, open_mark = "", None
+    for k, piece in enumerate(pieces):
+        mark = _mark_round(piece)
+        if mark and mark == open_mark:
+            text = f"{text[:-1]} {piece.removeprefix(mark)}"
+        else:
+            spaced = piece[:1] == "\\" if k else continued
+            text += " " * (k > 0) + (_SIGN.sub(r"\1{}", piece) if spaced else piece)
+        open_mark = mark
+    return text
+
+
+def _mark_round(piece: str) -> str | None:
+    """The opening of the mark that holds the whole piece, if one does."""
+    opening = re.match(r"\\(?:changed|answer)\{", piece)
+    inside = re.findall(r"\\.|[{}]", piece[opening.end() : -1]) if opening else []
+    depths = accumulate((token == "{") - (token == "}") for token in inside)
+    return opening[0] if opening and min(depths, default=0) >= 0 else None

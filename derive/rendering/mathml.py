@@ -1,0 +1,95 @@
+"""LaTeX as MathML, from which HTML, PDF, alt text and the estimate of a formula's width are all made."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+from xml.etree.ElementTree import Element, fromstring
+
+from markupsafe import Markup
+from math_core import LatexError, LatexToMathML
+
+from derive.errors import DeriveError
+
+# A mark travels through the converter as a colour, and comes out as a class.
+_MARKS = {"changed": "Bittersweet", "answer": "Sepia", "blank": "Periwinkle"}
+# Commands that authors use and the converter lacks, each with the nearest that it has.
+_LACKING = {
+    r"\boldsymbol": "pmb mathbfit symbf symbfit",
+    r"\mathbf": "bold",
+    r"\mathbb": "mathds mathbbm",
+    r"\text": "mbox hbox textnormal textup textsc",
+    r"\textit": "emph",
+    r"\frac": "nicefrac sfrac",
+    "": "smash mathclap mathllap mathrlap ensuremath hfill allowbreak nonumber notag",
+}
+_MACROS = {
+    **{name: standard for standard, names in _LACKING.items() for name in names.split()},
+    "changed": rf"\textcolor{{{_MARKS['changed']}}}{{#1}}",
+    "answer": rf"\textcolor{{{_MARKS['answer']}}}{{#1}}",
+    "blank": rf"\textcolor{{{_MARKS['blank']}}}{{#1}}",
+    "substack": r"\begin{subarray}{c}#1\end{subarray}",
+}
+_ENVIRONMENTS = {"split": "aligned", "smallmatrix": "matrix", "bsmallmatrix": "bmatrix", "psmallmatrix": "pmatrix"}
+_ENVIRONMENT = re.compile(rf"(\\(?:begin|end)\{{)({'|'.join(_ENVIRONMENTS)})(?=\}})")
+_TEXT_WITH_MATHS = re.compile(r"\\(?:text|mbox)\{((?:[^{}$\\]|\\.)*)\$([^$]*)\$")
+_CONVERTER = LatexToMathML(macros=_MACROS, allow_unreliable_rendering=True, fancy_error=False, max_expansions=100_000)
+_STYLES = {
+    mark: re.findall(r'style="[^"]*"', _CONVERTER.convert_with_local_state(rf"\{mark}{{x}}", displaystyle=False))[0]
+    for mark in _MARKS
+}
+_BLANK = re.compile(rf"<mrow {_STYLES['blank']}><mn>(\d+)</mn></mrow>")
+
+
+@lru_cache(maxsize=4096)
+def mathml(latex: str, display: bool = False) -> Markup:
+    """One `<math>` element, in which the author's text is escaped."""
+    source = _ENVIRONMENT.sub(lambda match: match[1] + _ENVIRONMENTS[match[2]], latex)
+    while _TEXT_WITH_MATHS.search(source):
+        source = _TEXT_WITH_MATHS.sub(r"\\text{\1}{\2}\\text{", source)
+    try:
+        markup = _CONVERTER.convert_with_local_state(source, displaystyle=display)
+    except LatexError as error:
+        cause = re.sub(r"^\d+: ", "", str(error)).rstrip(".")
+        raise DeriveError(f"this maths cannot be typeset: {cause[:1].lower()}{cause[1:]}") from None
+    markup = _BLANK.sub(r'<mspace class="blank" width="\1em" height="1.35em" depth="0.55em"/>', markup)
+    for mark, style in _STYLES.items():
+        markup = markup.replace(style, f'class="{mark}"')
+    return Markup(markup.replace("&ApplyFunction;", "\u2061").replace("&nbsp;", "\u00a0"))
+
+
+@lru_cache(maxsize=1024)
+def tree(latex: str, display: bool = True) -> Element:
+    return fromstring(mathml(latex, display))
+
+
+def ems(latex: str) -> float:
+    """About how wide the formula is in display style."""
+    return _width(tree(latex))
+
+
+def _width(element: Element, scripted: bool = False) -> float:
+    tag, text = element.tag, element.text or ""
+    if tag == "mspace":
+        return _length(element.get("width"))
+    if tag == "mtext":
+        return 0.5 * len(text)
+    if tag in ("mi", "mn"):
+        return sum(0.8 if c.isupper() or c in "mw" else 0.56 if len(text) == 1 else 0.5 for c in text)
+    if tag == "mo":
+        if text in "\u2061\u2063" or text in "()[]{}|‖,.!′/":
+            return 0.45 * (text not in "\u2061\u2063") + _length(element.get("lspace")) + 0.2 * (text == ",")
+        return 1.7 if text in "∑∏" else 0.78 if scripted or element.get("rspace") == "0" else 1.3
+    if tag == "mtable":
+        rows = [[_width(cell) for cell in row] for row in element]
+        count = max(map(len, rows), default=0)
+        return sum(max(row[k] for row in rows if k < len(row)) + 0.9 for k in range(count))
+    if tag in ("msub", "msup", "msubsup", "munder", "mover", "munderover"):
+        base, script = _width(element[0], scripted), 0.75 * max(_width(child, True) for child in element[1:])
+        return base + script + 0.05 if tag[1] == "s" else base if element.get("accent") else max(base, script)
+    widths = [_width(child, scripted) for child in element]
+    return max(widths) + 0.3 if tag == "mfrac" else sum(widths) + 0.9 * (tag in ("msqrt", "mroot"))
+
+
+def _length(length: str | None) -> float:
+    return float(length[:-2]) if length and length.endswith("em") else 0.0

@@ -1,0 +1,50 @@
+"""Typst source as a tagged PDF."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from functools import cache
+from tempfile import TemporaryDirectory
+
+import typst
+
+from derive.errors import DeriveError
+from derive.rendering.glyphs import MissingGlyph
+
+_MISSING = re.compile(r'the text `"(.*?)"` could not be displayed')
+
+
+def compile_pdf(source: str, files: Mapping[str, bytes]) -> bytes:
+    """The system's fonts are slow to list, so they are used only for a glyph that Typst's own fonts lack."""
+    try:
+        try:
+            return _compile(source, files, system_fonts=False)
+        except typst.TypstError as error:
+            if not _MISSING.search(error.message):
+                raise
+            return _compile(source, files, system_fonts=True)
+    except typst.TypstError as error:
+        if missing := _MISSING.search(error.message):
+            text = re.sub(r"\\u\{(\w+)\}", lambda code: chr(int(code[1], 16)), missing[1])
+            hint = "Install a font that has it, or leave it out."
+            raise MissingGlyph(text, "no font on this computer has a glyph for", hint) from None
+        raise DeriveError(f"the PDF could not be made: {error.message}") from None
+
+
+def picture_as_pdf(data: bytes, suffix: str) -> bytes:
+    page = '#set document(title: "Figure")\n#set page(width: auto, height: auto, margin: 0pt)\n'
+    return compile_pdf(f'{page}#image("picture{suffix}", alt: "Figure")', {f"picture{suffix}": data})
+
+
+@cache
+def _fonts(system: bool) -> typst.Fonts:
+    return typst.Fonts(include_system_fonts=system)
+
+
+def _compile(source: str, files: Mapping[str, bytes], system_fonts: bool) -> bytes:
+    inputs = {"main.typ": source.encode(), **files}
+    with TemporaryDirectory() as empty:
+        return typst.compile(  # type: ignore[call-overload, no-any-return]
+            inputs, root=empty, font_paths=_fonts(system_fonts), pdf_standards="ua-1", timestamp=0
+        )

@@ -1,0 +1,80 @@
+"""A formula as it is read aloud, for alt text."""
+
+from __future__ import annotations
+
+import unicodedata
+from xml.etree.ElementTree import Element
+
+_SIGNS = {
+    "=": "equals", "≠": "is not equal to", "<": "is less than", ">": "is greater than", "≤": "is at most",
+    "≥": "is at least", "≈": "is about", "∼": "is distributed as", "∝": "is proportional to", "∈": "in",
+    "+": "plus", "−": "minus", "±": "plus or minus", "⋅": "times", "·": "times", "×": "by", "/": "over",
+    "⊙": "entrywise times", "⊘": "entrywise over", "⊗": "Kronecker times", "∘": "circle", "∣": "given",
+    "(": "open bracket", ")": "close bracket", "[": "open bracket", "]": "close bracket", "{": "open brace",
+    "}": "close brace", "|": "bar", "‖": "norm bar", "∑": "the sum", "∏": "the product", "∫": "the integral",
+    "∂": "partial", "∇": "gradient", "∞": "infinity", "!": "factorial", "′": "prime", "″": "double prime",
+    "⋮": "and so on", "⋯": "and so on", "⋱": "and so on", "⟹": "implies", "⟺": "if and only if", "→": "to",
+    "⊤": "transpose", "∗": "star", "𝔼": "the expectation of", "ℓ": "ell", "tr": "the trace of",
+    "det": "the determinant of", "Var": "the variance of", "Cov": "the covariance of", "\u2061": "", "\u2063": "",
+}  # fmt: skip
+_ACCENTS = {
+    "ˆ": "hat", "\u0302": "hat", "¯": "bar", "\u0332": "bar", "˜": "tilde", "~": "tilde", "\u20d7": "vector",
+    "˙": "dot", "¨": "double dot", "⏟": "", "⏞": "",
+}  # fmt: skip
+_POWERS = {
+    "2": "squared", "3": "cubed", "T": "transpose", "minus 1": "inverse", "minus T": "inverse transpose",
+    "minus transpose": "inverse transpose", **{word: word for word in ("transpose", "prime", "double prime", "star")},
+}  # fmt: skip
+
+
+def spoken(element: Element) -> str:
+    return " ".join(_words(element).split()).replace(" ,", ",")
+
+
+def _words(element: Element) -> str:
+    tag, text = element.tag, (element.text or "").strip("\ufe00\ufe01")
+    if tag in ("mi", "mo"):
+        return _SIGNS.get(text, _letter(text) if len(text) == 1 else text)
+    if tag in ("mn", "mtext"):
+        return text
+    if tag in ("mspace", "mphantom"):
+        return "blank" if element.get("class") == "blank" else ""
+    if tag in ("mover", "munder") and (element.get("accent") or element.get("accentunder")):
+        return f"{spoken(element[0])} {_ACCENTS.get(element[1].text or '', 'with an accent')}"
+    parts = [spoken(child) for child in element]
+    if tag in ("msub", "munder", "msubsup", "munderover") and (element[0].text or " ") in "∑∏∫":
+        return f"{parts[0]} from {parts[1]} to {parts[2]} of" if parts[2:] else f"{parts[0]} over {parts[1]} of"
+    if tag in ("msub", "munder"):
+        return f"{parts[0]} sub {_closed(parts[1])}"
+    if tag in ("msup", "mover"):
+        return f"{parts[0]} {_power(parts[1])}"
+    if tag in ("msubsup", "munderover"):
+        return f"{parts[0]} sub {_closed(parts[1])} {_power(parts[2])}"
+    if tag == "mfrac" and element.get("linethickness") == "0":
+        return " choose ".join(parts)
+    if tag == "mfrac":
+        short = all(len(part.split()) <= 3 for part in parts)
+        return " over ".join(parts) if short else f"the fraction {parts[0]}, over {parts[1]}, end of fraction,"
+    if tag in ("msqrt", "mroot"):
+        return f"root {parts[1]} of {parts[0]}," if tag == "mroot" else f"the square root of {' '.join(parts)},"
+    if tag == "mtable" and element.get("displaystyle") != "true":
+        rows = "; ".join(", ".join(map(spoken, row)) for row in element)
+        return f"the matrix with rows {rows},"
+    return " ".join(parts)
+
+
+def _power(exponent: str) -> str:
+    return _POWERS.get(exponent) or f"to the power {_closed(exponent)}"
+
+
+def _closed(script: str) -> str:
+    return script + "," if " " in script else script
+
+
+def _letter(character: str) -> str:
+    plain = unicodedata.normalize("NFKC", character)[0]
+    name = unicodedata.name(plain, "")
+    word = plain if plain.isascii() else name.lower()
+    if name.startswith("GREEK"):
+        word = ("capital " if plain.isupper() else "") + word.split()[-1].replace("lamda", "lambda")
+    return f"bold {word}" if "BOLD" in unicodedata.name(character, "") else word
