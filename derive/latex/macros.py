@@ -192,14 +192,9 @@ def _derivative(stream: _Stream) -> list[Token]:
     order, arguments = stream.optional(), [stream.argument()]
     while stream.peek() == "{" and len(arguments) < 3:
         arguments.append(stream.argument())
-    power = "" if order is None else "^{#4}"
-    forms = [
-        r"\frac{D%s}{D #1%s}" % (power, power),
-        r"\frac{D%s #1}{D #2%s}" % (power, power),
-        r"\frac{D^2 #1}{D #2 D #3}",
-    ]  # noqa: UP031
-    body = tokenize(forms[len(arguments) - 1].replace("D", _DERIVATIVES[stream.call.text]))
-    return _fill(body, [*arguments, [], []][:3] + [order or []], stream)
+    form = (r"\frac{D^n}{D #2^n}", r"\frac{D^n #2}{D #3^n}", r"\frac{D^2 #2}{D #3 D #4}")[len(arguments) - 1]
+    body = form.replace("^n", "^{#1}" if order else "").replace("D", _DERIVATIVES[stream.call.text])
+    return _fill(tokenize(body), [order or [], *arguments], stream)
 
 
 def _fill(body: Sequence[Token], arguments: Sequence[Sequence[Token]], stream: _Stream) -> list[Token]:

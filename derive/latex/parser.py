@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -46,8 +47,12 @@ _ENDS = (_INNER_RELATIONS | _ARROWS | CLOSERS | commands("mid over choose propto
 }
 _PREFIXES = commands("sum prod nabla partial") | INTEGRALS
 _SCRIPTS = frozenset({"^", "_", "'", "!", r"\prime"})
-_BARE_WORDS = ("trace", "tr", "Tr", "det", "diag", "vec", "Var", "Cov", "var", "cov", "exp", "log", "ln", "softmax")
-_BARE_WORDS += ("sinh", "cosh", "tanh", "sin", "cos", "tan", "sqrt", "sigmoid")
+_BARE_WORDS = (
+    "trace", "tr", "Tr", "det", "diag", "vec", "Var", "Cov", "var", "cov", "exp", "log", "ln", "softmax",
+    "sinh", "cosh", "tanh", "sin", "cos", "tan", "sqrt", "sigmoid",
+)  # fmt: skip
+_THOUSANDS = re.compile(r"\d{3}(?!\d)")
+_SCIENTIFIC = re.compile(r"e[+-]?\d")
 _INITIALS = frozenset(word[:2] for word in _BARE_WORDS)
 
 
@@ -73,6 +78,12 @@ def parse(tokens: Sequence[Token], source: str, lenient: bool = False) -> Tree:
     if len(kept) > limits.NESTING:
         raise LimitError("this is nested too deeply", level[0].place)
     return tree
+
+
+def _is_weight(item: Tree) -> bool:
+    r"""Whether a norm's subscript is a matrix, as in \|x\|_W and \|x\|_{\Sigma^{-1}}."""
+    name = item.parts[0] if item.kind == "pow" else item
+    return name.kind == "name" and name.stem.capital and len(name.stem.letter) < 8 and name.text not in ("F", "L")
 
 
 class Parser(Operators):
@@ -212,6 +223,8 @@ class Parser(Operators):
             self.descend()
             start = self.at + 1
             self.at = self.script_end(start) if sign in "^_" else start + (sign == "{")
+            if sign == "^" and scripts and scripts[-1][0] == "^" and texts[start] in DIGITS and not self.lenient:
+                raise self.error("there are two superscripts here", start - 1, "Write (x^2)^3 or x^{2^3}.")
             if sign != "{" and (sign not in "^_" or self.bare(start, self.at)):
                 scripts.append((sign, start, self.at))
         end = self.at
@@ -233,7 +246,8 @@ class Parser(Operators):
         if base.kind == "name" and not base.part(script.kind):
             return base.having(*sorted((*base.parts, script), key=lambda part: part.kind))
         if base.kind in ("norm", "bars") and not base.text:
-            norm = base.having(*base.parts)
+            weights = [item for item in script.parts[:1] if _is_weight(item) and base.kind == "norm"]
+            norm = base.having(*base.parts, *weights)
             norm.kind, norm.text = "norm", "".join(item.key for item in script.parts)
             return norm
         return spanning("entry", base, script)
@@ -279,7 +293,9 @@ class Parser(Operators):
             if text == "d" and "/" in self.texts[self.at + 1 : self.at + 12] and (found := self.slashed_derivative()):
                 return found
             if text + self.texts[self.at + 1] not in _INITIALS or not self._bare_word():
-                return self.letter()
+                letter = self.letter()
+                letter.tex = "spaced" * (text == "E" and self.spaced())
+                return letter
         elif text in DIGITS or (text == "." and self.texts[self.at + 1] in DIGITS):
             return self._number()
         self.descend()
@@ -297,7 +313,7 @@ class Parser(Operators):
                 following = self.texts[end]
                 spaced = following and (self.tokens[end].gap or self.tokens[end].start > self.tokens[end - 1].end)
                 if following in ("(", "[", r"\{") or (
-                    spaced and following not in _ENDS and (len(word) > 2 or self.lenient)
+                    spaced and following not in _ENDS and (len(word) > 2 or self.lenient or not following.islower())
                 ):
                     return word
         return ""
@@ -306,10 +322,18 @@ class Parser(Operators):
         begin, texts = self.at, self.texts
         point = False
         while texts[self.at] in DIGITS or (texts[self.at] == "." and not point and texts[self.at + 1] in DIGITS):
-            if self.at > begin and self.spaced():
+            if (
+                self.at > begin
+                and self.spaced()
+                and not _THOUSANDS.match("".join(t[:1] for t in texts[self.at : self.at + 4]))
+            ):
                 break
             point = point or texts[self.at] == "."
             self.at += 1
+        if texts[self.at] == "e" and _SCIENTIFIC.match(self.source, self.tokens[self.at - 1].end) and not self.lenient:
+            raise self.error(
+                "cannot tell a power of ten from the number e here", hint=r"Write 2 \cdot 10^{-3}, or 2e - 3."
+            )
         if self.at - begin > limits.EXPONENT:
             raise LimitError(f"this number has more than {limits.EXPONENT:,} digits", self.place(begin))
         return self.tree("number", begin, text="".join(texts[begin : self.at]))
@@ -328,7 +352,7 @@ class Parser(Operators):
             return self.big_operator()
         if text == r"\nabla":
             return self.gradient()
-        if end := self.is_d(begin):
+        if (end := self.is_d(begin)) and self.texts[begin : begin + 2] != ["{", "d"]:
             return self.slashed_derivative() or (self.gradient() if text == r"\partial" else self.differential(end))
         if text == "{":
             return self._braces()

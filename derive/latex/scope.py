@@ -214,6 +214,8 @@ def _read(cx: Context, trees: Sequence[Tree], variables: Sequence[Tree], scalar:
         cx.forced,
         frozenset(cx.liberties),
         frozenset(cx.functions),
-        frozenset(census.sizes).union(*[letters(dim) for u in cx.unknowns for dim in cx.symbols[u].shape]),
+        frozenset(census.sizes).union(
+            *[letters(dim) for u in cx.unknowns.values() for dim in (u.rows.dim, u.columns.dim)]
+        ),
         frozenset(census.bound - census.sizes),
     )

@@ -142,6 +142,8 @@ def power(cx: Context, tree: Tree) -> Term:
             cx.spell("exponential", "e")
             cx.spell("e", below.stem.tex)
             return cx.term(above).into(tree, lambda node: Call("exp", node))
+    elif below.kind == "norm" and len(below.parts) > 1 and above.text == "2":
+        return _quadratic_form(cx, below)
     elif cx.lenient and below.kind == "name" and (tagged := _as_index(cx, tree)):
         return cx.term(tagged)
     return raised(cx, tree, cx.term(below))
@@ -204,7 +206,7 @@ def _checked(node: Pow, tree: Tree) -> Node:
 def _growth(node: Node) -> Fraction:
     """The largest product of exponents that stand over one another."""
     inner = max(map(_growth, node.args), default=Fraction(1))
-    return inner * abs(constant_value(node.args[1]) or 1) if type(node) is Pow else inner
+    return inner * abs(constant_value(node.args[1]) or Fraction(1)) if type(node) is Pow else inner
 
 
 def constant_value(node: Node) -> Fraction | None:
@@ -297,12 +299,10 @@ def bars(cx: Context, tree: Tree) -> Term:
 
 def norm(cx: Context, tree: Tree) -> Term:
     which = tree.text.replace(r"\ell", "").replace("Fro", "F").replace("fro", "F")
+    if len(tree.parts) > 1:
+        return _quadratic_form(cx, tree).into(tree, lambda node: Call("sqrt", node))
     inner = cx.term(tree.parts[0])
     inner.suggest_array()
-    weight = cx.table.declarations.get(which)
-    if weight and weight.complete and weight.shape and weight.shape[0] == weight.shape[1] != 1:
-        square = multiply(cx, tree, [transposed(inner.tree, inner), cx.term(weight.name), inner])
-        return square.into(tree, lambda node: Call("sqrt", node))
     if which not in ("", "1", "2", "F"):
         return opaque_term(cx, tree, rf"\|#\|_{{{tree.text}}}", [tree.parts[0]], scalar=True)
 
@@ -320,3 +320,12 @@ def norm(cx: Context, tree: Tree) -> Term:
     if which == "1":
         cx.require("take the 1-norm of {}", inner, None, ONE)
     return Term(tree, make)
+
+
+def _quadratic_form(cx: Context, tree: Tree) -> Term:
+    r"""The square of \|x\|_W."""
+    vector, weight = map(cx.term, tree.parts)
+    vector.suggest_array()
+    weight.suggest_array()
+    cx.require("take a weighted norm of {}", vector, None, ONE)
+    return multiply(cx, tree, [transposed(vector.tree, vector), weight, vector])

@@ -13,6 +13,7 @@ from derive.expressions.walk import substitute
 from derive.latex.declarations import dimension
 from derive.latex.meaning import names
 from derive.latex.meaning.arithmetic import flexible
+from derive.latex.meaning.census import is_dots
 from derive.latex.meaning.context import Context
 from derive.latex.meaning.ellipses import progression
 from derive.latex.meaning.opaque import opaque_term
@@ -25,6 +26,8 @@ def matrix(cx: Context, tree: Tree) -> Term:
     rows = [row for row in tree.parts if any(cell.kind != "empty" for cell in row.parts)]
     if not rows:
         raise DeriveError("this matrix is empty", tree.place)
+    if all(row.parts[0].kind == row.parts[-1].kind == "empty" and len(row.parts) > 2 for row in rows):
+        rows = [row.having(*row.parts[1:-1]) for row in rows]  # They held the rules that show which way a row runs.
     if any(cell.kind == "dots" for row in rows for cell in row.parts):
         return _with_dots(cx, tree, rows)
     if ragged := next((row for row in rows if len(row.parts) != len(rows[0].parts)), None):
@@ -66,7 +69,7 @@ def _with_dots(cx: Context, tree: Tree, rows: Sequence[Tree]) -> Term:
         ]
         return _turned(_stack(cx, row, columns))
 
-    gaps = [all(cell.kind in ("dots", "empty") for cell in row.parts) for row in rows]
+    gaps = list(map(is_dots, rows))
     terms = [None if gap else across(row) for gap, row in zip(gaps, rows, strict=True)]
     return _stack(cx, tree, terms) if any(gaps) else _grid(cx, tree, [[term] for term in terms if term])
 

@@ -45,7 +45,7 @@ def product(cx: Context, tree: Tree) -> Term:
         elif core(rest[0]).kind == "group" and (called := _call(cx, part, function, core(rest[0]))):
             factors.append(_scripts_of(cx, rest[0], called))
             k += 1
-        elif part is function and function.stem.letter == r"\mathbb{E}":
+        elif part is function and _is_bare_expectation(cx, part):
             end = next((j for j in range(k + 1, len(parts)) if core(parts[j]).text == part.text), len(parts))
             operand = parts[k] if end == k + 1 else spanning("mul", *parts[k:end])
             factors.append(moment(cx, spanning("mul", part, operand), "E", operand, items(part)))
@@ -53,6 +53,13 @@ def product(cx: Context, tree: Tree) -> Term:
         else:
             factors.append(cx.term(part))
     return multiply(cx, tree, factors, dotted)
+
+
+def _is_bare_expectation(cx: Context, name: Tree) -> bool:
+    r"""Whether this is an E that needs no bracket, as in E\,uu^T."""
+    if name.text == "E" and not names.is_known(cx, "E") and "E" not in cx.census.defined:
+        return bool(name.tex) or name.stem.tex != "E"
+    return name.stem.letter == r"\mathbb{E}"
 
 
 def _scripts_of(cx: Context, bracket: Tree, called: Term) -> Term:
@@ -117,10 +124,12 @@ def _built_in(cx: Context, tree: Tree, name: Tree, bracket: Tree, written: Tree)
         return lambda: moment(cx, tree, _MOMENTS[letter], bracket, items(name))
     if not name.plain or len(bracket.parts) > 1 or name.text not in (r"\sigma", r"\Gamma"):
         return None
-    if definition and name.text not in definition.parts[1].stems and len(census.applied[name.text]) > 1:
-        own = [t for t in census.trees if name.text in t.stems]
-        if len(own) > 1:
-            return None
+    if (
+        definition
+        and name.text not in definition.parts[1].stems
+        and sum(name.text in each.stems for each in census.trees) > 1
+    ):
+        return None
     plain_use = name.text in census.bare and (written.kind == "pow" or bracket.parts[0].kind != "name")
     options = ("built in", "other")[:: -1 if plain_use else 1]
     if cx.choose(f"meaning of {name.text}(..)", *options) != "built in" or written.kind == "transpose":
@@ -178,7 +187,7 @@ def _is_function(cx: Context, written: Tree, name: Tree, key: str, bracket: Tree
             and not name.stem.capital
             and not name.stem.bold
             and cx.lenient
-            and not inner.kind == "frac"
+            and inner.kind != "frac"
         )
     question = f"{key} before a {'name' if inner.kind == 'name' else 'bracket'}"
     return cx.choose(question, *("call", "product")[:: 1 if likely else -1]) == "call"

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -11,6 +10,7 @@ from derive.expressions.shapes import letters
 from derive.latex.meaning.table import INDEX_LETTERS, Table, items, never, spelling, unless_label
 from derive.latex.syntax import Tree, unbracketed
 
+_LISTS = ("add", "mul", "row", "matrix", "group")
 _ARRAY_CALLS = ("tr", "det", "diag", "vec", "softmax")
 
 
@@ -30,6 +30,13 @@ def core(factor: Tree) -> Tree:
     while factor.kind in ("pow", "transpose", "prime", "entry") or factor.text == "factorial":
         factor = factor.parts[0]
     return factor
+
+
+def is_dots(tree: Tree) -> bool:
+    """Whether this is an ellipsis, with any sign before it, or a row of a matrix that has only those."""
+    if tree.kind == "row":
+        return all(cell.kind in ("dots", "empty") for cell in tree.parts)
+    return (tree.parts[0] if tree.kind == "neg" else tree).kind == "dots"
 
 
 def head(factor: Tree) -> Tree | None:
@@ -143,8 +150,8 @@ class Census:
                 self.matrices |= parts[0].stem.capital and parts[1].key == "group{(neg(1))"
             for part in parts:
                 self._visit(part, bound)
-        if any(part.kind == "dots" for part in parts):
-            self._ellipsis([part for part in parts if part.kind not in ("dots", "times")])
+        if kind in _LISTS and any(map(is_dots, parts)):
+            self._ellipsis([part for part in parts if part.kind != "times"])
 
     def _name(self, name: Tree) -> str:
         self.letters.add(name.text)
@@ -193,10 +200,11 @@ class Census:
 
     def _ellipsis(self, parts: Sequence[Tree]) -> None:
         """In a_1 + ... + a_n, the letter that only the last term has is a size, and `a` is a family."""
-        if len(parts) > 1:
-            ends = set(letters_in(parts[-1])) - set(letters_in(parts[0])) - set(letters_in(parts[-2]))
+        at = max(k for k, part in enumerate(parts) if is_dots(part))
+        if 0 < at < len(parts) - 1:
+            ends = set(letters_in(parts[at + 1])).difference(*map(letters_in, parts[:at]))
             self.sizes |= {letter for letter in ends - self.bound if not self.is_quantity(letter)}
-            self.bound |= {letter for letter in ends if letter in self.sizes}
+            self.bound |= ends & self.sizes
 
     def _ranges(self, tree: Tree, bound: frozenset[str]) -> list[Range]:
         body, below, above = tree.parts
@@ -228,9 +236,10 @@ class Census:
         links = list(item.parts) if item.kind == "system" else [item]
         if not ranges:
             sides = [links[0].parts[0], *(link.parts[1] for link in links)]
-            inside, everywhere = Counter(letters_in(tree)), Counter(letters_in(self.top))
             own = [s.text for s in (sides[1:-1] or sides) if s.plain and s.text not in bound]
-            own[1:] = [letter for letter in own[1:] if len(links) > 1 or 1 < inside[letter] == everywhere[letter]]
+            if len(links) == 1 and len(own) == 2:
+                paired = own[0] < own[1] and own[1] in letters_in(tree.parts[0])
+                own = own if paired and own[1] not in _outside_sums(self.top) else own[:1]
             if not own:
                 raise DeriveError("this sum has no index of its own", item.place)
             lower = None
@@ -246,6 +255,12 @@ class Census:
         stems = {declaration.name.text for declaration in table.declarations.values()}
         dims = {letter for s in table.symbols.values() for dim in s.shape for letter in letters(dim)}
         return self.letters | self.sizes | self.bound | stems | dims | {name.split("_")[0] for name in table.symbols}
+
+
+def _outside_sums(tree: Tree) -> set[str]:
+    if tree.kind in ("sum", "prod"):
+        return set()
+    return {tree.text} if tree.plain else set[str]().union(*map(_outside_sums, tree.parts))
 
 
 def _is_call(product: Tree) -> bool:

@@ -35,7 +35,8 @@ class Context:
         self.functions: set[str] = set()
         self.solved: dict[Tree, Term] = {}  # calls, standing in for their brackets under a script
         self.expanding: set[Tree] = set()  # bare function names whose arguments are being read
-        self.open_sizes: list[Size] = []  # of each I, 0 and 1, and of each sum that has no upper limit
+        self.open_sizes: list[Size] = []  # of each I, 0 and 1
+        self.implied_limits: list[Size] = []  # of sums that have no upper limit
         self.bound: dict[str, Size] = {}  # how far each index in force runs
         self.extents: dict[str, Size] = {}  # how far each family, or each index with no limit, runs
         self.moments: list[list[str]] = []  # the names under each E, Var and Cov
@@ -107,16 +108,26 @@ class Context:
             if sizes.rules and size.known is None:
                 sizes.unify(size, ONE)
                 sizes.propagate()
-        wanted = [size for unknown in unknowns for size in (unknown.rows, unknown.columns)] + self.open_sizes
+        wanted = [*self.implied_limits, *[size for u in unknowns for size in (u.rows, u.columns)], *self.open_sizes]
+        if matrices and any(u.capital and not u.number and u.rows.known == 1 == u.columns.known for u in unknowns):
+            self.liberties.add("scalar")
         if wanted or sizes.formulas:
             sizes.name(wanted, self._fresh_letters())
         if len(self.conditions) > 1:
             self.liberties.add("conditions")
         self._infer_randomness()
         for unknown in unknowns:
-            self.symbols[unknown.name] = unknown.symbol = self._symbol(unknown)
+            unknown.symbol = self._symbol(unknown)
+            if "size" not in unknown.properties:
+                self.symbols[unknown.name] = unknown.symbol
 
     def _fresh_letters(self) -> Iterator[str]:
+        """Names for sizes. The first is the n or N that the formulas use as a number without saying what it is."""
+        for letter in sorted({"n", "N"} - self.census.varied - self.census.defined.keys(), reverse=True):
+            number = self.unknowns.get(letter)
+            if number and not number.declared and number.rows.known == 1 == number.columns.known:
+                number.properties = frozenset(["size"])
+                yield letter
         taken = self.census.taken()
         yield from (letter for letter in "npmdkqrs" if letter not in taken)
         yield from (letter for k in count(1) if (letter := f"n_{{{k}}}") not in taken | self.census.bare)
@@ -133,6 +144,8 @@ class Context:
 
     def _symbol(self, unknown: Unknown) -> Symbol:
         shape = rows, columns = unknown.rows.dim, unknown.columns.dim
+        if "size" in unknown.properties:
+            return Symbol(unknown.name, shape, unknown.properties)
         properties = set(unknown.properties) | ({"random"} if unknown.name in self.random else set())
         if unknown.hint and any(h != d and (h != MANY or d == 1) for h, d in zip(unknown.hint, shape, strict=True)):
             self.liberties.add("hint")

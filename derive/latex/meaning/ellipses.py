@@ -10,6 +10,7 @@ from derive.expressions.node import Node
 from derive.expressions.nodes import Add, Div, Entry, Member, Mul, Neg, Number, Pow, Product, Sum, Symbol
 from derive.expressions.walk import Path, fresh_index, positions, replace_at, substitute
 from derive.latex.meaning.arithmetic import constant_value
+from derive.latex.meaning.census import is_dots
 from derive.latex.meaning.context import Context
 from derive.latex.meaning.terms import Term
 from derive.latex.syntax import Tree, spanning
@@ -19,7 +20,7 @@ def with_dots(cx: Context, tree: Tree) -> Term:
     """A sum or product that has dots among its terms or factors."""
     adding = tree.kind == "add"
     parts = [part for part in tree.parts if part.kind != "times"]
-    at = next(k for k, part in enumerate(parts) if (part.parts[0] if part.kind == "neg" else part).kind == "dots")
+    at = next(k for k, part in enumerate(parts) if is_dots(part))
     before, after = parts[:at], parts[at + 1 :]
     if not adding:
         before, after = (_calls_joined(cx, side) for side in (before, after))
@@ -68,7 +69,9 @@ def progression(first: Sequence[Node], last: Sequence[Node], dots: Tree) -> tupl
             count = 0
             while count < len(first) and _same(body, index, build.number(start - count), first[-1 - count]):
                 count += 1
-            if count and (not best or count > best[0]) and not _contradicts(first, count):
+            earlier = first[-1 - count] if count < len(first) else None
+            alternates = earlier and _same(body, index, build.number(start - count), build.neg(earlier))
+            if count and (not best or count > best[0]) and not alternates and not _contradicts(first, count):
                 best = count, body, end, start - count + 1
     if not best:
         raise DeriveError("cannot tell the pattern of these dots", dots.place, r"Write it with \sum or \prod.")

@@ -84,7 +84,7 @@ def call(cx: Context, tree: Tree) -> Term:
 
 def factorial(cx: Context, tree: Tree, term: Term) -> Term:
     def make(node: Node) -> Node:
-        if abs(constant_value(node) or 0) > limits.EXPONENT:
+        if (value := constant_value(node)) and abs(value) > limits.EXPONENT:
             raise LimitError(f"a factorial may be of at most {limits.EXPONENT:,}", tree.place)
         return Call("factorial", node)
 

@@ -125,6 +125,9 @@ def symbol(cx: Context, tree: Tree, is_index: Callable[[Tree], bool], function: 
         unknown = cx.unknowns[key] = Unknown(key, spelling(tree, is_index, tex=True), tree.stem.capital)
         unknown.array = tree.stem.bold or r"\vec" in tree.stem.accents or r"\underline" in tree.stem.accents
         unknown.number = function or tree.text in _COUNTS or tree.text.startswith((r"\mathrm", r"\text", r"\mathcal"))
+        plain = table.declarations.get(tree.stem._replace(accents=()).name)
+        if plain and plain.shape and not tree.part("sub") and r"\bar" not in tree.stem.accents:
+            unknown.follows = plain.shape[0] != 1 == plain.shape[1]  # \hat\beta and \beta^* are like \beta
         _describe(cx, unknown, declaration)
     return Term(tree, lambda: unknown.symbol, unknown.rows, unknown.columns, (unknown,))  # type: ignore[arg-type,return-value]
 
@@ -199,6 +202,9 @@ def natural_indexing(cx: Context, tree: Tree) -> Callable[[Tree], bool]:
 def _scripted(cx: Context, tree: Tree) -> Term:
     is_index = indexing(cx, tree)
     declared = is_index is not None and (is_index is not never or is_known(cx, spelling(tree, never)))
+    if not declared and not cx.lenient and tree.parts[-1].key in ("tag#(+)", r"tag#(\dagger)") and tree.stem.capital:
+        hint = "Write a pseudo-inverse out, as in (A^T A)^{-1} A^T, or declare this as a matrix of its own."
+        raise DeriveError(f"cannot work with {tree.written}", tree.place, hint)
     if not declared and (term := _as_entry(cx, tree) or _with_one_index(cx, tree)):
         return term
     return member(cx, tree, is_index or natural_indexing(cx, tree))

@@ -10,7 +10,7 @@ from derive.expressions.node import Node
 from derive.expressions.nodes import Comparison, Product, Sum
 from derive.latex.declarations import dimension
 from derive.latex.meaning import arithmetic
-from derive.latex.meaning.census import Range, free_letters
+from derive.latex.meaning.census import Range, free_letters, is_dots
 from derive.latex.meaning.context import Context
 from derive.latex.meaning.ellipses import with_dots
 from derive.latex.meaning.names import index_terms
@@ -54,9 +54,10 @@ def _upper(cx: Context, span: Range) -> tuple[Term | None, Size]:
         if not cx.lenient:
             raise DeriveError("cannot work with this range", written.place, r"Give finite limits, as in \sum_{i=1}^n.")
         cx.liberties.add("set" if span.within else "infinite")
-        return None, cx.extents.setdefault(written.key, cx.open_size(MANY))
+        cx.implied_limits.append(extent := cx.extents.setdefault(written.key, Size(MANY)))
+        return None, extent
     if not written:
-        extent = cx.open_size(MANY)
+        cx.implied_limits.append(extent := Size(MANY))
         cx.sizes.last_resort.append((extent, cx.extents.setdefault(span.index, extent)))
         return None, extent
     extent = Size(MANY)
@@ -80,7 +81,7 @@ def terms(cx: Context, tree: Tree) -> Term:
         tree = _extended(cx, tree)
     if tree.kind != "add":
         return cx.term(tree)
-    if any((part.parts[0] if part.kind == "neg" else part).kind == "dots" for part in tree.parts):
+    if any(map(is_dots, tree.parts)):
         return with_dots(cx, tree)
     return arithmetic.add(cx, tree)
 

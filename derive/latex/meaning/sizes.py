@@ -11,7 +11,7 @@ from derive.expressions.shapes import Dim, add_dims, monomials, multiply_dims
 
 MANY = "?many"  # not 1, but not named yet
 LOOSE = "?loose"  # the size of an I: not 1 unless its context says so
-_RANK = {None: 0, LOOSE: 1, MANY: 2}
+_RANK: dict[Dim | None, int] = {None: 0, LOOSE: 1, MANY: 2}
 
 
 class Size:
@@ -58,7 +58,7 @@ class Formula:
 
     def value(self, operands: Sequence[Size]) -> Dim:
         dims = [size.dim for size in operands]
-        return reduce(multiply_dims, dims, 1) if self.product else add_dims(*dims)
+        return reduce(multiply_dims, [1, *dims]) if self.product else add_dims(*dims)
 
 
 class Sizes:
@@ -112,7 +112,9 @@ class Sizes:
         if len(operands) == 1:
             return operands[0]
         if all(size.named for size in operands):
-            return Size(Formula(ONE, operands, product).value(operands))
+            self.formulas.append(formula := Formula(Size(), operands, product))
+            formula.result.value = formula.value(operands)
+            return formula.result
         result = Size(None if product else MANY)
         self.formulas.append(Formula(result, operands, product))
 
@@ -146,9 +148,10 @@ class Sizes:
 
     def _match_formulas(self) -> None:
         """Two ways to cut up one size are taken to be the same way, less what they share."""
-        first: dict[tuple[Size, bool], Formula] = {}
+        first: dict[tuple[Size | Dim, bool], Formula] = {}
         for formula in self.formulas:
-            other = first.setdefault((formula.result.root, formula.product), formula)
+            whole = formula.result
+            other = first.setdefault((whole.dim if whole.named else whole.root, formula.product), formula)
             ours, theirs = ([s.root for s in f.operands if s.known != 1 or not f.product] for f in (formula, other))
             if len(ours) == len(theirs) and Counter(ours) != Counter(theirs):
                 for a, b in zip(ours, theirs, strict=True):
@@ -179,4 +182,5 @@ def _remainder(whole: Dim, part: Dim, product: bool) -> Dim | None:
     ((letters, count),), ((divisors, divisor),) = monomials(whole), monomials(part)
     if count % divisor or Counter(divisors) - Counter(letters):
         return None
-    return reduce(multiply_dims, (Counter(letters) - Counter(divisors)).elements(), count // divisor)
+    factors: list[Dim] = [count // divisor, *(Counter(letters) - Counter(divisors)).elements()]
+    return reduce(multiply_dims, factors)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from derive.expressions.nodes import Symbol
 from derive.expressions.notation import Notation
@@ -37,7 +38,7 @@ def spelling(name: Tree, is_index: Callable[[Tree], bool], tex: bool = False) ->
         items = ["#" if is_index(item) else _literal(item, tex) for item in script.parts]
         gaps = script.text.split("#")
         if not tex:
-            between = ["," if "#" in pair else "" for pair in zip(items, items[1:], strict=False)]
+            between = ["," if "#" in pair else "" for pair in pairwise(items)]
             gaps = [gaps[0], *between, gaps[-1]][: len(gaps)]
         inner = join(piece for pair in zip(gaps, [*items, ""], strict=True) for piece in pair if piece)
         text += f"{'_' if script.kind == 'sub' else '^'}{{{inner}}}"

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from derive.latex.tokens import Token, argument, group_end
-from derive.latex.vocabulary import BRACES, LAYOUT, MATRICES, SIZES, SPACES, SWITCHES, SYNONYMS
+from derive.latex.vocabulary import BOLD, BRACES, LAYOUT, MATRICES, SIZES, SPACES, SWITCHES, SYNONYMS, commands
 
 _SIDED = {
     ("l", "|"): r"\lvert", ("r", "|"): r"\rvert", ("l", r"\|"): r"\lVert", ("r", r"\|"): r"\rVert",
     ("l", "<"): r"\langle", ("r", ">"): r"\rangle", ("m", "|"): r"\mid",
 }  # fmt: skip
+_PAIRS = {":=": "=", "=:": "=", "==": "=", r"\not=": r"\ne", "<=": r"\le", ">=": r"\ge", "=>": r"\implies"}
 _SIDES = {r"\left": "l", r"\right": "r", r"\mleft": "l", r"\mright": "r", r"\middle": "m"}
 _ROWS = {
     "align",
@@ -24,7 +25,23 @@ _ROWS = {
     "alignat",
     "displaymath",
 }
-_SPECIAL = {*LAYOUT, *SIZES, *SPACES, *SWITCHES, *SYNONYMS, *BRACES, *"&.:$", r"\\", r"\overset", r"\underset", r"\not"}
+_OPERATORS = commands("nabla sum prod int cdot times") | {"="}  # that authors wrap in braces or make bold
+_CLASSES = commands("mathop mathbin mathrel mathopen mathclose")
+_SPECIAL = {
+    *_OPERATORS,
+    r"\substack",
+    *LAYOUT,
+    *SIZES,
+    *SPACES,
+    *SWITCHES,
+    *SYNONYMS,
+    *BRACES,
+    *"&.:$<>",
+    r"\\",
+    r"\overset",
+    r"\underset",
+    r"\not",
+}
 
 
 def environment(text: str) -> str:
@@ -51,6 +68,8 @@ def without_layout(tokens: Sequence[Token], source: str) -> list[Token]:
             if text in LAYOUT:
                 at += following == "*" and LAYOUT[text]
                 at = group_end(pending, at, source) if LAYOUT[text] else at
+                if text in _CLASSES and following == "{":
+                    del pending[group_end(pending, at, source) - 1], pending[at]
                 continue
             if text in SIZES:
                 side = _SIDES.get(text, text[-1])
@@ -61,6 +80,15 @@ def without_layout(tokens: Sequence[Token], source: str) -> list[Token]:
                 elif following:
                     pending[at] = pending[at]._replace(start=token.start)
                 continue
+            if text == r"\substack":
+                inner, end = argument(pending, at, source)
+                pending[at:end] = [each._replace(text=",") if each.text == r"\\" else each for each in inner]
+                continue
+            if text in _OPERATORS and following == "}" and kept and kept[-1].text == "{":
+                before = kept[-2].text if len(kept) > 1 else "="
+                if before not in "^_":
+                    del kept[-2 if before in BOLD else -1 :]
+                    at += 1
             if text in BRACES:
                 _drop_label(pending, group_end(pending, at, source), source)
                 continue
@@ -74,8 +102,8 @@ def without_layout(tokens: Sequence[Token], source: str) -> list[Token]:
                 at = _after_length(pending, at)
             elif text == "." and following == "." and pending[at + 1 : at + 2] and pending[at + 1].text == ".":
                 text, at = r"\dots", at + 2
-            elif following == "=" and text in (":", r"\not"):
-                text, at = "=" if text == ":" else r"\ne", at + 1
+            elif text + following in _PAIRS and (text == r"\not" or not pending[at].gap):
+                text, at = _PAIRS[text + following], at + 1
         elif text[-1] == "}" and len(text) > 2:
             opening = text.startswith(r"\begin")
             if environment(text) in _ROWS:

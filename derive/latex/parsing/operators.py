@@ -94,8 +94,6 @@ class Operators(Names):
         if self.texts[begin] != "{":
             return self.argument_at(begin)
         self.at = begin + 1
-        if self.texts[self.at] == r"\substack":
-            self.at, end = self.at + 2, end - 1
         tree = self.items(begin, "{")
         if self.at != end - 1:
             raise self.unexpected()
