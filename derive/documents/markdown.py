@@ -9,7 +9,7 @@ import html
 import re
 from collections.abc import Callable
 
-from derive.documents.definitions import STATEMENT, Definition, statement, visible
+from derive.documents.definitions import STATEMENT, Definition, visible
 from derive.documents.model import Macros, Part, Source
 from derive.documents.scanner import BLANK_LINE, DISPLAYS, Scanner, blank
 
@@ -170,12 +170,12 @@ class MarkdownScanner(Scanner):
         return end + len(closer)
 
     def definition(self, match: re.Match[str]) -> int:
-        found, end = statement(self.text, *match.span(), self.source.file)
+        found, end = self.statement(match)
         if isinstance(found, Definition):
             self.add(Macros(self.source, match.start(), visible(found.text)))
         elif found:
             self.add(Macros(self.source, match.start(), "\n".join(map(self.included, found.names))))
-        return end if found else match.end()
+        return end
 
     def include(self, match: re.Match[str]) -> int:
         name = re.sub(r"^.*?include\w*\s*|\s*-?[%>]\}+$", "", match[0]).strip("'\"")

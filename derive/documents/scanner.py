@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from derive.documents.definitions import blanked
+from derive.documents.definitions import Definition, Load, blanked, statement
 from derive.documents.model import Directive, Environment, Formula, Heading, Part, Prose, Source
 
 DISPLAYS = "equation|align|alignat|flalign|gather|multline|eqnarray|displaymath|IEEEeqnarray|dmath|empheq"
@@ -32,6 +32,7 @@ class Scanner:
         self.words: list[str] = []  # prose that is not yet a part
         self.words_start = 0
         self.title_end = -1
+        self.defining = True  # until a definition is never closed
 
     def scan(self, offset: int = 0, end: int | None = None) -> list[Part]:
         end = len(self.text) if end is None else end
@@ -91,6 +92,12 @@ class Scanner:
     def add_formula(self, start: int, end: int, inline: bool, label: str | None = None) -> None:
         self.add(Formula(self.source, start, self.maths(start, end), inline, label))
 
+    def statement(self, match: re.Match[str]) -> tuple[Definition | Load | None, int]:
+        """The definition or load that starts at the match, and the offset after it."""
+        found, end = statement(self.text, *match.span(), self.source.file) if self.defining else (None, 0)
+        self.defining = self.defining and (found is not None or end < len(self.text))
+        return found, end if found else match.end()
+
     def label_after(self, offset: int) -> tuple[str | None, int]:
         return None, offset
 
@@ -136,7 +143,8 @@ class Scanner:
 
     def closing_dollar(self, start: int) -> int | None:
         r"""The next dollar in the paragraph, passing over a pair inside braces, as in `\text{if $x$}`."""
-        depth, inside = 0, []
+        depth = 0
+        inside: list[int] = []
         for token in _IN_DOLLARS.finditer(self.text, start):
             depth += (token[0] == "{") - (token[0] == "}")
             if token[0] == "$" and depth <= 0 and len(inside) % 2 == 0:

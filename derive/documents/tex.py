@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import deque
 
-from derive.documents.definitions import STATEMENT, Definition, group_end, hidden, statement, visible
+from derive.documents.definitions import STATEMENT, Definition, group_end, hidden, visible
 from derive.documents.macro_sources import Gathered
 from derive.documents.model import Directive, Macros, Part, Source
 from derive.documents.scanner import DISPLAYS, Scanner
@@ -66,10 +66,10 @@ class TexScanner(Scanner):
         super().add_formula(start, end, inline, label)
 
     def definition(self, match: re.Match[str]) -> int:
-        found, end = statement(self.text, *match.span(), self.source.file)
+        found, end = self.statement(match)
         if found and (text := self.macros.take(found)):
             self.add(Macros(self.source, match.start(), text))
-        return end if found else match.end()
+        return end
 
     def heading(self, match: re.Match[str]) -> int:
         return self.title(_LEVELS[match["level"]], match.end())

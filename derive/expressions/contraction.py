@@ -73,11 +73,12 @@ def _contract(operands: list[Operand], summed: list[Any]) -> Operand:
         if len(touching) != 2:
             raise _NoProductError
         (left, indices), (column, _) = touching
-        product = sympy.MatMul(left.T if indices[0] == index else left, column)
+        product = sympy.MatMul(sympy.Transpose(left) if indices[0] == index else left, column)
         operands.append((product, tuple(k for k in indices if k != index)))
     arrays = [operand for operand in operands if operand[1]]
     matrices = [value for value, indices in operands if not indices and value.is_Matrix]
     if len(arrays) + len(matrices) > 1:
         raise _NoProductError
     scalars = [value for value, _ in operands if not value.is_Matrix]
-    return sympy.Mul(*scalars) * [*matrices, *(value for value, _ in arrays), 1][0], arrays[0][1] if arrays else ()
+    matrices += [value for value, _ in arrays]
+    return (sympy.MatMul if matrices else sympy.Mul)(*scalars, *matrices), arrays[0][1] if arrays else ()

@@ -155,7 +155,7 @@ class _Importer:
         return n.Neg(quotient) if coefficient < 0 else quotient
 
     def quotient(self, top: Node, bottom: Node) -> Node:
-        return n.Div(top, bottom) if bottom.scalar else n.Div(*self.broadcast([top, bottom]))
+        return n.Div(build.mul(top, n.Ones(bottom.shape)) if top.scalar and not bottom.scalar else top, bottom)
 
     def power(self, base: Node, exponent: Any, entrywise: bool) -> Node:
         if exponent.is_Number and abs(exponent) > limits.EXPONENT:
@@ -173,7 +173,8 @@ class _Importer:
     def binder(self, expr: Any) -> Node:
         if isinstance(expr, sympy.Sum) and (product := as_product(expr)) is not None:
             return self.node(product)
-        body, ranges = expr.function, []
+        body = expr.function
+        ranges: list[list[Any]] = []
         for index, lower, upper in expr.limits:
             if any(index in entry.free_symbols for entry in body.atoms(MatrixElement)):  # SymPy counts these from 0
                 body, lower, upper = body.xreplace({index: index - 1}), lower + 1, upper + 1

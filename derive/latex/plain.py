@@ -38,6 +38,7 @@ _ROLES = {
     **dict.fromkeys("∑∏∫∇", "operator"),
     **dict.fromkeys(",;", "comma"),
 }
+_FACTORS = ("letter", "word", "operator", "fraction")
 _MATHS = re.compile(r"\\\$|\$((?:\\.|[^$\\])+)\$", re.DOTALL)
 
 
@@ -165,9 +166,7 @@ def _spaced(items: list[_Item]) -> str:
             left = "" if before.role in ("open", "sign") else " "
             called = item.role == "word" and after.role == "open" and item.text.isalpha()
             text += left + item.text + ("" if called or after.role in ("close", "comma") else " ")
-        elif item.role == "fraction" and {before.role, after.role} & {"letter", "word", "operator", "fraction"}:
-            text += f"({item.text})"
-        elif item.role == "fraction" and ((k and before.role == "close") or after.role == "open"):
+        elif item.role == "fraction" and (before.role in (*_FACTORS, "close") or after.role in (*_FACTORS, "open")):
             text += f"({item.text})"
         else:
             text += item.text
@@ -203,7 +202,7 @@ def _script(items: list[_Item], table: dict[str, str], sign: str) -> str:
     tight = text.replace(" ", "")
     if all(character in table for character in tight):
         return "".join(map(table.__getitem__, tight))
-    return sign + (text if len(items) == 1 and items[0].role != "fraction" or text.isalpha() else f"({text})")
+    return sign + (text if (len(items) == 1 and items[0].role != "fraction") or text.isalpha() else f"({text})")
 
 
 def _styled(items: list[_Item], font: str) -> list[_Item]:

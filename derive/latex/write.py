@@ -77,6 +77,9 @@ class _Printer:
 
     def operand(self, node: Node, k: int, marks: Marks | None, needs: Binding = STATEMENT, last: bool = True) -> Box:
         box = self.box(node.args[k], marks and marks.below.pop(k, None), last)
+        if type(node) in (n.Trace, n.Det, n.Norm) and type(node.args[k]) in (n.Identity, n.Ones):
+            size = node.args[k].shape[0]  # nothing else tells it
+            box = box if is_anonymous(size) or size == 1 else box.within("", f"_{script(str(size))}", ATOM)
         return box if box.binding >= needs else self.bracket(box)
 
     def operands(self, node: Node, marks: Marks | None, needs: Binding = STATEMENT, start: int = 0) -> list[Box]:

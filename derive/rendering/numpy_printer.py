@@ -271,7 +271,7 @@ class NumpyPrinter:
     # Sums
 
     def binder(self, node: n.Binder) -> Code:
-        if type(node) is n.Sum and _whole_range(node) and node.index in node.arg.symbols:
+        if type(node) is n.Sum and len(node.args) == 4 and _whole_range(node) and node.index in node.arg.symbols:
             outer, sizes = (self.each, self.count), dict(self.sizes)
             self.each, self.count = node.index, _whole_range(node)
             try:
@@ -281,7 +281,8 @@ class NumpyPrinter:
             finally:
                 self.each, self.count = outer
         stop = self.code(node.upper).text + " + 1"
-        loop = f"{self.code(node.arg).text} for {self.names[node.index.name]} in range({self.code(node.lower).text}, {stop})"
+        index, start = self.names[node.index.name], self.code(node.lower).text
+        loop = f"{self.code(node.arg).text} for {index} in range({start}, {stop})"
         for condition in node.args[4:]:
             loop += " if " + f" {_COMPARISONS[condition.data[0]]} ".join(self.code(a).text for a in condition.args)
         if type(node) is n.Sum:
@@ -291,13 +292,13 @@ class NumpyPrinter:
         return _call("np.hstack" if _rank(node.shape) == 1 and node.arg.shape[1] == 1 else "np.vstack", f"[{loop}]")
 
     def summed(self, term: Node) -> Code:
-        """The sum over the first axis, as a product of matrices where the term is a weighted vector or outer product."""
+        """The sum over the first axis. That of weighted vectors or outer products is a product of matrices."""
         scalars, arrays = _grouped(term)
         weights = [self.code(s) if s is not None else self.chain(chain) for s, chain in scalars]
         varying = [any(map(self.varies, chain)) for chain in arrays]
         if varying == [True, True]:
             left, right = (self.chain(chain) for chain in arrays)
-            return _joined("@", [_joined("*", [left.T, *weights]), right])
+            return _joined("@", [Code(_joined("*", [left.T, *weights]).at(ATOM)), right])
         if varying == [True] and _rank(term.shape) == 1 and any(self.varies(s or n.Mul(*c)) for s, c in scalars):
             return _joined("@", [self.chain(arrays[0]).T, _joined("*", weights)])
         return _call("np.sum", self.code(term), *["axis=0"] * (not term.scalar))
@@ -323,7 +324,7 @@ def _inverted(node: Node) -> Node | None:
 
 
 def _grouped(product: Node) -> tuple[list[tuple[Node | None, list[Node]]], list[list[Node]]]:
-    """A product's scalars, each a factor or a chain that makes one, and its one array or the two of an outer product."""
+    """A product's scalars, each a factor or a chain, and its one array or the two of an outer product."""
     scalars: list[tuple[Node | None, list[Node]]] = []
     arrays: list[list[Node]] = []
     chain: list[Node] = []
@@ -350,10 +351,8 @@ def _flat_factors(node: Node) -> list[Node]:
 
 
 def _whole_range(binder: n.Binder) -> Dim | None:
-    """The size that the index runs to, if it takes every value from 1."""
-    plain = (
-        len(binder.args) == 4 and binder.lower == build.ONE and "index" not in getattr(binder.upper, "properties", ())
-    )
+    """The size that the index runs to, if it starts at 1."""
+    plain = binder.lower == build.ONE and "index" not in getattr(binder.upper, "properties", ())
     return binder.upper.name if plain and type(binder.upper) is n.Symbol else None
 
 

@@ -1,0 +1,36 @@
+"""Times derive beside its peers, and at ten times the usual size.
+
+    pip install -e ".[bench]"
+    python -m bench [--notes FOLDER] [peers | verbs | scaling ...]
+
+It prints Markdown tables. It needs pdflatex and a POSIX system, and should have the machine to itself.
+"""
+
+import argparse
+import os
+import platform
+import tempfile
+from pathlib import Path
+
+from bench import peers, scaling, verbs
+
+
+def main() -> None:
+    tables = {"peers": peers, "verbs": verbs, "scaling": scaling}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("tables", nargs="*", help="which tables to make; by default all")
+    parser.add_argument("--notes", type=lambda path: Path(path).resolve(), help="a folder of real notes to check")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.tables) - set(tables):
+        parser.error(f"there is no table named {min(unknown)}")
+    print(f"Python {platform.python_version()} on {platform.machine()}, {os.cpu_count()} cores")
+    for name in arguments.tables or tables:
+        print(f"\n| {' | '.join(tables[name].COLUMNS)} |\n{'|---' * len(tables[name].COLUMNS)}|")
+        with tempfile.TemporaryDirectory() as folder:
+            for row in (
+                peers.rows(Path(folder), arguments.notes) if name == "peers" else tables[name].rows(Path(folder))
+            ):
+                print(f"| {' | '.join(row)} |", flush=True)
+
+
+main()

@@ -1,0 +1,92 @@
+import ast
+import inspect
+
+import numpy as np
+import pytest
+import sympy
+from generator import Generator
+from reference import draw, evaluate
+
+from derive.engine.record import Condition, Derivation, Step
+from derive.errors import DeriveError
+from derive.expressions import nodes as n
+from derive.expressions.names import Names
+from derive.expressions.walk import ordered_symbols
+from derive.latex.scope import Scope
+from derive.rendering.numpy_code import function, source
+
+LET = ["X: n x p", "y: n", r"\hat\beta: p", "x_i: p", "t_i: scalar", r"\lambda: scalar", "A_{ij}: scalar"]
+
+
+def ending_in(result, steps=(), **fields):
+    result = Scope(let=LET).read(result) if isinstance(result, str) else result
+    return Derivation("simplify", "", result, steps, result, **fields)
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [
+        (r"(X^T X + \lambda I)^{-1} X^T y", "np.linalg.solve(X.T @ X + lambda_ * np.eye(p), X.T @ y)"),
+        (r"\hat\beta^T (X^T X)^{-1}", "np.linalg.solve((X.T @ X).T, beta_hat)"),
+        (r"(\sum_{i=1}^N x_i x_i^T)^{-1} \sum_{i=1}^N t_i x_i", "np.linalg.solve(x.T @ x, x.T @ t)"),
+        (r"y \hat\beta^T", "np.outer(y, beta_hat)"),
+        (r"\sum_{i=2}^N t_i", "sum(t[i - 1] for i in range(2, N + 1))"),
+    ],
+)
+def test_the_code_is_what_a_person_would_write(text, code):
+    assert source(ending_in(text)).endswith(f"return {code}\n")
+
+
+@pytest.mark.parametrize("seed", range(250))
+def test_the_code_agrees_with_the_reference(seed):
+    generator = Generator(seed, without={n.Derivative, n.Differential, n.Apply})
+    node = generator.expression(generator.shape())
+    values, names = draw([node], seed=seed), Names(["lambda"])
+    arguments = {}
+    for symbol in ordered_symbols(node):
+        members = [(k + 1,) for k in range(values.sizes["N"])] if "#" in symbol.name else [()]
+        arrays = [np.squeeze(values[symbol, indices]) for indices in members]
+        arguments[names[symbol.name]] = np.array(arrays) if "#" in symbol.name else arrays[0]
+    compute = function(ending_in(node))
+    found = compute(**{name: (arguments | values.sizes)[name] for name in inspect.signature(compute).parameters})
+    with np.errstate(all="ignore"):
+        expected = np.squeeze(evaluate(node, values))
+    assert np.shape(found) == expected.shape
+    np.testing.assert_allclose(found, expected, rtol=1e-6, atol=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("text", "arguments", "value"),
+    [
+        (r"\frac{1}{N} \sum_{i=1}^N t_i", {"t": [1, 2, 6]}, 3),
+        (r"\sum_{i=1}^{N-1} (t_{i+1} - t_i)", {"t": [1, 2, 6], "N": 3}, 5),
+        (r"\sum_{i=0}^N i t_i", {"t": [1, 2, 6], "N": 2}, 14),
+        (r"\sum_{i=1}^N \sum_{j=1}^M A_{ij} t_i", {"A": [[1, 2, 3], [4, 5, 6]], "t": [1, 10]}, 156),
+        (r"\sum_{i=1}^N \sum_{j=1, j \ne i}^N t_i t_j", {"t": [1, 2, 3]}, 22),
+        (r"\sum_{i=1}^n y_i^2", {"y": [[1], [2]]}, 5),
+        (r"g(\lambda)", {"g": abs, "lambda_": -2}, 2),
+    ],
+)
+def test_families_sizes_and_functions(text, arguments, value):
+    assert function(ending_in(text))(**arguments) == value
+
+
+def test_several_values_and_residuals():
+    one, two = (Scope(let=LET).read(text) for text in (r"2 \lambda", r"\lambda^2 = 2"))
+    assert function(ending_in(sympy.Tuple(one, one)))(3) == (6, 6)
+    assert function(ending_in(two, solved=False))(3) == 7
+
+
+def test_what_cannot_be_computed_is_refused():
+    with pytest.raises(DeriveError, match="cannot compute"):
+        source(ending_in(r"\mathbb{E}[y]"))
+    with pytest.raises(DeriveError, match=r"X must have the shape \(n, p\)"):
+        function(ending_in("X^T y"))([1, 2], [1, 2])
+
+
+def test_names_and_conditions_cannot_inject_code():
+    total = n.Add(*map(n.Symbol, ['a"""; print(1)', "np", "x", r"\mathbf{x}", "1"]))
+    steps = (Step(total, conditions=(Condition("x\nprint(1)\rprint(2)"),)),)
+    tree = ast.parse(source(ending_in(total, steps)))
+    assert not any(isinstance(part, ast.Call) for part in ast.walk(tree))
+    assert function(ending_in(total))(1, 2, 3, 4, 5) == 15
