@@ -16,3 +16,4 @@ ORACLE_PRECISION = 16_384  # bits of a number at a point
 SHAPE_TRIALS = 120  # shapes tried for undeclared symbols in one round of the search
 SHAPE_ROUNDS = 4  # rounds of that search
 EDITS = 4_000  # edits that are tried to repair one step
+SMALL_CASE = 4  # a size in `--small-case`

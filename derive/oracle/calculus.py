@@ -107,6 +107,11 @@ def has_gradient(node: Node) -> bool:
     return (type(node) is nodes.Derivative and node.variable.shape != SCALAR) or any(map(has_gradient, node.args))
 
 
+@memoised
+def has_derivative(node: Node) -> bool:
+    return type(node) is nodes.Derivative or any(map(has_derivative, node.args))
+
+
 def pairing(frame: Frame, u: Value, node: Node, v: Value) -> Value:
     """The scalar u^T M v, where M is the node's value and u and v are columns.
 

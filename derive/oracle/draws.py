@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from random import Random
+from typing import NamedTuple
 
 from flint import arb, arb_mat
 
@@ -21,8 +21,7 @@ RIGID = STRUCTURES | {"orthogonal", "binary"}  # no small change keeps them
 RESTRICTIONS = POSITIVE | SYMMETRIC | RIGID | {"diagonal", "invertible", "full rank"}
 
 
-@dataclass(frozen=True)
-class Style:
+class Style(NamedTuple):
     """How a point's numbers are drawn.
 
     "plain" has both signs and moderate size. "positive", "tiny" and "wild" reach other parts of a domain.

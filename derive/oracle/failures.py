@@ -1,8 +1,10 @@
-"""Why a point says nothing about a claim, or the oracle cannot say anything at all."""
+"""All the ways in which a test at a point can end other than in agreement."""
 
 from __future__ import annotations
 
 from typing import Literal
+
+from derive.expressions.node import Node
 
 Cause = Literal["needs-premise", "out-of-scope", "limit"]
 
@@ -37,3 +39,21 @@ class Undecidable(Exception):
     def __init__(self, reason: str, cause: Cause = "out-of-scope") -> None:
         super().__init__(reason)
         self.reason, self.cause = reason, cause
+
+
+class NoInverse(Singular):
+    """One side has a value, and an inverse in the other does not exist."""
+
+    def __init__(self, side: Node) -> None:
+        self.side = side
+
+
+class Imprecise(Exception):
+    """The sides overlap, but their balls are too wide to call them equal."""
+
+
+class Mismatch(Exception):
+    """The claim certainly fails here. With `undefined`, because that side has no value."""
+
+    def __init__(self, undefined: Node | None = None) -> None:
+        self.undefined = undefined

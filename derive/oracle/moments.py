@@ -61,6 +61,7 @@ class Distribution:
         self._tables: dict[Key, Value] = {}  # a column for each outcome
         self._centred: dict[Key, Value] = {}
         self._means: dict[Key, Value] = {}
+        self.keys: dict[Key, None] = {}  # all that were asked for
 
     def _room(self, symbol: Node) -> int:
         """The outcomes that a symbol needs, so that its covariance with the others is free."""
@@ -73,6 +74,7 @@ class Distribution:
 
     def value(self, key: Key, outcome: int) -> Value:
         symbol, point = key[0], self.point
+        self.keys[key] = None
         if symbol not in point.premises.stated:
             return point.drawn(key, outcome)
         if key not in self._tables:

@@ -40,6 +40,7 @@ class Point:
         self.known: dict[Key, Value] = {}
         self.touched: dict[Key, None] | None = None  # while set, collects the keys asked for
         self._extents: dict[Shape, tuple[int, int]] = {}
+        self.directions: dict[Key, Value] = {}
         self._others: dict[object, Value] = {}
         self._depth = 0
         self.root = Frame(self)
@@ -183,13 +184,13 @@ class Point:
 
     def direction(self, key: Key) -> Value:
         """The arbitrary change dX of a variable."""
-        if ("d", key) not in self._others:
+        if key not in self.directions:
             variable = key[0]
             rows, columns = self.extent(variable.shape)
             name = getattr(variable, "name", "")
             numbers = self.style.numbers(self.random("d", name, key[1]), rows, columns, ())
-            self._others["d", key] = arb(numbers[0]) if variable.shape == SCALAR else arb_mat(rows, columns, numbers)
-        return self._others["d", key]
+            self.directions[key] = arb(numbers[0]) if variable.shape == SCALAR else arb_mat(rows, columns, numbers)
+        return self.directions[key]
 
     def probes(self, shape: Shape) -> tuple[Value, Value]:
         """Random columns to pair a value of this shape with."""

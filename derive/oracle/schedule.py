@@ -2,20 +2,43 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
 from random import Random
+from typing import NamedTuple
 
 from derive.oracle.draws import Style
 
-PLAIN, WILD = Style(), Style("wild")
-RETRIES = (PLAIN, Style("positive"), Style("tiny"), WILD)  # tried in turn until a point lies in the domain
-POOLS = ((0, 1), (0, 1, 2), (0, 0, 1, -1), (-1, 0, 1, 2), (1,), (1, 1, 2), (-2, -1, 0, 1, 2, 3), (1, -1))
-ROWS = 48
+_WILD = Style("wild")
+_RETRIES = (Style(), Style("positive"), Style("tiny"), _WILD)  # tried in turn until a point lies in the domain
+_POOLS = ((0, 1), (0, 1, 2), (0, 0, 1, -1), (-1, 0, 1, 2), (1,), (1, 1, 2), (-2, -1, 0, 1, 2, 3), (1, -1))
 
 # The sizes of the first five letters. In these rows every letter takes both parities, every pair of
 # letters comes in both orders, and the first two rows suit the usual n > p > k.
 _FIRST_ROWS = ((5, 3, 2, 4, 6), (6, 4, 3, 5, 2), (3, 6, 5, 2, 4), (4, 5, 6, 3, 2), (2, 3, 4, 6, 5), (6, 5, 4, 2, 3))
+ROWS = 48
+ROWS_FOR_EVERY_PLAN = (0, 2)
+
+
+class Site(NamedTuple):
+    """All that fixes a point."""
+
+    seed: int
+    style: Style
+    plan: int = 0  # which way of meeting the premises
+    row: int | None = None  # of the schedule of sizes; without one they are 2 or 3
+    sizes: tuple[int, ...] = ()  # or these, letter by letter
+
+    def sizes_by_rank(self, largest_number: Callable[[], int]) -> Callable[[int], int]:
+        seed, row, sizes = self.seed, self.row, self.sizes
+        if sizes:
+            return lambda rank: sizes[rank % len(sizes)]
+        if row is None:  # few entries are cheap, and all lie in a narrow domain or on a special set more often
+            return lambda rank: 2 + (seed >> 1 + rank % 4) % 2 * (seed % 2)
+        sizes = _row(row)
+        if row >= ROWS // 2 and row % 2:  # past a size given as a number: X^T X needs n >= 10 if X is n x 10
+            sizes = tuple(size + largest_number() * (k == row // 2 % 2 or row % 8 == 7) for k, size in enumerate(sizes))
+        return lambda rank: sizes[(rank + rank // 5 * (row + 1)) % 5]
 
 
 @cache
@@ -25,14 +48,17 @@ def _row(number: int) -> tuple[int, ...]:
     return tuple(Random(number).sample(range(2, 7 if number < ROWS // 2 else 13), 5))
 
 
-def distinct_sizes(row: int, floor: int) -> Callable[[int], int]:
-    """Late rows are larger, and every other one has a size past `floor`, the largest number in the claim."""
-    sizes = _row(row)
-    if row >= ROWS // 2 and row % 2:
-        sizes = tuple(size + floor * (k == row // 2 % 2 or row % 8 == 7) for k, size in enumerate(sizes))
-    return lambda rank: sizes[(rank + rank // 5 * (row + 1)) % 5]
+@cache
+def in_row(row: int, plan: int) -> tuple[Site, ...]:
+    return tuple(Site(row * len(_RETRIES) + k, style, plan, row) for k, style in enumerate(_RETRIES))
 
 
-def small_sizes(seed: int) -> Callable[[int], int]:
-    """Few entries are cheap, and all lie in a narrow domain or on a special set more often."""
-    return lambda rank: 2 + (seed >> 1 + rank % 4) % 2 * (seed % 2)
+def wild(count: int, plans: int) -> list[Site]:
+    """Sites of every scale and sign, for claims that may hold on only a part of their domain."""
+    return [Site(1000 + k, _WILD, k // 2 % plans) for k in range(count)]
+
+
+def special(count: int, plans: int, constants: Iterable[float]) -> list[Site]:
+    """Sites in small integers, where values are often zero, equal, singular or nilpotent."""
+    pools = [*_POOLS, (0, 1, *(sign * c for c in constants for sign in (1, -1)))]
+    return [Site(2000 + k, Style("small", pools[k % len(pools)]), k // 2 % plans) for k in range(count)]

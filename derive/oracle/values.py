@@ -35,7 +35,7 @@ class Dual:
         return Dual(self.level, -self.a, -self.b)
 
     def __sub__(self, other: Value) -> Dual:
-        return self + -other
+        return self.__add__(-other)
 
     def __rsub__(self, other: Value) -> Value:
         return -self + other

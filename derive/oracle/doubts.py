@@ -1,0 +1,41 @@
+"""Where the oracle's points do not stand for what the author means, so that its answer would mislead."""
+
+from __future__ import annotations
+
+from derive.expressions import build, nodes
+from derive.expressions.node import Node
+from derive.expressions.walk import subterms
+from derive.oracle.calculus import has_derivative
+from derive.oracle.failures import Undecidable
+from derive.oracle.plans import degree
+from derive.oracle.premises import Premises
+from derive.oracle.survey import Survey
+
+_MOMENTS = (nodes.Expectation, nodes.Variance, nodes.Covariance)
+
+
+def doubt_claim(claim: Node, premises: Premises, found: Survey) -> None:
+    """Raises `Undecidable` if the claim would hold or fail only because something is taken as constant."""
+    if "moments" in found.traits and not found.randoms:
+        raise Undecidable("nothing under E, Var or Cov is declared random", "needs-premise")
+    if not has_derivative(claim):
+        return
+    for node in subterms(claim):
+        if type(node) is nodes.Derivative and type(f := node.arg) is nodes.Symbol:
+            variables = node.variable.symbols
+            if not premises.reach((f,)).isdisjoint(variables):
+                continue
+            tied = any(f in s.symbols and s.symbols & variables for s in premises.statements)
+            if tied or not any(map(build.is_zero, claim.args)):
+                raise Undecidable(f"nothing says how ${f}$ depends on ${node.variable}$", "needs-premise")
+
+
+def doubt_refutation(claim: Node, premises: Premises, found: Survey) -> None:
+    """Raises `Undecidable` if the claim may fail only because finitely many outcomes are not normal."""
+    if not premises.normal:
+        return
+    randoms = frozenset(symbol for symbol in found.randoms if symbol not in premises.definitions)
+    for statement in (claim, *premises.statements):
+        for node in subterms(statement):
+            if isinstance(node, _MOMENTS) and degree(node, randoms, premises) > 2:
+                raise Undecidable(f"a normal distribution is read as its mean and variance, and ${node}$ needs more")

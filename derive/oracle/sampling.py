@@ -1,0 +1,153 @@
+"""Finds usable points for one set of premises, and runs tests at them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+
+from flint import ctx
+
+from derive import limits
+from derive.expressions.node import Node
+from derive.oracle import schedule
+from derive.oracle.agreement import AGREEMENT
+from derive.oracle.failures import Imprecise, Misfit, Mismatch, NoInverse, Singular, TooWide, Undecidable, Unusable
+from derive.oracle.plans import plans
+from derive.oracle.points import Point
+from derive.oracle.premises import Premises
+from derive.oracle.schedule import Site
+from derive.oracle.survey import Survey, survey
+
+Test = Callable[[Point], None]
+_PRECISION = 256
+
+
+class Sampler:
+    def __init__(self, premises: Premises, domain: tuple[Node, ...]) -> None:
+        self.premises, self.domain = premises, domain
+        self.plans = plans(premises)
+        self.given = Survey()  # of the premises and the domain
+        for node in (*premises.statements, *domain):
+            self.given.absorb(survey(node))
+        self.given.randoms.update(premises.stated)
+        if not premises.checks:
+            self.given.traits.discard("indices")
+        self.survey = Survey()  # of those, and of every claim so far
+        self.survey.absorb(self.given)
+        self.seen: frozenset[Node] | None = None
+        self.last: tuple[Site, Point] | None = None  # where a test last ran
+        self.trusted: list[Site] = []  # where quick tests have been usable
+        self._points: dict[Site, tuple[Point | Unusable, int]] = {}
+
+    def expect(self, claim: Node) -> None:
+        """Makes the points fit for a claim."""
+        self.seen = claim.symbols | (self.seen or frozenset())
+        if self.survey.absorb(survey(claim)):
+            self._points.clear()
+
+    def expect_symbols(self, claim: Node) -> None:
+        """The same, but only if the claim has new symbols, which the lines of a derivation seldom have."""
+        if self.seen is None or not claim.symbols <= self.seen:
+            self.expect(claim)
+
+    def quickly(self, test: Test, count: int) -> None:
+        """Tests at `count` generic points: the same as last time, where those will do."""
+        if len(self.trusted) < count or self.hunt(test, self.trusted[:count], sharpen=True) < count:
+            self.trusted = [site for site, _ in self.sweep(test, count, count, generic=True)]
+
+    def sweep(self, test: Test, rows: int, wanted: int, generic: bool = False) -> list[tuple[Site, Point]]:
+        """Tests at the first `rows` rows of sizes, and at later ones until `wanted` rows have had a point.
+
+        With `generic`, it keeps away from points where the premises made an unknown zero, if there are others.
+        """
+        held: list[tuple[Site, Point]] = []
+        degenerate: list[Site] = []
+        failures: list[tuple[Site, Unusable]] = []
+        filled, count = 0, len(self.plans)
+        guarded: Test = (lambda point: None if point.degenerate else test(point)) if generic else test
+        for row in range(schedule.ROWS):
+            if (row >= rows and filled >= wanted) or len(degenerate) >= 3 * wanted * count:
+                break
+            before = len(held)
+            for plan in range(count) if generic else ((row + k) % count for k in range(count)):
+                if found := self._first_usable(guarded, row, plan, failures):
+                    degenerate.append(found[0]) if generic and found[1].degenerate else held.append(found)
+                if len(held) > before and (generic or row not in schedule.ROWS_FOR_EVERY_PLAN):
+                    break
+            filled += len(held) > before
+            if not held and sum(isinstance(failure, TooWide) for _, failure in failures) >= 8:
+                break
+        if not held:
+            held = [(site, self.at(site, test)) for site in degenerate[:wanted] if self.hunt(test, [site], True)]
+        if len(held) < min(2, wanted):
+            raise self._no_point(failures, never_both=not held and not generic)
+        return held
+
+    def _first_usable(
+        self, test: Test, row: int, plan: int, failures: list[tuple[Site, Unusable]]
+    ) -> tuple[Site, Point] | None:
+        for site in schedule.in_row(row, plan):
+            try:
+                return site, self.at(site, test)
+            except Unusable as failure:
+                failures.append((site, failure))
+                if isinstance(failure, Misfit):
+                    break
+        return None
+
+    def _no_point(self, failures: list[tuple[Site, Unusable]], never_both: bool) -> Exception:
+        if any(isinstance(failure, TooWide) for _, failure in failures):
+            return Undecidable("its numbers are too large or too small to compare within the limit", "limit")
+        for site, failure in failures:
+            if never_both and isinstance(failure, NoInverse):
+                self.at(site, lambda point: None)
+                return Mismatch(failure.side)
+        if any(isinstance(self._points[site][0], Point) for site, _ in failures):
+            return Undecidable("no values were found at which both sides are defined", "needs-premise")
+        reason = "no values could be drawn that meet the premises, which may contradict each other"
+        return Undecidable(reason, "needs-premise")
+
+    def hunt(self, test: Test, sites: Iterable[Site], sharpen: bool = False) -> int:
+        """Tests at those of the sites that are usable, and counts them."""
+        count = 0
+        for site in sites:
+            try:
+                self.at(site, test, sharpen)
+                count += 1
+            except Unusable:
+                pass
+        return count
+
+    def at(self, site: Site, test: Test, sharpen: bool = True) -> Point:
+        """Runs the test at a site, at more and more precision until the result is clear."""
+        point, precision = self._points.get(site) or self._draw(site, _PRECISION)
+        while True:
+            if not isinstance(point, Point):
+                raise point.with_traceback(None)
+            ctx.prec, point.work, self.last = precision, 0, (site, point)
+            try:
+                test(point)
+                return point
+            except Singular:
+                if not sharpen or point.spread < precision // 2:
+                    raise
+            except Imprecise:
+                pass
+            if not sharpen or max(4 * precision, point.spread + 2 * AGREEMENT) > limits.ORACLE_PRECISION:
+                raise TooWide
+            point, precision = self._draw(site, 4 * precision)
+
+    def _draw(self, site: Site, precision: int) -> tuple[Point | Unusable, int]:
+        ctx.prec = precision
+        sizes = site.sizes_by_rank(self._largest_number)
+        point = Point(self.premises, self.survey, self.plans[site.plan], site.style, site.seed, sizes)
+        try:
+            point.settle(self.domain)
+            self._points[site] = point, precision
+        except Unusable as failure:
+            self._points[site] = failure, precision
+        return self._points[site]
+
+    def _largest_number(self) -> int:
+        symbols = [*(self.seen or ()), *self.premises.symbols]
+        numbers = [dim for symbol in symbols for dim in symbol.shape if isinstance(dim, int)]
+        return max(numbers + [int(c) for c in self.survey.constants if c <= 20], default=0)

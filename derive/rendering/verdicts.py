@@ -1,0 +1,58 @@
+"""The verdict on one claim, in each format."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from derive.engine.record import Derivation
+from derive.errors import DeriveError
+from derive.expressions.nodes import Symbol
+from derive.handouts.page import Block, Heading, Line, Lines, Page, Paragraph, Result
+from derive.handouts.steps import blocks_of, shown_steps
+from derive.latex.write import declaration
+from derive.rendering.formats import FORMATS, render_page
+
+
+@dataclass(frozen=True)
+class Explained:
+    """All that is shown of a verdict. Sentences are prose, with LaTeX between dollar signs."""
+
+    verdict: str
+    claim: tuple[str, ...]  # LaTeX, in the pieces between which it may break
+    premises: tuple[str, ...]
+    inferred: tuple[Symbol, ...]
+    sentences: tuple[str, ...]
+    fix: tuple[str, ...]
+    proof: Derivation | None
+
+
+def page_of(found: Explained) -> Page:
+    blocks: list[Block] = [Lines([Line((), found.claim)], centred=True)]
+    if found.premises:
+        blocks.append(Paragraph("Given " + " and ".join(f"${premise}$" for premise in found.premises) + "."))
+    if found.inferred:
+        blocks.append(Paragraph("Inferred: " + "; ".join(map(_declared, found.inferred)) + "."))
+    blocks += [Paragraph(sentence) for sentence in found.sentences]
+    if found.fix:
+        blocks.append(Result([Line((), found.fix)], "Corrected"))
+    if found.proof:
+        labels = [step.label for step in found.proof.steps if step.label]
+        numbers = {label: str(k) for k, label in enumerate(labels, 1)}
+        blocks += [Heading(1, "Proof"), *blocks_of(shown_steps(found.proof.steps, numbers), found.proof, level=2)]
+    return Page(
+        {"holds": "The step holds", "wrong": "The step is wrong"}.get(found.verdict, "The step is undecided"), blocks
+    )
+
+
+def _declared(symbol: Symbol) -> str:
+    name, _, rest = declaration(symbol).rpartition(": ")
+    return f"${name}$: {rest}"
+
+
+def render_verdict(found: Explained, format: str, templates: str | Path | None = None) -> str | bytes:
+    if format == "python" or format not in FORMATS:
+        raise DeriveError(
+            f"a verdict has no format named {format!r}", hint="Choose text, json, markdown, latex, html or pdf."
+        )
+    return render_page(page_of(found), format, templates)
