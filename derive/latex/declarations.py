@@ -9,7 +9,7 @@ from functools import lru_cache, reduce
 
 from derive import limits
 from derive.errors import DeriveError, LimitError, Place
-from derive.expressions.shapes import Dim, add_dims, monomials, multiply_dims
+from derive.expressions.shapes import Dim, add_dims, letters, monomials, multiply_dims
 from derive.latex.macros import Macros
 from derive.latex.meaning.sizes import MANY
 from derive.latex.parser import parse
@@ -50,6 +50,11 @@ class Declaration:
     square: bool = False
     arguments: Tree | None = None  # a function's bracket
     soft: bool = False  # only a hint, which gives way to use
+
+    @property
+    def letters(self) -> list[str]:
+        """The letters in its sizes."""
+        return [letter for dim in self.shape or () if dim != MANY for letter in letters(dim)]
 
     @property
     def complete(self) -> bool:
@@ -176,6 +181,6 @@ def _polynomial(tree: Tree) -> Dim:
         dim = multiply_dims(*[_polynomial(tree.parts[0])] * 2)
     else:
         raise DeriveError(f"{tree.written} is not a size", tree.place)
-    if sum(abs(count) * 2 ** len(letters) for letters, count in monomials(dim)) > limits.DECLARED_SIZE:
+    if sum(abs(count) * 2 ** len(names) for names, count in monomials(dim)) > limits.DECLARED_SIZE:
         raise LimitError(f"a size may be at most {limits.DECLARED_SIZE}: use a letter for a larger one", tree.place)
     return dim

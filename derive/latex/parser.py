@@ -9,9 +9,10 @@ from itertools import pairwise
 from derive import limits
 from derive.errors import DeriveError, LimitError, Place
 from derive.latex.parsing.cursor import CLOSERS
-from derive.latex.parsing.layout import environment, without_layout
+from derive.latex.parsing.layout import without_layout
 from derive.latex.parsing.operators import Operators
-from derive.latex.syntax import Stem, Tree, spanning, unbracketed
+from derive.latex.parsing.scripts import SCRIPTS
+from derive.latex.syntax import Stem, Tree, spanning
 from derive.latex.tokens import Token
 from derive.latex.vocabulary import (
     ACCENTS,
@@ -20,20 +21,18 @@ from derive.latex.vocabulary import (
     DIGITS,
     EXTREMA,
     FONTS,
+    INNER_RELATIONS,
     INTEGRALS,
     LETTERS,
-    MATRICES,
     OPERATORS,
+    RELATIONS,
     commands,
 )
 
-_RELATIONS = commands("le ge ne sim") | {"=", "<", ">"}
-_INNER_RELATIONS = _RELATIONS | commands("in notin to approx succ succeq prec preceq subset subseteq")
 _ARROWS = commands("implies impliedby iff")
 _TIMES = commands("cdot times") | {"*"}
 _INFIX = {r"\odot": "hadamard", r"\circ": "hadamard", r"\otimes": "kronecker", r"\oslash": "oslash"}
-_SEPARATORS = frozenset({",", ";", ":", "|", r"\|", r"\mid", r"\\"})
-_ENDS = (_INNER_RELATIONS | _ARROWS | CLOSERS | commands("mid over choose propto pm mp land wedge lor vee")) | {
+_ENDS = (INNER_RELATIONS | _ARROWS | CLOSERS | commands("mid over choose propto pm mp land wedge lor vee")) | {
     "",
     "+",
     "-",
@@ -46,7 +45,6 @@ _ENDS = (_INNER_RELATIONS | _ARROWS | CLOSERS | commands("mid over choose propto
     *_INFIX,
 }
 _PREFIXES = commands("sum prod nabla partial") | INTEGRALS
-_SCRIPTS = frozenset({"^", "_", "'", "!", r"\prime"})
 _BARE_WORDS = (
     "trace", "tr", "Tr", "det", "diag", "vec", "Var", "Cov", "var", "cov", "exp", "log", "ln", "softmax",
     "sinh", "cosh", "tanh", "sin", "cos", "tan", "sqrt", "sigmoid",
@@ -80,15 +78,7 @@ def parse(tokens: Sequence[Token], source: str, lenient: bool = False) -> Tree:
     return tree
 
 
-def _is_weight(item: Tree) -> bool:
-    r"""Whether a norm's subscript is a matrix, as in \|x\|_W and \|x\|_{\Sigma^{-1}}."""
-    name = item.parts[0] if item.kind == "pow" else item
-    return name.kind == "name" and name.stem.capital and len(name.stem.letter) < 8 and name.text not in ("F", "L")
-
-
 class Parser(Operators):
-    bar = ""  # the bar that would close the innermost bracket, or "(" inside any other
-
     def statement(self) -> Tree:
         sides, arrows = [self._joined()], []
         while (arrow := self.texts[self.at]) in _ARROWS:
@@ -103,7 +93,7 @@ class Parser(Operators):
 
     def _joined(self) -> Tree:
         """Relations joined by commas, "and" or "or"."""
-        parts, kind = [self.chain(_RELATIONS)], "system"
+        parts, kind = [self.chain(RELATIONS)], "system"
         while parts[0].kind in ("relation", "system"):
             begin = self.at
             self.at += self.texts[self.at] in (",", ";")
@@ -112,7 +102,7 @@ class Parser(Operators):
                 self.at, kind = end, "either" if word == "or" else kind
             if self.at == begin:
                 break
-            parts.append(self.chain(_RELATIONS))
+            parts.append(self.chain(RELATIONS))
         return spanning(kind, *parts) if len(parts) > 1 else parts[0]
 
     def _conjunction(self) -> tuple[str, int]:
@@ -213,72 +203,7 @@ class Parser(Operators):
     def factor(self) -> Tree:
         begin = self.at
         tree = self.atom()
-        return self.scripted(tree, begin) if self.texts[self.at] in _SCRIPTS or self.texts[self.at] == "{" else tree
-
-    def scripted(self, base: Tree, begin: int) -> Tree:
-        """Applies the scripts that follow. A subscript comes first, wherever it is written."""
-        texts, depth = self.texts, self.depth
-        scripts: list[tuple[str, int, int]] = []
-        while (sign := texts[self.at]) in _SCRIPTS or (sign == "{" and texts[self.at + 1] == "}"):
-            self.descend()
-            start = self.at + 1
-            self.at = self.script_end(start) if sign in "^_" else start + (sign == "{")
-            if sign == "^" and scripts and scripts[-1][0] == "^" and texts[start] in DIGITS and not self.lenient:
-                raise self.error("there are two superscripts here", start - 1, "Write (x^2)^3 or x^{2^3}.")
-            if sign != "{" and (sign not in "^_" or self.bare(start, self.at)):
-                scripts.append((sign, start, self.at))
-        end = self.at
-        for sign, start, stop in sorted(scripts, key=lambda script: script[0] != "_") if len(scripts) > 1 else scripts:
-            if sign == "_" or (sign == "^" and base.kind == "name" and self._is_part_of_name(base, start, stop)):
-                base = self._subscripted(base, self.script("sub" if sign == "_" else "tag", start, stop))
-            elif sign == "^":
-                base = self._raised(base, start, stop)
-            else:
-                base = spanning("call", base, text="factorial") if sign == "!" else spanning("prime", base)
-            base.start, base.end = self.tokens[begin].start, max(base.end, self.tokens[stop - 1].end)
-        self.at, self.depth = end, depth
-        return base
-
-    def _is_part_of_name(self, name: Tree, start: int, stop: int) -> bool:
-        return name.text != "e" and not self.is_transpose(start, stop) and self.is_tag(start, stop)
-
-    def _subscripted(self, base: Tree, script: Tree) -> Tree:
-        if base.kind == "name" and not base.part(script.kind):
-            return base.having(*sorted((*base.parts, script), key=lambda part: part.kind))
-        if base.kind in ("norm", "bars") and not base.text:
-            weights = [item for item in script.parts[:1] if _is_weight(item) and base.kind == "norm"]
-            norm = base.having(*base.parts, *weights)
-            norm.kind, norm.text = "norm", "".join(item.key for item in script.parts)
-            return norm
-        return spanning("entry", base, script)
-
-    def _raised(self, base: Tree, start: int, stop: int) -> Tree:
-        bare = self.bare(start, stop)
-        inverted = bare[0] == "-"
-        if all(text in (r"\prime", "'") for text in bare):
-            for _ in bare:
-                self.descend()
-                base = spanning("prime", base)
-            return base
-        if len(bare) == 1 + inverted and self.is_transpose(
-            self.texts.index("-", start) + 1 if inverted else start, stop
-        ):
-            if inverted:
-                one = Tree("number", (), self.source, base.end, base.end, "1")
-                base = spanning("pow", base, spanning("neg", one))
-            sign = self.spelled(start, stop)
-            return spanning("transpose", base, text=sign.replace("-", "", 1) if inverted else sign)
-        if (
-            len(bare) > 1
-            and bare[-1] in (r"\top", "T", r"\prime")
-            and bare[-2] in ("*", r"\star", ")")
-            and base.kind == "name"
-        ):
-            tagged = self._subscripted(base, self.script("tag", start + 1, self.texts.index(bare[-2], start) + 1))
-            return spanning("prime" if bare[-1] == r"\prime" else "transpose", tagged, text=bare[-1])
-        if bare[-1] in ("*", r"\star", r"\dagger", "+", "-", r"\perp"):
-            return spanning("entry", base, self.script("tag", start, stop))
-        return spanning("pow", base, self.argument_at(start))
+        return self.scripted(tree, begin) if self.texts[self.at] in SCRIPTS or self.texts[self.at] == "{" else tree
 
     def argument(self) -> Tree:
         """A command's argument: a group, or one token."""
@@ -341,11 +266,11 @@ class Parser(Operators):
     def _compound(self, text: str) -> Tree:
         begin = self.at
         if text in BRACKETS:
-            return self._bracket(text, BRACKETS[text])
+            return self.bracket(text, BRACKETS[text])
         if text == r"\frac":
             return self.fraction()
         if text in BARS:
-            return self._bars(text)
+            return self.bars(text)
         if text in LETTERS:
             return self.function(word := self._bare_word(), begin + len(word))
         if text in (r"\sum", r"\prod"):
@@ -355,12 +280,12 @@ class Parser(Operators):
         if (end := self.is_d(begin)) and self.texts[begin : begin + 2] != ["{", "d"]:
             return self.slashed_derivative() or (self.gradient() if text == r"\partial" else self.differential(end))
         if text == "{":
-            return self._braces()
+            return self.braces()
         if text in ACCENTS:
             return self.styled()
         if text == r"\sqrt":
             self.at += 1
-            degree = [self._bracket("[", "]")] if self.texts[self.at] == "[" else []
+            degree = [self.bracket("[", "]")] if self.texts[self.at] == "[" else []
             return self.tree("call", begin, self.argument(), *degree, text="sqrt")
         word, end = self.word(begin)
         if word in OPERATORS or word in EXTREMA:
@@ -370,7 +295,7 @@ class Parser(Operators):
         if text in INTEGRALS:
             return self.integral()
         if text.startswith(r"\begin"):
-            return self._matrix(text)
+            return self.matrix(text)
         self.at += 1
         if text == r"\surd":
             return self.tree("call", begin, self.atom(), text="sqrt")
@@ -384,97 +309,3 @@ class Parser(Operators):
             return self.named(Stem(text, text), begin)
         self.at = begin
         raise self.unexpected()
-
-    def _braces(self) -> Tree:
-        r"""A group in braces, which may be a fraction written with \over."""
-        begin, bar, self.bar = self.at, self.bar, "("
-        middle = (
-            self.find(commands("over choose"), begin + 1)
-            if r"\over" in self.commands or r"\choose" in self.commands
-            else 0
-        )
-        if middle and self.texts[middle] == r"\over":
-            found = self.derivative(begin, begin + 1, middle, middle + 1, self.argument_end(begin))
-            if found:
-                self.bar = bar
-                return found
-        self.at = begin + 1
-        tree = self.expression()
-        if (sign := self.texts[self.at]) in (r"\over", r"\choose"):
-            self.at += 1
-            tree = spanning("frac" if sign == r"\over" else "binom", tree, self.expression())
-        self.close("}", begin)
-        self.bar = bar
-        return self.tree("group", begin, tree, text="{") if tree.kind in ("add", "neg", "mul") else tree
-
-    def _bracket(self, opener: str, closer: str) -> Tree:
-        begin, bar, self.bar = self.at, self.bar, "("
-        self.at += 1
-        tree = self.items(begin, opener)
-        self.close(closer, begin)
-        tree.end, self.bar = max(tree.end, self.tokens[self.at - 1].end), bar
-        return tree
-
-    def items(self, begin: int, opener: str) -> Tree:
-        items, text = [self.chain(_INNER_RELATIONS)], opener
-        while (separator := self.texts[self.at]) in _SEPARATORS:
-            self.at += 1
-            if separator == "|" and self.accept("|"):
-                separator = r"\|"
-            text += " " + ("|" if separator == r"\mid" else separator)
-            items.append(self.chain(_INNER_RELATIONS))
-        return self.tree("group", begin, *items, text=text)
-
-    def _bars(self, opener: str) -> Tree:
-        begin, bar = self.at, self.bar
-        closer = BARS[opener]
-        double = self.texts[begin + 1] == opener == "|"
-        self.at, self.bar = (
-            begin + 1 + double,
-            "||" if double else opener[:1] + opener[-1:] if opener == r"\|" else closer,
-        )
-        inner = self.expression()
-        if double and self.texts[self.at : self.at + 2] != ["|", "|"]:
-            raise self.error("this || is never closed", begin)
-        self.at += double
-        if not self.accept({r"\rvert": "|", r"\rVert": r"\|", "|": r"\rvert", r"\|": r"\rVert"}[closer]):
-            self.close(closer, begin)
-        self.bar = bar
-        if inner.kind == "bars" and opener == r"\lvert" == self.texts[begin + 1]:
-            return self.tree("norm", begin, *inner.parts)
-        return self.tree("norm" if double or opener in (r"\|", r"\lVert") else "bars", begin, inner)
-
-    def _matrix(self, opener: str) -> Tree:
-        begin, name, texts = self.at, environment(opener), self.texts
-        closer = opener.replace("begin", "end", 1)
-        self.at += 1
-        if name not in MATRICES:
-            self.at = self.find(frozenset(), self.at)
-            self.close(closer, begin)
-            return self.opaque(begin)
-        bar, self.bar = self.bar, "("
-        rows: list[Tree] = []
-        while texts[self.at] not in (closer, ""):
-            if self.accept(r"\\"):
-                continue
-            start, cells = self.at, [self._cell()]
-            while self.accept("&"):
-                cells.append(self._cell())
-            rows.append(self.tree("row", start, *cells))
-            if texts[self.at] != r"\\":
-                break
-        self.close(closer, begin)
-        if not rows:
-            raise self.error("this matrix is empty", begin)
-        tree, self.bar = self.tree("matrix", begin, *rows), bar
-        return self.tree(MATRICES[name], begin, tree) if MATRICES[name] else tree
-
-    def _cell(self) -> Tree:
-        text = self.texts[self.at]
-        if text in ("|", r"\mid", "-") and (
-            self.texts[self.at + 1] in ("&", r"\\") or self.texts[self.at + 1].startswith(r"\end")
-        ):
-            self.at += 1  # A rule that shows which way a row or column runs.
-        elif text not in ("&", r"\\") and not text.startswith(r"\end"):
-            return unbracketed(self.expression()) if text == "{" else self.expression()
-        return self.tree("empty", self.at)

@@ -99,6 +99,7 @@ class Scope:
         held = frozenset(properties)
         square = shape == "square" or (shape in (None, "matrix") and not held.isdisjoint(SQUARE_PROPERTIES))
         sizes = KINDS["square"] if square else KINDS[shape] if isinstance(shape, str) else shape
+        sizes = sizes and (MANY if sizes[0] == "?" else sizes[0], MANY if sizes[1] == "?" else sizes[1])
         earlier = self._table.declarations.get(spelling(tree, never))
         if not earlier or earlier.soft:
             self._enter(Declaration(tree, sizes, held, function, square, soft=True))
@@ -116,7 +117,8 @@ class Scope:
             table.functions.add(key) if declaration.function else table.functions.discard(key)
             if not declaration.soft:
                 table.symbols.pop(key, None)
-        table.sizes.update(letter for dim in declaration.shape or () if dim != MANY for letter in letters(dim))
+        if not declaration.soft:
+            table.sizes.update(declaration.letters)
 
     def adopt(self, symbols: Iterable[Symbol]) -> None:
         """Takes in symbols that were made elsewhere, so that their names mean them."""

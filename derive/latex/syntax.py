@@ -28,6 +28,10 @@ class Stem(NamedTuple):
         return name
 
     @property
+    def is_word(self) -> bool:
+        return self.letter.startswith((r"\mathrm", r"\text"))
+
+    @property
     def capital(self) -> bool:
         return self.letter.rstrip("}").rpartition("{")[2].removeprefix("\\").removeprefix("var")[:1].isupper()
 

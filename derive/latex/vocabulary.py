@@ -115,6 +115,8 @@ MATRICES = {
     **dict.fromkeys(("matrix", "pmatrix", "bmatrix", "Bmatrix", "array", "smallmatrix"), ""),
     **dict.fromkeys(("psmallmatrix", "bsmallmatrix"), ""), "vmatrix": "bars", "Vmatrix": "norm",
 }  # fmt: skip
+RELATIONS = commands("le ge ne sim") | {"=", "<", ">"}
+INNER_RELATIONS = RELATIONS | commands("in notin to approx succ succeq prec preceq subset subseteq")
 TRANSPOSES = commands("top intercal") | {"T"}
 
 # Operators by the word that an author writes, with or without a backslash or an upright font.

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from derive.errors import DeriveError
 from derive.expressions import build
 from derive.expressions.node import Node
 from derive.expressions.nodes import Block, Stack
-from derive.expressions.shapes import Compound, Dim, add_dims
+from derive.expressions.shapes import Dim, add_dims
 from derive.expressions.walk import substitute
 from derive.latex.declarations import dimension
-from derive.latex.meaning import names
+from derive.latex.meaning import entries, names
 from derive.latex.meaning.arithmetic import flexible
 from derive.latex.meaning.census import is_dots
 from derive.latex.meaning.context import Context
@@ -22,8 +23,9 @@ from derive.latex.meaning.terms import Term, misfit
 from derive.latex.syntax import Tree, spanning
 
 
-def matrix(cx: Context, tree: Tree) -> Term:
-    rows = [row for row in tree.parts if any(cell.kind != "empty" for cell in row.parts)]
+def matrix(cx: Context, grid: Tree, written: Tree | None = None) -> Term:
+    tree = written or grid
+    rows = [row for row in grid.parts if any(cell.kind != "empty" for cell in row.parts)]
     if not rows:
         raise DeriveError("this matrix is empty", tree.place)
     if all(row.parts[0].kind == row.parts[-1].kind == "empty" and len(row.parts) > 2 for row in rows):
@@ -31,15 +33,24 @@ def matrix(cx: Context, tree: Tree) -> Term:
     if any(cell.kind == "dots" for row in rows for cell in row.parts):
         return _with_dots(cx, tree, rows)
     if ragged := next((row for row in rows if len(row.parts) != len(rows[0].parts)), None):
-        raise DeriveError(
-            f"this row has {len(ragged.parts)} entries, but the first has {len(rows[0].parts)}", ragged.place
-        )
+        message = f"this row has {len(ragged.parts)} entries, but the first has {len(rows[0].parts)}"
+        raise cx.unclear(tree, message, at=ragged)
     return _grid(cx, tree, [[_cell(cx, cell) for cell in row.parts] for row in rows])
 
 
 def listed(cx: Context, tree: Tree) -> Term:
     """The items of a bracket as a column."""
-    return matrix(cx, tree.having(*[spanning("row", item) for item in tree.parts]))
+    return matrix(cx, tree.having(*[spanning("row", item) for item in tree.parts]), tree)
+
+
+def bracketed_list(cx: Context, tree: Tree) -> Term:
+    """[a, b] is a row, as is (a, b) under a transpose, and [a; b] a column. In notes, (a, b) is either."""
+    opener, *separators = tree.text.split()
+    cells = tree.parts if separators else [part for part in tree.parts[0].parts if part.kind != "times"]
+    options = ("row", "column") if opener == "[" or tree in cx.turned else ("column", "row")
+    if set(separators) <= {","} and cx.choose(f"list at {tree.start}", *options) == "row":
+        return matrix(cx, tree.having(spanning("row", *cells)), tree)
+    return matrix(cx, tree.having(*[spanning("row", cell) for cell in cells]), tree)
 
 
 def _cell(cx: Context, tree: Tree) -> Term:
@@ -67,33 +78,37 @@ def _with_dots(cx: Context, tree: Tree, rows: Sequence[Tree]) -> Term:
         columns = [
             None if cell.kind == "dots" else _turned(cx.term(cell)) for cell in row.parts if cell.kind != "empty"
         ]
-        return _turned(_stack(cx, row, columns))
+        return _turned(_stack(cx, row, columns, tree))
 
     gaps = list(map(is_dots, rows))
+    if all(gaps):
+        raise cx.unclear(tree, "these dots need an entry on each side")
     terms = [None if gap else across(row) for gap, row in zip(gaps, rows, strict=True)]
-    return _stack(cx, tree, terms) if any(gaps) else _grid(cx, tree, [[term] for term in terms if term])
+    return _stack(cx, tree, terms, tree) if any(gaps) else _grid(cx, tree, [[term] for term in terms if term])
 
 
 def _turned(term: Term) -> Term:
     return Term(term.tree, lambda: build.transpose(term.build()), term.columns, term.rows, term.heads)
 
 
-def _stack(cx: Context, tree: Tree, parts: Sequence[Term | None]) -> Term:
+def _stack(cx: Context, tree: Tree, parts: Sequence[Term | None], whole: Tree) -> Term:
     """Terms one below another, with None for the dots."""
     at = parts.index(None)
     leading, trailing = ([term for term in side if term] for side in (parts[:at], parts[at:]))
     if not leading or not trailing:
-        raise DeriveError("these dots need an entry on each side", tree.place)
+        raise cx.unclear(whole, "these dots need an entry on each side")
     for term in (*leading, *trailing):
         cx.alike("set {} above {}", leading[0], term)
-    count = _count(leading[0].tree, trailing[-1].tree, tree)
+    count = _count(leading[0].tree, trailing[-1].tree)
+    if count is None:
+        raise cx.unclear(whole, "cannot tell how many entries these dots stand for", "Count them from 1 to a letter.")
 
     def make() -> Node:
         first, last = [term.build() for term in leading], [term.build() for term in trailing]
-        skipped, body, index, lower, _, used = progression(first, last, tree)
-        start = build.value_of(lower)
-        if skipped or used < len(last) or start is None:
-            raise DeriveError("cannot tell the pattern of these dots", tree.place)
+        found = progression(first, last)
+        if not found or found[0] or found[-1] < len(last) or (start := build.value_of(found[3])) is None:
+            raise cx.unclear(whole, "cannot tell the pattern of these dots")
+        body, index = found[1:3]
         body = substitute(body, {index: build.add(index, build.number(start - 1))})
         return Stack(body, index, build.ONE, build.size(count))
 
@@ -101,18 +116,19 @@ def _stack(cx: Context, tree: Tree, parts: Sequence[Term | None]) -> Term:
     return Term(tree, make, rows, leading[0].columns)
 
 
-def _count(first: Tree, last: Tree, tree: Tree) -> Dim:
+def _count(first: Tree, last: Tree) -> Dim | None:
     """How many entries there are from the first to the last, by the number that counts them."""
     pairs = [(first, last)]
     while pairs:
         a, b = pairs.pop(0)
         if a.kind == "number" and a.text.isdigit() and a.key != b.key:
-            count = add_dims(dimension(b), 1 - int(a.text))
-            if not isinstance(count, Compound):
-                return count
+            with suppress(DeriveError):
+                count = add_dims(dimension(b), 1 - int(a.text))
+                if isinstance(count, str) or (isinstance(count, int) and count > 1):
+                    return count
         if a.kind == b.kind and len(a.parts) == len(b.parts):
             pairs += zip(a.parts, b.parts, strict=True)
-    raise DeriveError("cannot tell how many entries these dots stand for", tree.place, "Count them from 1 to a letter.")
+    return None
 
 
 def entry(cx: Context, tree: Tree) -> Term:
@@ -123,4 +139,4 @@ def entry(cx: Context, tree: Tree) -> Term:
     if script.kind == "tag" or len(script.parts) > 2 or any(item.kind == "label" for item in script.parts):
         marks = "".join(item.tex or item.written for item in script.parts)
         return opaque_term(cx, tree, f"(#){'^' if script.kind == 'tag' else '_'}{{{marks}}}", [base])
-    return names.entry(cx, tree, cx.term(base), script.parts)
+    return entries.entry(cx, tree, cx.term(base), script.parts)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from derive.errors import DeriveError
 from derive.expressions import build
 from derive.expressions.node import Node
 from derive.expressions.nodes import (
@@ -19,7 +18,7 @@ from derive.expressions.nodes import (
 )
 from derive.expressions.walk import ordered_symbols, subterms
 from derive.latex.declarations import primed
-from derive.latex.meaning import names
+from derive.latex.meaning import symbols
 from derive.latex.meaning.census import core
 from derive.latex.meaning.context import Context
 from derive.latex.meaning.products import transposed
@@ -69,19 +68,14 @@ def derivative(cx: Context, tree: Tree) -> Term:
         return True
 
     def make() -> Node:
-        f, x = function.build(), checked_variable(variable.build(), below)
+        f, x = function.build(), variable.build()
+        if type(x.args[0] if type(x) in (Pow, Inverse) else x) not in (Symbol, Member, Entry, Apply):
+            hint = r"Differentiate by a symbol, an entry, or a power or inverse of a symbol such as \sigma^2."
+            raise cx.unclear(tree, f"cannot differentiate by {below.written}", hint, below)
         return Derivative(build.transpose(f) if f.shape[1] != 1 and not x.scalar else f, x, flipped())
 
     cx.sizes.when_ready(decide)
     return result
-
-
-def checked_variable(node: Node, tree: Tree) -> Node:
-    inner = node.args[0] if type(node) in (Pow, Inverse) else node
-    if type(inner) not in (Symbol, Member, Entry, Apply):
-        hint = r"Differentiate by a symbol, an entry, or a power or inverse of a symbol such as \sigma^2."
-        raise DeriveError(f"cannot differentiate by {tree.written}", tree.place, hint)
-    return node
 
 
 def _implied_variable(cx: Context, tree: Tree) -> Tree:
@@ -93,13 +87,19 @@ def _implied_variable(cx: Context, tree: Tree) -> Tree:
         for bracket in cx.census.applied.get(spelling(part, never), ()) if part.kind == "name" else ():
             if bracket.parts[0].kind == "name":
                 return bracket.parts[0]
-    raise DeriveError("cannot tell the variable of this gradient", tree.place, r"Name it, as in \nabla_x.")
+    if (
+        cx.lenient
+        and len(varied := {part.key: part for part in operand.walk() if part.plain and part.text in cx.census.varied})
+        == 1
+    ):
+        return next(iter(varied.values()))
+    raise cx.unclear(tree, "cannot tell the variable of this gradient", r"Name it, as in \nabla_x.")
 
 
 def is_differential(cx: Context, factor: Tree) -> bool:
     """Whether this is a plain d that stands for a differential: it is never alone, and acts on more than a letter."""
     census = cx.census
-    if factor.text != "d" or not factor.plain or names.is_known(cx, "d") or "d" in cx.bound:
+    if factor.text != "d" or not factor.plain or symbols.is_known(cx, "d") or "d" in cx.bound:
         return False
     if any(core(tree).text == "d" or tree.kind == "times" for tree in census.after_d):
         return False
@@ -135,7 +135,7 @@ def differential(cx: Context, tree: Tree) -> Term:
         found = [x for x in (variable.build() for variable in variables) if type(x) is not Apply]
         found = [x for x in found if x.symbols <= node.symbols] or found or _quantities(node)
         if not found or (len(found) > 1 and not variables):
-            raise DeriveError("cannot tell which symbol changes in this differential", tree.place)
+            raise cx.unclear(tree, "cannot tell which symbol changes in this differential")
         changes = [Differential(node, x) for x in found]
         return Add(*changes) if len(changes) > 1 else changes[0]
 
@@ -152,8 +152,10 @@ def prime(cx: Context, tree: Tree) -> Term:
     base = tree.parts[0]
     if base.kind == "name" and _is_another_name(cx, base):
         return cx.term(primed(base))
+    cx.turned.add(base)
     term = cx.term(base)
-    term.suggest_array() if base.kind == "name" or cx.census.matrices else None
+    if base.kind == "name" or cx.census.matrices:
+        term.suggest_array()
 
     def make() -> Node:
         node = term.build()
@@ -162,7 +164,7 @@ def prime(cx: Context, tree: Tree) -> Term:
             return Transpose(node)
         variables = _quantities(node)
         if len(variables) != 1:
-            raise DeriveError("cannot tell the variable of this derivative", tree.place, r"Write \frac{d}{dx}.")
+            raise cx.unclear(tree, "cannot tell the variable of this derivative", r"Write \frac{d}{dx}.")
         return Derivative(node, variables[0])
 
     def check() -> bool:
@@ -183,7 +185,7 @@ def _is_another_name(cx: Context, base: Tree) -> bool:
     declaration = cx.table.declarations.get(key)
     if declaration and declaration.shape and not declaration.soft:
         return declaration.shape == (1, 1) and not declaration.function
-    if key in cx.table.symbols or (base.parts and names.indexing(cx, base) not in (None, never)):
+    if key in cx.table.symbols or (base.parts and symbols.indexing(cx, base) not in (None, never)):
         return False
     alone = key not in census.primed_factors and not (base.stem.capital and census.matrices)
     options = (

@@ -8,7 +8,7 @@ from derive.errors import DeriveError
 from derive.expressions import build
 from derive.expressions.node import Node
 from derive.expressions.nodes import Add, Apply, Call, Derivative, Hadamard, Mul, Neg, Symbol
-from derive.latex.meaning import arithmetic, names
+from derive.latex.meaning import names, powers, symbols
 from derive.latex.meaning.calculus import is_differential
 from derive.latex.meaning.census import core, head
 from derive.latex.meaning.context import Context
@@ -57,7 +57,7 @@ def product(cx: Context, tree: Tree) -> Term:
 
 def _is_bare_expectation(cx: Context, name: Tree) -> bool:
     r"""Whether this is an E that needs no bracket, as in E\,uu^T."""
-    if name.text == "E" and not names.is_known(cx, "E") and "E" not in cx.census.defined:
+    if name.text == "E" and not symbols.is_known(cx, "E") and "E" not in cx.census.defined:
         return bool(name.tex) or name.stem.tex != "E"
     return name.stem.letter == r"\mathbb{E}"
 
@@ -90,16 +90,18 @@ def _call(cx: Context, written: Tree, name: Tree, bracket: Tree) -> Term | None:
         template, parts = bracket_template(bracket)
         return opaque_term(cx, tree, f"{key}^{{-1}}{template}", parts)
     if written.kind == "pow":
-        return arithmetic.raised(cx, spanning("pow", tree, written.parts[1]), term)
+        return powers.raised(cx, spanning("pow", tree, written.parts[1]), term)
     return transposed(tree, term) if written.kind == "transpose" else term
 
 
 def _is_declared(cx: Context, name: Tree) -> bool:
-    return names.is_known(cx, _key(cx, name)) or (bool(name.parts) and names.indexing(cx, name) not in (None, never))
+    return symbols.is_known(cx, _key(cx, name)) or (
+        bool(name.parts) and symbols.indexing(cx, name) not in (None, never)
+    )
 
 
 def _indexing(cx: Context, name: Tree) -> Callable[[Tree], bool]:
-    return (names.indexing(cx, name) or names.natural_indexing(cx, name)) if name.parts else never
+    return (symbols.indexing(cx, name) or symbols.natural_indexing(cx, name)) if name.parts else never
 
 
 def _key(cx: Context, name: Tree) -> str:
@@ -155,42 +157,37 @@ def _logistic_slope(argument: Node) -> Node:
 
 
 def _is_function(cx: Context, written: Tree, name: Tree, key: str, bracket: Tree) -> bool:
-    census, inner = cx.census, bracket.parts[0]
-    family = _key(cx, name)
-    listed = len(bracket.parts) > 1 or inner.kind in ("relation", "system")
-    if listed or (family in cx.table.functions and _is_declared(cx, name)):
+    inner, declared = bracket.parts[0], _is_declared(cx, name)
+    if len(bracket.parts) > 1 or inner.kind in ("relation", "system"):
         return True
-    if (
-        _is_declared(cx, name)
-        or name.stem.letter in _INDICATORS
-        or key in census.sizes - set("pqfg")
-        or key in cx.bound
-    ):
+    if declared:
+        return _key(cx, name) in cx.table.functions
+    if name.stem.letter in _INDICATORS or key in cx.bound or (key in cx.census.sizes and key not in "fgpq"):
         return False
-    if bracket.text == r"\{" or inner.kind == "matrix" or names.constant(cx, name):
+    if inner.kind == "matrix" or names.constant(cx, name):
         return False
-    brackets = census.applied.get(key, [bracket])
+    options = ("call", "product") if _looks_applied(cx, written, name, key, bracket) else ("product", "call")
+    return cx.choose(f"{key} before a {'name' if inner.kind == 'name' else 'bracket'}", *options) == "call"
+
+
+def _looks_applied(cx: Context, written: Tree, name: Tree, key: str, bracket: Tree) -> bool:
+    """Nobody brackets a lone factor, so f(x) is a call. For g(a + b), the letter and its other uses decide."""
+    inner, brackets = bracket.parts[0], cx.census.applied.get(key, [bracket])
     simple = any(len(b.parts) > 1 or b.parts[0].kind in ("name", "number", "relation") for b in brackets)
-    conventional = name.stem.letter in _FUNCTION_LETTERS or name.text.startswith((r"\mathrm", r"\text", r"\mathcal"))
-    bare = key in census.bare
+    conventional = name.stem.letter in _FUNCTION_LETTERS or name.stem.is_word or r"\mathcal" in name.text
+    bare = key in cx.census.bare
+    if (inner.kind == "name" and inner.text == name.text) or (key in cx.census.before_transposes and not conventional):
+        return False
     if written.kind in ("pow", "transpose"):
-        likely = inner.kind == "name" and (conventional or len(brackets) > 1)
-    elif family in cx.table.functions:
-        likely = simple or not bare
-    elif bracket.text == "[" and not conventional:
-        likely = False
-    else:
-        likely = (simple and (not bare or inner.kind == "name" or conventional)) or (conventional and not bare)
-        likely = likely or (
-            not bare
-            and inner.kind != "add"
-            and not name.stem.capital
-            and not name.stem.bold
-            and cx.lenient
-            and inner.kind != "frac"
-        )
-    question = f"{key} before a {'name' if inner.kind == 'name' else 'bracket'}"
-    return cx.choose(question, *("call", "product")[:: 1 if likely else -1]) == "call"
+        return inner.kind == "name" and (conventional or len(brackets) > 1)
+    if _key(cx, name) in cx.table.functions:
+        return simple or not bare
+    if bracket.text != "(" and not conventional:
+        return False
+    if bare:
+        return simple and (inner.kind == "name" or conventional)
+    unusual = cx.lenient and name.plain and not (name.stem.capital or name.stem.bold or name.stem.accents)
+    return simple or conventional or (unusual and not any(part.kind in ("add", "frac", "sum") for part in inner.walk()))
 
 
 def apply(cx: Context, tree: Tree, name: Tree, bracket: Tree, primes: int = 0) -> Term:
@@ -204,7 +201,7 @@ def apply(cx: Context, tree: Tree, name: Tree, bracket: Tree, primes: int = 0) -
         raise DeriveError(
             f"{name.written} is not a function", tree.place, f"Declare it as in `{name.written}(x, y): scalar`."
         )
-    if not cx.lenient and not declared and key.startswith((r"\mathrm", r"\text")) and key not in cx.census.defined:
+    if not cx.lenient and not declared and name.stem.is_word and key not in cx.census.defined:
         raise DeriveError(
             f"{name.written} is not a known function", name.place, f"Declare it as in `{name.stem.tex}(x): scalar`."
         )
@@ -225,7 +222,7 @@ def name_or_call(cx: Context, tree: Tree) -> Term:
     key = tree.text
     if (
         brackets
-        and tree not in cx.expanding
+        and tree.text not in cx.expanding
         and key != r"\sigma"
         and key not in cx.census.sizes
         and key not in cx.bound
@@ -233,11 +230,11 @@ def name_or_call(cx: Context, tree: Tree) -> Term:
         bracket = next((b for b in brackets if all(part.kind == "name" for part in b.parts)), None)
         key = spelling(tree, never)
         if bracket and bracket.text[0] == "(" and key not in bracket.stems and _stands_for_call(cx, tree, key, bracket):
-            cx.expanding.add(tree)
+            cx.expanding.add(tree.text)
             term = apply(cx, tree, tree, bracket)
-            cx.expanding.discard(tree)
+            cx.expanding.discard(tree.text)
             return term
-    if key in cx.table.functions and names.is_known(cx, key):
+    if key in cx.table.functions and symbols.is_known(cx, key):
         declaration = cx.table.declarations.get(key)
         if not declaration or not declaration.arguments or key in declaration.arguments.stems:
             raise DeriveError(f"{tree.written} is a function, and needs its argument here", tree.place)

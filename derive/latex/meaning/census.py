@@ -65,6 +65,8 @@ class Census:
         self.sizes = set(table.sizes)
         self.bare: set[str] = set()  # names that occur with no bracket after them
         self.applied: dict[str, list[Tree]] = {}  # the brackets that follow each other name
+        self.before_transposes: set[str] = set()  # names that stand as the u of u(v)^T does
+        self.labels: set[Tree] = set()  # items such as the m of u_k^{(m)}, that look like indices but are not
         self.arrays: set[str] = set()  # names that are transposed or the like
         self.defined: dict[str, Tree] = {}  # names that are a whole left side, and that equation
         self.varied = {variable.text for variable in variables if variable.plain}  # the variables of derivatives
@@ -79,7 +81,10 @@ class Census:
         self.trees = trees
         for self.top in trees:
             self._visit(self.top, frozenset())
+        for name in self.bare:
+            self.sizes.update(table.declarations[name].letters if name in table.declarations else ())
         self.sizes -= self.arrays
+        self._find_labels()
         self.families = {spelling(name, self.is_index) for name in self.scripted}
         self.indices = {
             letter
@@ -90,6 +95,16 @@ class Census:
             if letter in self.bound or not self.is_quantity(letter)
         }
 
+    def _find_labels(self) -> None:
+        """A raised letter beside a lower index is a label, unless it counts somewhere or is a usual index."""
+        tagged = [name for name in self.scripted if name.parts[-1].kind == "tag"]
+        counted = {i for name in tagged for item in name.parts[-1].parts if not item.plain for i in letters_in(item)}
+        for name in tagged:
+            usual = self.bound | counted | (set("ijkl") if len(name.parts) > 1 else INDEX_LETTERS)
+            self.labels.update(
+                i for i in name.parts[-1].parts if i.plain and i.text not in usual and not i.stem.capital
+            )
+
     def is_quantity(self, letter: str) -> bool:
         """Whether the letter is known to name something that cannot be an index."""
         declaration = self.table.declarations.get(letter)
@@ -99,6 +114,8 @@ class Census:
 
     def is_index(self, item: Tree) -> bool:
         """Whether an item of a script is surely an index. Others, such as 1 and N, may be where a family is known."""
+        if item in self.labels:
+            return False
         if item.plain:
             return item.text in self.bound or (item.text in INDEX_LETTERS and not self.is_quantity(item.text))
         if item.kind == "name":
@@ -107,7 +124,8 @@ class Census:
 
     def may_be_index(self, item: Tree) -> bool:
         if item.plain and not self.is_index(item):
-            return unless_label(item) and (item.text in self.sizes or item.text not in self.bare)
+            spare = item.text not in self.bare and (item.text in "pqrs" or item.stem.capital)
+            return unless_label(item) and item not in self.labels and (item.text in self.sizes or spare)
         return unless_label(item)
 
     def _visit(self, tree: Tree, bound: frozenset[str]) -> None:
@@ -187,6 +205,8 @@ class Census:
                     self.after_d.append(factors[k + 1])
                 if following.kind == "group" and following.text[0] in "([" and factor.kind != "transpose":
                     self.applied.setdefault(self._name(name), []).append(following)
+                    if factors[k + 1].kind == "transpose" and following.parts[0].part("tag") and name.parts:
+                        self.before_transposes.add(self._name(name))
                     if factor.kind == "pow":
                         self.bare.add(self._name(name))
                     continue

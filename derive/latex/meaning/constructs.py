@@ -3,7 +3,20 @@
 from __future__ import annotations
 
 from derive.errors import DeriveError
-from derive.latex.meaning import arithmetic, blocks, calculus, calls, functions, opaque, products, ranges, statements
+from derive.latex.meaning import (
+    arithmetic,
+    blocks,
+    calculus,
+    calls,
+    enclosures,
+    functions,
+    names,
+    opaque,
+    powers,
+    products,
+    ranges,
+    statements,
+)
 from derive.latex.meaning.context import Context, Meaning
 from derive.latex.meaning.terms import Term
 from derive.latex.syntax import Tree
@@ -19,6 +32,7 @@ def _accent(cx: Context, tree: Tree) -> Term:
 
 MEANINGS: dict[str, Meaning] = {
     "name": calls.name_or_call,
+    "plain name": names.name,
     "number": arithmetic.number,
     "add": ranges.terms,
     "neg": arithmetic.negative,
@@ -26,11 +40,11 @@ MEANINGS: dict[str, Meaning] = {
     "frac": arithmetic.fraction,
     "binom": arithmetic.binomial,
     "oslash": arithmetic.oslash,
-    "pow": arithmetic.power,
-    "transpose": arithmetic.transpose,
-    "group": arithmetic.group,
-    "bars": arithmetic.bars,
-    "norm": arithmetic.norm,
+    "pow": powers.power,
+    "transpose": powers.transpose,
+    "group": enclosures.group,
+    "bars": enclosures.bars,
+    "norm": enclosures.norm,
     "hadamard": products.hadamard,
     "kronecker": products.kronecker,
     "call": functions.call,
@@ -43,6 +57,8 @@ MEANINGS: dict[str, Meaning] = {
     "list": blocks.listed,
     "entry": blocks.entry,
     "opaque": opaque.opaque,
+    "unclear": opaque.unclear,
+    "tuple": blocks.bracketed_list,
     "accent": _accent,
     "relation": statements.relation,
     **dict.fromkeys(("system", "either", "implies"), statements.compound),

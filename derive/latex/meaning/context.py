@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from itertools import count
 
+from derive.errors import DeriveError
 from derive.expressions.nodes import Symbol
 from derive.latex.declarations import SQUARE_PROPERTIES
 from derive.latex.meaning.census import Census
@@ -34,7 +35,8 @@ class Context:
         self.symbols: dict[str, Symbol] = {}  # all that were met; the unknowns join once they are solved
         self.functions: set[str] = set()
         self.solved: dict[Tree, Term] = {}  # calls, standing in for their brackets under a script
-        self.expanding: set[Tree] = set()  # bare function names whose arguments are being read
+        self.turned: set[Tree] = set()  # what stands under a transpose
+        self.expanding: set[str] = set()  # bare function names whose arguments are being read
         self.open_sizes: list[Size] = []  # of each I, 0 and 1
         self.implied_limits: list[Size] = []  # of sums that have no upper limit
         self.bound: dict[str, Size] = {}  # how far each index in force runs
@@ -46,7 +48,15 @@ class Context:
         self.conditions: set[str] = set()  # what the moments are conditional on, or taken over
 
     def term(self, tree: Tree) -> Term:
+        if self.forced and f"value of {tree.key}" in self.forced:
+            return self.meanings["unclear"](self, tree)
         return self.meanings[tree.kind](self, tree)
+
+    def unclear(self, tree: Tree, message: str, hint: str | None = None, at: Tree | None = None) -> DeriveError:
+        """The error for a construct that cannot be made out. In notes, the next pass takes it as opaque."""
+        if self.lenient:
+            self.ambiguities = {f"value of {tree.key}": ("computed", "opaque")}
+        return DeriveError(message, (at or tree).place, hint)
 
     def choose(self, question: str, *options: str, always: bool = False) -> str:
         """The answer for this pass. A strict reading has only the first, unless `always` lets shapes decide."""

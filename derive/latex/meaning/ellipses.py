@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from derive.errors import DeriveError
 from derive.expressions import build
 from derive.expressions.node import Node
-from derive.expressions.nodes import Add, Div, Entry, Member, Mul, Neg, Number, Pow, Product, Sum, Symbol
+from derive.expressions.nodes import Add, Div, Entry, Member, Mul, Neg, Number, Pow, Product, Stack, Sum, Symbol
 from derive.expressions.walk import Path, fresh_index, positions, replace_at, substitute
-from derive.latex.meaning.arithmetic import constant_value
 from derive.latex.meaning.census import is_dots
 from derive.latex.meaning.context import Context
+from derive.latex.meaning.powers import constant_value
 from derive.latex.meaning.terms import Term
 from derive.latex.syntax import Tree, spanning
 
@@ -25,7 +24,7 @@ def with_dots(cx: Context, tree: Tree) -> Term:
     if not adding:
         before, after = (_calls_joined(cx, side) for side in (before, after))
     if not before or not after:
-        raise DeriveError("these dots need a term on each side", parts[at].place, r"Write it as in a_1 + \dots + a_n.")
+        raise cx.unclear(tree, "these dots need a term on each side", r"Write it as in a_1 + \dots + a_n.", parts[at])
     leading, trailing = [cx.term(part) for part in before], [cx.term(part) for part in after]
     for term in (*leading, *trailing):
         if adding:
@@ -35,7 +34,10 @@ def with_dots(cx: Context, tree: Tree) -> Term:
 
     def make() -> Node:
         first, last = [term.build() for term in leading], [term.build() for term in trailing]
-        skipped, body, index, lower, upper, used = progression(first, last, parts[at])
+        found = progression(first, last)
+        if not found:
+            raise cx.unclear(tree, "cannot tell the pattern of these dots", r"Write it with \sum or \prod.", parts[at])
+        skipped, body, index, lower, upper, used = found
         if adding and type(body) is Neg:
             whole: Node = Neg(Sum(body.args[0], index, lower, upper))
         else:
@@ -57,7 +59,7 @@ def _calls_joined(cx: Context, factors: Sequence[Tree]) -> list[Tree]:
     return joined
 
 
-def progression(first: Sequence[Node], last: Sequence[Node], dots: Tree) -> tuple[int, Node, Symbol, Node, Node, int]:
+def progression(first: Sequence[Node], last: Sequence[Node]) -> tuple[int, Node, Symbol, Node, Node, int] | None:
     """The pattern that gives the terms round some dots.
 
     Returns how many of `first` stand apart, the body, its index and limits, and how many of `last` it covers.
@@ -74,7 +76,7 @@ def progression(first: Sequence[Node], last: Sequence[Node], dots: Tree) -> tupl
             if count and (not best or count > best[0]) and not alternates and not _contradicts(first, count):
                 best = count, body, end, start - count + 1
     if not best:
-        raise DeriveError("cannot tell the pattern of these dots", dots.place, r"Write it with \sum or \prod.")
+        return None
     count, body, end, lower = best
     used = 1
     while used < len(last) and _same(body, index, _folded(Add(end, Number(used))), last[used]):
@@ -100,7 +102,10 @@ def _outline(node: Node) -> object:
 def _patterns(last: Node, index: Symbol) -> Iterator[tuple[Node, Node]]:
     """Ways to see the last term as a body at the end of its range: some of its sizes, or numbers, become the index."""
     places: dict[Node, list[Path]] = {}
+    limits = {(*path, k) for path, node in positions(last) if type(node) is Stack for k in (1, 2, 3)}
     for path, node in positions(last):
+        if path in limits:
+            continue
         counted = (
             type(node) in (Symbol, Add) and node.symbols and all(s.properties & {"size", "index"} for s in node.symbols)
         )

@@ -26,10 +26,10 @@ from derive.expressions.nodes import (
     Variance,
     Vec,
 )
-from derive.latex.meaning.arithmetic import constant_value
 from derive.latex.meaning.context import Context
-from derive.latex.meaning.names import entry, merged
+from derive.latex.meaning.entries import entry, merged
 from derive.latex.meaning.opaque import bracket_template, opaque_term
+from derive.latex.meaning.powers import constant_value
 from derive.latex.meaning.sizes import ONE, Size
 from derive.latex.meaning.terms import Term
 from derive.latex.syntax import Tree, unbracketed

@@ -9,6 +9,7 @@ from derive.expressions.node import Node
 from derive.expressions.nodes import Apply
 from derive.latex.meaning.context import Context
 from derive.latex.meaning.sizes import ONE
+from derive.latex.meaning.table import never, spelling
 from derive.latex.meaning.terms import Term, Unknown
 from derive.latex.syntax import Tree
 from derive.latex.tokens import join
@@ -19,6 +20,16 @@ _SEPARATORS = {"|": r" \mid ", r"\|": r" \| ", r"\\": ", "}
 
 def opaque(cx: Context, tree: Tree) -> Term:
     return opaque_term(cx, tree, tree.text, tree.parts)
+
+
+def unclear(cx: Context, tree: Tree) -> Term:
+    """Any construct as an unknown function of the names in it."""
+    scripts = {part for each in tree.walk() if each.kind == "name" for script in each.parts for part in script.walk()}
+    names = {each.key: each for each in tree.walk() if each.kind == "name" and each not in scripts}
+    parts = [name for name in names.values() if spelling(name, never) not in cx.census.applied]
+    term = opaque_term(cx, tree, f"\\square{{{tree.key.replace('#', '')}}}", parts)
+    term.heads[0].tex = r"\square"
+    return term
 
 
 def opaque_term(cx: Context, tree: Tree, template: str, parts: Sequence[Tree], scalar: bool = False) -> Term:

@@ -13,7 +13,7 @@ from derive.latex.meaning import arithmetic
 from derive.latex.meaning.census import Range, free_letters, is_dots
 from derive.latex.meaning.context import Context
 from derive.latex.meaning.ellipses import with_dots
-from derive.latex.meaning.names import index_terms
+from derive.latex.meaning.entries import index_terms
 from derive.latex.meaning.sizes import MANY, Size
 from derive.latex.meaning.terms import Term
 from derive.latex.syntax import Tree, spanning, unbracketed

@@ -1,1 +1,1 @@
-"""The layers of the parser: tokens without layout, a cursor over them, names, and operators."""
+"""The layers of the parser, each on the one before: cursor, names, scripts, brackets and operators."""

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
+
 from derive import limits
 from derive.errors import DeriveError, LimitError, Place
 from derive.latex.syntax import Tree
@@ -12,8 +14,11 @@ OPENERS = frozenset({*BRACKETS, "{", r"\lvert", r"\lVert"})
 CLOSERS = frozenset({*BRACKETS.values(), "}", r"\rvert", r"\rVert"})
 
 
-class Cursor:
-    """`texts` ends in empty strings, so that looking ahead needs no check."""
+class Cursor(ABC):
+    """`texts` ends in empty strings, so that looking ahead needs no check.
+
+    The layers of the parser are built on this class, and reach the grammar through its abstract methods.
+    """
 
     def __init__(self, tokens: list[Token], source: str, lenient: bool) -> None:
         self.tokens, self.source, self.lenient = tokens, source, lenient
@@ -21,6 +26,30 @@ class Cursor:
         self.commands = set(self.texts)
         self.at = 0
         self.depth = 0
+
+    @abstractmethod
+    def chain(self, relations: frozenset[str]) -> Tree: ...
+
+    @abstractmethod
+    def expression(self) -> Tree: ...
+
+    @abstractmethod
+    def product(self, tight: bool = False) -> Tree: ...
+
+    @abstractmethod
+    def factor(self) -> Tree: ...
+
+    @abstractmethod
+    def atom(self) -> Tree: ...
+
+    @abstractmethod
+    def argument(self) -> Tree: ...
+
+    def argument_at(self, at: int) -> Tree:
+        resume, self.at = self.at, at
+        tree = self.argument()
+        self.at = resume
+        return tree
 
     def accept(self, text: str) -> bool:
         if self.texts[self.at] == text:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from derive.latex.tokens import Token, argument, group_end
-from derive.latex.vocabulary import BOLD, BRACES, LAYOUT, MATRICES, SIZES, SPACES, SWITCHES, SYNONYMS, commands
+from derive.latex.vocabulary import BOLD, BRACES, FONTS, LAYOUT, MATRICES, SIZES, SPACES, SWITCHES, SYNONYMS, commands
 
 _SIDED = {
     ("l", "|"): r"\lvert", ("r", "|"): r"\rvert", ("l", r"\|"): r"\lVert", ("r", r"\|"): r"\rVert",
@@ -104,6 +104,10 @@ def without_layout(tokens: Sequence[Token], source: str) -> list[Token]:
                 text, at = r"\dots", at + 2
             elif text + following in _PAIRS and (text == r"\not" or not pending[at].gap):
                 text, at = _PAIRS[text + following], at + 1
+        elif text in FONTS:
+            if (end := _after_blank(pending, at)) and not (kept and kept[-1].text in "^_"):
+                at, gap = end, True
+                continue
         elif text[-1] == "}" and len(text) > 2:
             opening = text.startswith(r"\begin")
             if environment(text) in _ROWS:
@@ -116,6 +120,14 @@ def without_layout(tokens: Sequence[Token], source: str) -> list[Token]:
         kept.append(token if text is token.text and gap == token.gap else Token(text, token.start, token.end, gap))
         gap = False
     return kept
+
+
+def _after_blank(tokens: list[Token], at: int) -> int:
+    r"""The end of an argument that has only space in it, as in `\text{ }`, or else 0."""
+    end = at + 1
+    while end < len(tokens) and tokens[end].text in SPACES:
+        end += 1
+    return end + 1 if end < len(tokens) and (tokens[at].text, tokens[end].text) == ("{", "}") else 0
 
 
 def _after_length(tokens: list[Token], at: int) -> int:

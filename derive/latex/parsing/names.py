@@ -2,55 +2,41 @@
 
 from __future__ import annotations
 
-import re
-from abc import ABC, abstractmethod
-
-from derive.errors import DeriveError, LimitError
 from derive.latex.parsing.cursor import Cursor
-from derive.latex.syntax import Stem, Tree, unbracketed
+from derive.latex.syntax import Stem, Tree
 from derive.latex.tokens import join
 from derive.latex.vocabulary import (
     ACCENTS,
     ALPHABETS,
     BOLD,
-    DIGITS,
     EXTREMA,
     FONTS,
     ITALIC,
-    LETTERS,
     OPERATORS,
-    TRANSPOSES,
     UPRIGHT,
-    commands,
 )
 
-MARKS = commands("star dagger perp circ sharp ddagger") | {"*", "+", "-"}  # superscripts that are part of a name
-_WORDS = UPRIGHT | ITALIC
-_ARITHMETIC = frozenset("+-")
-_COMMA = frozenset(",;")
-_LABEL_WORDS = re.compile(r"[A-Za-z]{3,}")
-_INDEX_RUN = re.compile(r"[h-npqrst]+")
+WORD_FONTS = UPRIGHT | ITALIC
+_UPRIGHT = r"\mathrm"
 
 
-class Names(Cursor, ABC):
-    @abstractmethod
-    def expression(self) -> Tree: ...
-
-    @abstractmethod
-    def argument(self) -> Tree: ...
-
+class Names(Cursor):
     def word(self, at: int) -> tuple[str, int]:
         r"""The word that an upright font or a command spells at `at`, such as "tr", and where it ends."""
         texts = self.texts
-        if texts[at] not in _WORDS:
-            word = texts[at][1:]
-            return (word, at + 1) if word in OPERATORS or word in EXTREMA else ("", at)
-        at += texts[at + 1] == "*"
-        end = self.argument_end(at + 1)
-        inner = [text for text in texts[at + 1 : end] if text not in "{}" and text not in _WORDS]
-        if inner and inner[0].isalpha() and all(text.isalnum() or text in "-._" for text in inner):
-            return "".join(inner), end
-        return "", at
+        font = texts[at]
+        if font not in FONTS:
+            return (font[1:], at + 1) if font[1:] in OPERATORS or font[1:] in EXTREMA else ("", at)
+        start = at + 1 + (texts[at + 1] == "*")
+        end = self.argument_end(start)
+        inner = [text for text in texts[start:end] if text not in "{}" and text not in FONTS]
+        word = "".join(inner)
+        if not (inner and inner[0].isalpha() and all(text.isalnum() or text in "-._" for text in inner)):
+            return "", at
+        # In bold, letters side by side are a product, unless they are plainly a word.
+        return (
+            (word, end) if font not in BOLD or word in OPERATORS or (len(word) > 3 and word[1:].islower()) else ("", at)
+        )
 
     def is_d(self, at: int) -> int:
         r"""The end of the d or \partial at `at`, or 0 if there is none."""
@@ -75,10 +61,10 @@ class Names(Cursor, ABC):
     def styled(self) -> Tree:
         """A font or an accent, and what it acts on."""
         begin, command = self.at, self.texts[self.at]
-        word, end = self.word(begin) if command in _WORDS else ("", 0)
+        word, end = self.word(begin) if command in FONTS else ("", 0)
         if len(word) > 1:
             self.at = end
-            tex = rf"\text{{{word}}}" if "-" in word else rf"\mathrm{{{word}}}"
+            tex = rf"\text{{{word}}}" if "-" in word else rf"{ALPHABETS.get(command, _UPRIGHT)}{{{word}}}"
             return self.named(Stem(tex, tex.replace("_", r"\_")), begin)
         self.at += 1
         self.accept("*")
@@ -89,7 +75,7 @@ class Names(Cursor, ABC):
     def _dress(self, tree: Tree, command: str) -> Tree:
         if tree.kind == "group" and tree.text == "{":
             tree = tree.parts[0]
-        if tree.kind == "number" and tree.text in ("0", "1") and command not in _WORDS:
+        if tree.kind == "number" and tree.text in ("0", "1") and command not in WORD_FONTS:
             tree = Tree("name", (), tree.source, tree.start, tree.end, tree.text)
             tree.stem = Stem(tree.text, tree.text)
         if tree.kind != "name":
@@ -123,7 +109,7 @@ class Names(Cursor, ABC):
 
     def bare(self, begin: int, end: int) -> list[str]:
         """The tokens in a range, less braces and upright fonts."""
-        return [text for text in self.texts[begin:end] if text not in "{}" and text not in _WORDS]
+        return [text for text in self.texts[begin:end] if text not in "{}" and text not in WORD_FONTS]
 
     def spelled(self, begin: int, end: int) -> str:
         """The tokens in a range as LaTeX, less the braces round them all."""
@@ -131,72 +117,6 @@ class Names(Cursor, ABC):
             begin, end = begin + 1, end - 1
         return join(r"\#" if text == "#" else text for text in self.texts[begin:end])
 
-    def is_transpose(self, begin: int, end: int) -> bool:
-        bare = [text for text in self.bare(begin, end) if text not in BOLD]
-        return len(bare) == 1 and (
-            bare[0] in TRANSPOSES or (bare[0] == "t" and self.texts[begin:end].count("t") + 2 < end - begin)
-        )
-
-    def is_tag(self, begin: int, end: int) -> bool:
-        """Whether this superscript of a name is part of it: (i), [l], a star or a word."""
-        bare = self.bare(begin, end)
-        if not bare or all(text in MARKS for text in bare):
-            return True
-        if bare[0] in ("(", "[", r"\langle") and bare[1:2] != ["-"]:
-            opener = self.texts.index(bare[0], begin)
-            return not self.bare(self.find(frozenset(), opener + 1) + 1, end)
-        word = "".join(bare)
-        upright = any(text in _WORDS for text in self.texts[begin:end])
-        return word.isalpha() and (upright or word in ("new", "old", "opt", "OLS", "ML", "MLE", "MAP", "LS", "ridge"))
-
-    def script(self, kind: str, begin: int, end: int) -> Tree:
-        """A subscript or tag as a list of items, each a possible index or else a label."""
-        inner, stop = begin, end
-        while self.texts[inner] == "{" and self.argument_end(inner) == stop:
-            inner, stop = inner + 1, stop - 1
-        left = right = ""
-        if self.texts[inner] in ("(", "[", r"\langle") and self.find(frozenset(), inner + 1) == stop - 1:
-            left, right, inner, stop = self.texts[inner], self.texts[stop - 1], inner + 1, stop - 1
-        items: list[Tree] = []
-        pattern = ""
-        while inner < stop:
-            cut = min(self.find(_COMMA, inner), stop)
-            found = self._items(inner, cut) if left or kind == "sub" else [self._label(inner, cut)]
-            items += found
-            pattern += "#" * len(found) + "," * (cut < stop)
-            inner = cut + 1
-        self.at = end
-        return self.tree(kind, begin, *items, text=join([left, pattern, right]))
-
-    def _items(self, begin: int, end: int) -> list[Tree]:
-        texts = self.texts[begin:end]
-        letters = "".join(texts)
-        if _LABEL_WORDS.fullmatch(letters) and not _INDEX_RUN.fullmatch(letters):
-            return [self._label(begin, end)]
-        if all(text in LETTERS or text in DIGITS for text in texts):
-            items = []
-            for self.at in range(begin, end):
-                items.append(self.letter() if self.texts[self.at] in LETTERS else self.digit())
-            return items
-        if not any(text in _WORDS or text in ("|", r"\mid", ":") for text in texts):
-            depth, self.at = self.depth, begin
-            try:
-                item = self.expression() if _ARITHMETIC.intersection(texts) or len(texts) > 1 else None
-                if item and self.at == end and texts[0] != "-":
-                    return [unbracketed(item)]
-            except LimitError:
-                raise
-            except DeriveError:
-                self.depth = depth
-        return [self._label(begin, end)]
-
     def digit(self) -> Tree:
         self.at += 1
         return self.tree("number", self.at - 1, text=self.texts[self.at - 1])
-
-    def _label(self, begin: int, end: int) -> Tree:
-        self.at = end
-        text = join(text.replace(r"\star", "*").replace("#", "") for text in self.bare(begin, end) if text not in BOLD)
-        label = self.tree("label", begin, text=text)
-        label.tex = self.spelled(begin, end)
-        return label

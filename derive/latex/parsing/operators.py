@@ -2,36 +2,20 @@
 
 from __future__ import annotations
 
-from abc import abstractmethod
-
 from derive import limits
-from derive.errors import DeriveError, LimitError
-from derive.latex.parsing.names import Names
-from derive.latex.syntax import Tree, unbracketed
-from derive.latex.tokens import join
-from derive.latex.vocabulary import ACCENTS, BOLD, EXTREMA, INTEGRALS, LETTERS, OPERATORS, UPRIGHT
+from derive.errors import LimitError
+from derive.latex.parsing.brackets import Brackets
+from derive.latex.syntax import Tree, spanning, unbracketed
+from derive.latex.vocabulary import ACCENTS, BOLD, EXTREMA, INTEGRALS, LETTERS, OPERATORS, commands
 
 _TERM_ENDS = frozenset({"=", ",", "&", r"\\", "<", ">", r"\le", r"\ge", r"\implies"})
 _MEASURE = _TERM_ENDS | {"d", r"\mathrm", r"\text", r"\operatorname", "{"}
+_BUILT_IN = {"exp", "log", "ln", "det", "sin", "cos", "tan", "sinh", "cosh", "tanh", "arcsin", "arccos", "arctan"}
+_PARTIAL = commands("partial")
 _SLASH = _TERM_ENDS | {"/", "+", "-"}
 
 
-class Operators(Names):
-    @abstractmethod
-    def product(self, tight: bool = False) -> Tree: ...
-
-    @abstractmethod
-    def factor(self) -> Tree: ...
-
-    @abstractmethod
-    def atom(self) -> Tree: ...
-
-    @abstractmethod
-    def items(self, begin: int, opener: str) -> Tree: ...
-
-    @abstractmethod
-    def scripted(self, base: Tree, begin: int) -> Tree: ...
-
+class Operators(Brackets):
     def limits(self) -> dict[str, int]:
         """Passes over an operator's scripts, and tells where each starts."""
         found: dict[str, int] = {}
@@ -39,12 +23,6 @@ class Operators(Names):
             found[sign] = self.at + 1
             self.at = self.script_end(self.at + 1)
         return found
-
-    def argument_at(self, at: int) -> Tree:
-        resume, self.at = self.at, at
-        tree = self.argument()
-        self.at = resume
-        return tree
 
     def function(self, word: str, end: int) -> Tree:
         r"""An operator such as \log or tr, and its argument: a bracket, or the factors up to the next operator."""
@@ -99,18 +77,49 @@ class Operators(Names):
             raise self.unexpected()
         return tree
 
+    def braces(self) -> Tree:
+        r"""A group in braces, which may be a fraction written with \over."""
+        begin, bar, self.bar = self.at, self.bar, "("
+        middle = (
+            self.find(commands("over choose"), begin + 1)
+            if r"\over" in self.commands or r"\choose" in self.commands
+            else 0
+        )
+        if middle and self.texts[middle] == r"\over":
+            found = self.derivative(begin, begin + 1, middle, middle + 1, self.argument_end(begin))
+            if found:
+                self.bar = bar
+                return found
+        self.at = begin + 1
+        tree = self.expression()
+        if (sign := self.texts[self.at]) in (r"\over", r"\choose"):
+            self.at += 1
+            tree = spanning("frac" if sign == r"\over" else "binom", tree, self.expression())
+        self.close("}", begin)
+        self.bar = bar
+        return self.tree("group", begin, tree, text="{") if tree.kind in ("add", "neg", "mul") else tree
+
     def fraction(self) -> Tree:
         begin = self.at
         top = begin + 1
         bottom = self.script_end(top)
         end = self.script_end(bottom)
         braced = self.texts[top] == "{"
-        if self.texts[bottom] == "{" and (
-            derivative := self.derivative(begin, top + braced, bottom - braced, bottom + 1, end)
-        ):
-            return derivative
+        if self.texts[bottom] == "{":
+            # A coefficient may come first, as in \frac{\partial f}{2 \partial x}.
+            sign = self.find(_PARTIAL, bottom + 1) if self.texts[top + braced] == r"\partial" else bottom + 1
+            if derivative := self.derivative(begin, top + braced, bottom - braced, sign, end):
+                return self._over_coefficient(derivative, bottom + 1, sign) if sign > bottom + 1 else derivative
         self.at = top
         return self.tree("frac", begin, self.argument(), self.argument())
+
+    def _over_coefficient(self, derivative: Tree, begin: int, sign: int) -> Tree:
+        resume, self.at = self.at, begin
+        coefficient = self.product(tight=True)
+        if self.at + (self.texts[self.at] == r"\cdot") != sign:
+            raise self.unexpected()
+        self.at = resume
+        return spanning("frac", derivative, coefficient)
 
     def derivative(self, begin: int, top: int, top_end: int, bottom: int, end: int) -> Tree | None:
         r"""The derivative that a fraction is, if its parts start with d or \partial. `end` is 0 for a slash."""
@@ -248,32 +257,3 @@ class Operators(Names):
             self.at = self.find(_TERM_ENDS, self.at)
         self.at = min(self.at, len(self.tokens))
         return self.opaque(begin)
-
-    def opaque(self, begin: int) -> Tree:
-        """The tokens from `begin` to here as one unknown quantity, which depends on the names in them."""
-        end, texts = self.at, self.texts
-        if not self.lenient:
-            place = self.tree("opaque", begin).place
-            raise DeriveError("cannot work with this: it has no value that derive can compute", place)
-        pieces, names = [], []
-        self.at = begin
-        while self.at < end:
-            at, text = self.at, texts[self.at]
-            if text in UPRIGHT:
-                self.at = self.argument_end(at + 1 + (texts[at + 1] == "*"))
-            elif (text in LETTERS and text != "d") or text in BOLD or text in ACCENTS:
-                tree = self.letter() if text in LETTERS else self.styled()
-                if texts[self.at] == "_" and tree.plain:
-                    tree = tree.having(self.script("sub", self.at + 1, self.script_end(self.at + 1)))
-                if tree.kind == "name" and texts[self.at] != "(" and (texts[at - 1], text) != ("^", "T"):
-                    names.append(tree)
-                    pieces.append("{#}" if texts[at - 1] in ("^", "_") else "#")
-                    continue
-            else:
-                self.at += 1
-            pieces += [text for text in texts[at : self.at] if text != "#"]
-        self.at = end
-        return self.tree("opaque", begin, *names, text=join(pieces))
-
-
-_BUILT_IN = {"exp", "log", "ln", "det", "sin", "cos", "tan", "sinh", "cosh", "tanh", "arcsin", "arccos", "arctan"}

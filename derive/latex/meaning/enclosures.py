@@ -1,0 +1,114 @@
+"""Brackets, inner products, bars and norms."""
+
+from __future__ import annotations
+
+from derive.errors import DeriveError
+from derive.expressions import build
+from derive.expressions.node import Node
+from derive.expressions.nodes import (
+    Call,
+    Det,
+    Mul,
+    Norm,
+    Trace,
+    Transpose,
+)
+from derive.latex.meaning.context import Context
+from derive.latex.meaning.opaque import bracket_template, opaque_term
+from derive.latex.meaning.products import multiply, transposed
+from derive.latex.meaning.sizes import ONE
+from derive.latex.meaning.terms import Term, misfit
+from derive.latex.syntax import Tree
+
+
+def group(cx: Context, tree: Tree) -> Term:
+    opener, *separators = tree.text.split()
+    if opener == r"\langle" and separators in ([","], ["|"]):
+        return _inner_product(cx, tree)
+    if _is_list(tree) and (cx.lenient or opener == "[" or tree in cx.turned):
+        return cx.meanings["tuple"](cx, tree)
+    if separators or opener not in ("(", "[", "{", r"\{") or tree.parts[0].kind in ("relation", "system"):
+        return opaque_term(cx, tree, *bracket_template(tree))
+    inner = cx.term(tree.parts[0])
+    return Term(tree if opener != "{" else inner.tree, inner.build, inner.rows, inner.columns, inner.heads)
+
+
+def _is_list(tree: Tree) -> bool:
+    r"""Whether a bracket lists entries: with commas or semicolons or, as in [a_1 \ a_2 \dots a_n], with spaces."""
+    opener, *separators = tree.text.split()
+    if opener not in "([" or any(part.kind in ("relation", "system") for part in tree.parts):
+        return False
+    if separators:
+        return set(separators) in ({","}, {";"}, {r"\\"})
+    cells = tree.parts[0].parts if tree.parts[0].kind == "mul" and opener == "[" else ()
+    return len({cell.text for cell in cells if cell.kind != "dots"}) == 1 and any(cell.kind == "dots" for cell in cells)
+
+
+def _inner_product(cx: Context, tree: Tree) -> Term:
+    left, right = map(cx.term, tree.parts)
+    cx.alike("take the inner product of {} and {}", left, right)
+    left.suggest_array()
+    right.suggest_array()
+
+    def make() -> Node:
+        a, b = left.build(), right.build()
+        product = Mul(build.transpose(a), *build.factors(b))
+        return product if product.scalar else Trace(product)
+
+    return Term(tree, make)
+
+
+def bars(cx: Context, tree: Tree) -> Term:
+    """An absolute value or a determinant; in notes, also a vector's length."""
+    inner = cx.term(tree.parts[0])
+
+    def check() -> bool:
+        if inner.vector and not cx.lenient:
+            raise misfit("tell what the bars round {} mean", inner, hint=r"Write \|x\| or \operatorname{abs}(x).")
+        if inner.settled and not inner.vector:
+            cx.square("take the determinant of {}", inner)
+        return inner.settled
+
+    def make() -> Node:
+        node = inner.build()
+        if node.scalar or 1 in node.shape:
+            return Call("abs", node) if node.scalar else Norm(node)
+        cx.spell("determinant", "|")
+        return Det(node)
+
+    cx.sizes.when_ready(check)
+    return Term(tree, make)
+
+
+def norm(cx: Context, tree: Tree) -> Term:
+    which = tree.text.replace(r"\ell", "").replace("Fro", "F").replace("fro", "F")
+    if len(tree.parts) > 1:
+        return quadratic_form(cx, tree).into(tree, lambda node: Call("sqrt", node))
+    inner = cx.term(tree.parts[0])
+    inner.suggest_array()
+    if which not in ("", "1", "2", "F"):
+        return opaque_term(cx, tree, rf"\|#\|_{{{tree.text}}}", [tree.parts[0]], scalar=True)
+
+    def make() -> Node:
+        node = inner.build()
+        if 1 not in node.shape and which in ("1", "2") and not cx.lenient:
+            raise DeriveError(
+                f"cannot work with the {which}-norm of a matrix", tree.place, r"The Frobenius norm is \|A\|_F."
+            )
+        if which == "1" and not node.scalar:
+            return Mul(Transpose(build.ones((node.shape[0], 1))), Call("abs", node))
+        cx.spell("norm", which) if 1 in node.shape and which != "F" else None
+        return Norm(node)
+
+    if which == "1":
+        cx.require("take the 1-norm of {}", inner, None, ONE)
+    return Term(tree, make)
+
+
+def quadratic_form(cx: Context, tree: Tree) -> Term:
+    r"""The square of \|x\|_W."""
+    vector, weight = map(cx.term, tree.parts)
+    vector.suggest_array()
+    weight.suggest_array()
+    cx.require("take a weighted norm of {}", vector, None, ONE)
+    return multiply(cx, tree, [transposed(vector.tree, vector), weight, vector])

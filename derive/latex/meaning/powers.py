@@ -1,0 +1,148 @@
+"""Superscripts that act: powers, inverses and transposes."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from math import prod
+
+from derive import limits
+from derive.errors import LimitError
+from derive.expressions import build
+from derive.expressions.node import Node
+from derive.expressions.nodes import (
+    Add,
+    Call,
+    Div,
+    Hadamard,
+    Inverse,
+    Mul,
+    Neg,
+    Norm,
+    Number,
+    Pow,
+)
+from derive.latex.meaning import names, symbols
+from derive.latex.meaning.context import Context
+from derive.latex.meaning.enclosures import quadratic_form
+from derive.latex.meaning.products import transposed
+from derive.latex.meaning.sizes import ONE, Size
+from derive.latex.meaning.table import never, spelling, unless_label
+from derive.latex.meaning.terms import Term
+from derive.latex.syntax import Tree, unbracketed
+
+
+def power(cx: Context, tree: Tree) -> Term:
+    below, above = tree.parts
+    if below.plain and below.text == "e":
+        if names.constant(cx, below) or (cx.lenient and above.kind != "number" and not symbols.is_known(cx, "e")):
+            cx.spell("exponential", "e")
+            cx.spell("e", below.stem.tex)
+            return cx.term(above).into(tree, lambda node: Call("exp", node))
+    elif below.kind == "norm" and len(below.parts) > 1 and above.text == "2":
+        return quadratic_form(cx, below)
+    elif cx.lenient and below.kind == "name" and (tagged := _as_index(cx, tree)):
+        return cx.term(tagged)
+    return raised(cx, tree, cx.term(below))
+
+
+def _as_index(cx: Context, tree: Tree) -> Tree | None:
+    """The name that u^k or u^{t-1} is, if the superscript is taken for an index."""
+    below, above = tree.parts[0], unbracketed(tree.parts[1])
+    if below.part("tag") or not any(part.plain for part in above.walk()) or above.kind not in ("name", "add"):
+        return None
+    tagged = below.having(*below.parts, Tree("tag", (above,), above.source, above.start, above.end, "(#)"))
+    key = spelling(tagged, unless_label)
+    likely = key in cx.census.families or key in cx.table.families or (below.stem.bold and not below.stem.capital)
+    options = ("index", "power") if likely else ("power", "index")
+    return tagged if cx.choose(f"superscript of {spelling(below, never)}", *options) == "index" else None
+
+
+def raised(cx: Context, tree: Tree, base: Term) -> Term:
+    exponent = cx.scalar("take {} as an exponent", tree.parts[1])
+    written = unbracketed(tree.parts[1])
+    inverse = written.kind == "neg" and written.parts[0].text == "1"
+
+    def make(node: Node) -> Node:
+        return Inverse(node) if inverse else _checked(Pow(node, exponent.build()), tree)
+
+    entrywise = unbracketed(base.tree).kind == "call" and unbracketed(base.tree).text != "diag"
+    if written.text != "2" or base.scalar or not (cx.lenient or entrywise):
+        cx.square("invert {}" if inverse else "take a power of {}", base)
+        return base.into(tree, make)
+
+    def square() -> Node:
+        node = base.build()
+        if node.shape[0] == node.shape[1]:
+            return make(node)
+        cx.liberties.add("square")
+        return Hadamard(node, node) if entrywise else Pow(Norm(node), build.TWO)
+
+    result = Term(tree, square, Size(), Size(), base.heads)
+
+    def decide() -> bool:
+        if not base.settled:
+            return False
+        if not base.vector:
+            cx.square("take a power of {}", base)
+        cx.shaped(tree, result, *((ONE, ONE) if base.vector and not entrywise else (base.rows, base.columns)))
+        return True
+
+    cx.sizes.when_ready(decide)
+    return result
+
+
+def _checked(node: Pow, tree: Tree) -> Node:
+    """Refuses a power that is too large to work with, such as 9^{9^9} or (9^{999})^{999}."""
+    exponent = constant_value(node.args[1])
+    if exponent is not None and (abs(exponent) > limits.EXPONENT or _growth(node) > 10 * limits.EXPONENT):
+        raise LimitError(f"an exponent may be at most {limits.EXPONENT:,}", tree.parts[1].place)
+    return node
+
+
+def _growth(node: Node) -> Fraction:
+    """The largest product of exponents that stand over one another."""
+    inner = max(map(_growth, node.args), default=Fraction(1))
+    return inner * abs(constant_value(node.args[1]) or Fraction(1)) if type(node) is Pow else inner
+
+
+def constant_value(node: Node) -> Fraction | None:
+    """The value of arithmetic on numbers."""
+    if type(node) is Number:
+        return node.value
+    if type(node) not in (Neg, Add, Mul, Div, Pow, Inverse):
+        return None
+    values = []
+    for arg in node.args:
+        if (value := constant_value(arg)) is None:
+            return None
+        values.append(value)
+    if type(node) in (Neg, Add):
+        return sum(values, Fraction(0)) * (-1 if type(node) is Neg else 1)
+    if type(node) is Mul:
+        return prod(values, start=Fraction(1))
+    if type(node) is Pow:
+        whole = values[1].denominator == 1 and abs(values[1]) <= limits.EXPONENT
+        return values[0] ** int(values[1]) if whole and (values[0] or values[1] >= 0) else None
+    return (values[0] if type(node) is Div else 1) / values[-1] if values[-1] else None
+
+
+def transpose(cx: Context, tree: Tree) -> Term:
+    base = tree.parts[0]
+    if tree.text == "T" and "T" in cx.census.sizes and _is_horizon(cx, base):
+        exponent = symbols.leaf(tree, build.size("T"))
+        return cx.term(base).into(tree, lambda node: Pow(node, exponent.build()))
+    cx.spell("transpose", tree.text)
+    cx.turned.add(base)
+    term = cx.term(base)
+    term.suggest_array()
+    return transposed(tree, term)
+
+
+def _is_horizon(cx: Context, base: Tree) -> bool:
+    r"""Whether this is a scalar to the power T, as \gamma^T is beside a sum that runs to T."""
+    if base.kind == "number" or base.text == "e":
+        return True
+    declaration = cx.table.declarations.get(base.text) if base.plain else None
+    if declaration and declaration.shape == (1, 1):
+        return True
+    return base.plain and not base.stem.bold and cx.choose(f"{base.text}^T", "transpose", "power") == "power"

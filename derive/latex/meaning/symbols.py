@@ -1,0 +1,126 @@
+"""Which symbol or family a name spells, by the declarations and by what earlier readings fixed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from derive.expressions.node import Node
+from derive.expressions.nodes import Symbol
+from derive.latex.declarations import Declaration
+from derive.latex.meaning.context import Context
+from derive.latex.meaning.sizes import ONE, Size
+from derive.latex.meaning.table import if_lettered, items, never, spelling, unless_label
+from derive.latex.meaning.terms import Term, Unknown
+from derive.latex.syntax import Tree
+
+_COUNTS = ("N",)  # capitals that are numbers unless their use says otherwise
+
+
+def leaf(tree: Tree, node: Node) -> Term:
+    rows, columns = node.shape
+    return Term(tree, lambda: node, ONE if rows == 1 else Size(rows), ONE if columns == 1 else Size(columns))
+
+
+def is_known(cx: Context, name: str) -> bool:
+    """Whether a name was declared, or met in an earlier reading."""
+    declaration = cx.table.declarations.get(name)
+    return name in cx.table.symbols or (declaration is not None and not declaration.soft)
+
+
+def symbol(cx: Context, tree: Tree, is_index: Callable[[Tree], bool], function: bool = False) -> Term:
+    """The symbol, family or function that a name spells."""
+    table = cx.table
+    key = spelling(tree, is_index) if tree.parts else tree.text
+    declaration = table.declarations.get(key) or table.families.get(key, (None,))[-1]
+    if cx.lenient and not declaration:
+        tree, key, declaration = _same_but_for_bold(cx, tree, key, is_index)
+    if cx.under_moment is None:
+        cx.outside_moments.add(key)
+    else:
+        cx.under_moment.append(key)
+    if any(tree.text == each.text and key == spelling(each, is_index) for each in cx.census.random):
+        cx.random.add(key)
+    known = cx.symbols.get(key) or table.symbols.get(key)
+    if not known and declaration and declaration.complete and declaration.shape:
+        properties = declaration.properties | ({"random"} if key in cx.random else set())
+        known = Symbol(key, declaration.shape, properties, spelling(tree, is_index, tex=True), table.notation)
+    if known:
+        cx.symbols[key] = known
+        return leaf(tree, known)
+    unknown = cx.unknowns.get(key)
+    if not unknown:
+        unknown = cx.unknowns[key] = Unknown(key, spelling(tree, is_index, tex=True), tree.stem.capital)
+        unknown.array = tree.stem.bold or r"\vec" in tree.stem.accents or r"\underline" in tree.stem.accents
+        unknown.number = function or tree.text in _COUNTS or tree.stem.is_word or r"\mathcal" in tree.text
+        plain = table.declarations.get(tree.stem._replace(accents=()).name)
+        if plain and plain.shape and not tree.part("sub") and r"\bar" not in tree.stem.accents:
+            unknown.follows = plain.shape[0] != 1 == plain.shape[1]  # \hat\beta and \beta^* are like \beta
+        _describe(cx, unknown, declaration)
+    return Term(tree, lambda: unknown.symbol, unknown.rows, unknown.columns, (unknown,))  # type: ignore[arg-type,return-value]
+
+
+def _same_but_for_bold(
+    cx: Context, tree: Tree, key: str, is_index: Callable[[Tree], bool]
+) -> tuple[Tree, str, Declaration | None]:
+    """Authors drop the bold now and then, so a plain letter may be the bold one beside it."""
+    if not tree.stem.bold and (bold := restyled(tree, bold=True)).text in cx.census.letters:
+        other = spelling(bold, is_index)
+        if (other in cx.census.bare or other in cx.census.families) and cx.choose(
+            f"{key} and {other}", "differ", "same"
+        ) == "same":
+            return bold, other, cx.table.declarations.get(other) or cx.table.families.get(other, (None,))[-1]
+    return tree, key, None
+
+
+def restyled(tree: Tree, bold: bool, upper: bool = False) -> Tree:
+    letter = tree.stem.letter
+    if upper:
+        letter = letter.upper() if len(letter) == 1 else letter[:2].upper() + letter[2:]
+    other = tree.having(*tree.parts)
+    other.stem = tree.stem._replace(letter=letter, bold=bold)
+    other.stem = other.stem._replace(tex=other.stem.name)
+    other.text = other.stem.name
+    return other
+
+
+def _describe(cx: Context, unknown: Unknown, declaration: Declaration | None) -> None:
+    if not declaration:
+        return
+    unknown.properties, unknown.declared = declaration.properties, not declaration.soft
+    if declaration.soft:
+        unknown.hint, unknown.square = declaration.shape, declaration.square
+    elif declaration.shape:
+        unknown.rows = Size(declaration.shape[0])
+        unknown.columns = unknown.rows if declaration.square else Size(declaration.shape[1])
+        unknown.hint = declaration.shape
+
+
+def indexing(cx: Context, tree: Tree) -> Callable[[Tree], bool] | None:
+    """Which items of a name's scripts are indices, if the name is declared, or known from an earlier reading."""
+    table, census = cx.table, cx.census
+    literal = spelling(tree, never)
+    if literal in table.symbols or (literal in table.declarations and not _declares_family(cx, tree)):
+        return never
+    for is_index in (census.may_be_index, if_lettered, census.is_index, unless_label):
+        key = spelling(tree, is_index)
+        if key in table.symbols or any(not each.soft for each in table.families.get(key, ())):
+            return is_index
+    return None
+
+
+def _declares_family(cx: Context, tree: Tree) -> bool:
+    """`x_i: d` declares a family. `S_w: d x d` declares one matrix, unless w is seen to be an index."""
+    key = spelling(tree, if_lettered)
+    siblings = cx.table.families.get(key, ())
+    lettered = [item for each in siblings for item in items(each.name) if if_lettered(item)]
+    if any(item.text in cx.census.bound for item in lettered) or key in cx.table.symbols:
+        return bool(siblings)
+    if len(siblings) == 1 or all(each.soft for each in siblings):
+        return bool(siblings) and (key in cx.census.families or all(map(cx.census.is_index, lettered)))
+    return all(map(cx.census.is_index, lettered)) and len({(e.shape, e.properties) for e in siblings}) == 1
+
+
+def natural_indexing(cx: Context, tree: Tree) -> Callable[[Tree], bool]:
+    census = cx.census
+    key = spelling(tree, census.may_be_index)
+    return census.may_be_index if key in census.families or key in cx.table.families else census.is_index

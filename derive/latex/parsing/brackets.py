@@ -1,0 +1,122 @@
+"""Brackets, braces, bars and matrices, and what stands between them."""
+
+from __future__ import annotations
+
+from derive.errors import DeriveError
+from derive.latex.parsing.layout import environment
+from derive.latex.parsing.scripts import Scripts
+from derive.latex.syntax import Tree, unbracketed
+from derive.latex.tokens import join
+from derive.latex.vocabulary import (
+    ACCENTS,
+    BARS,
+    BOLD,
+    INNER_RELATIONS,
+    LETTERS,
+    MATRICES,
+    UPRIGHT,
+)
+
+_SEPARATORS = frozenset({",", ";", ":", "|", r"\|", r"\mid", r"\\"})
+
+
+class Brackets(Scripts):
+    bar = ""  # the bar that would close the innermost bracket, or "(" inside any other
+
+    def bracket(self, opener: str, closer: str) -> Tree:
+        begin, bar, self.bar = self.at, self.bar, "("
+        self.at += 1
+        tree = self.items(begin, opener)
+        self.close(closer, begin)
+        tree.end, self.bar = max(tree.end, self.tokens[self.at - 1].end), bar
+        return tree
+
+    def items(self, begin: int, opener: str) -> Tree:
+        items, text = [self.chain(INNER_RELATIONS)], opener
+        while (separator := self.texts[self.at]) in _SEPARATORS:
+            self.at += 1
+            if separator == "|" and self.accept("|"):
+                separator = r"\|"
+            text += " " + ("|" if separator == r"\mid" else separator)
+            items.append(self.chain(INNER_RELATIONS))
+        return self.tree("group", begin, *items, text=text)
+
+    def bars(self, opener: str) -> Tree:
+        begin, bar = self.at, self.bar
+        closer = BARS[opener]
+        double = self.texts[begin + 1] == opener == "|"
+        self.at, self.bar = (
+            begin + 1 + double,
+            "||" if double else opener[:1] + opener[-1:] if opener == r"\|" else closer,
+        )
+        inner = self.expression()
+        if double and self.texts[self.at : self.at + 2] != ["|", "|"]:
+            raise self.error("this || is never closed", begin)
+        self.at += double
+        if not self.accept({r"\rvert": "|", r"\rVert": r"\|", "|": r"\rvert", r"\|": r"\rVert"}[closer]):
+            self.close(closer, begin)
+        self.bar = bar
+        if inner.kind == "bars" and opener == r"\lvert" == self.texts[begin + 1]:
+            return self.tree("norm", begin, *inner.parts)
+        return self.tree("norm" if double or opener in (r"\|", r"\lVert") else "bars", begin, inner)
+
+    def matrix(self, opener: str) -> Tree:
+        begin, name, texts = self.at, environment(opener), self.texts
+        closer = opener.replace("begin", "end", 1)
+        self.at += 1
+        if name not in MATRICES:
+            self.at = self.find(frozenset(), self.at)
+            self.close(closer, begin)
+            return self.opaque(begin)
+        bar, self.bar = self.bar, "("
+        rows: list[Tree] = []
+        while texts[self.at] not in (closer, ""):
+            if self.accept(r"\\"):
+                continue
+            start, cells = self.at, [self._cell()]
+            while self.accept("&"):
+                cells.append(self._cell())
+            rows.append(self.tree("row", start, *cells))
+            if texts[self.at] != r"\\":
+                break
+        self.close(closer, begin)
+        if not rows:
+            raise self.error("this matrix is empty", begin)
+        tree, self.bar = self.tree("matrix", begin, *rows), bar
+        return self.tree(MATRICES[name], begin, tree) if MATRICES[name] else tree
+
+    def _cell(self) -> Tree:
+        text = self.texts[self.at]
+        if text in ("|", r"\mid", "-") and (
+            self.texts[self.at + 1] in ("&", r"\\") or self.texts[self.at + 1].startswith(r"\end")
+        ):
+            self.at += 1  # A rule that shows which way a row or column runs.
+        elif text not in ("&", r"\\") and not text.startswith(r"\end"):
+            return unbracketed(self.expression()) if text == "{" else self.expression()
+        return self.tree("empty", self.at)
+
+    def opaque(self, begin: int) -> Tree:
+        """The tokens from `begin` to here as one unknown quantity, which depends on the names in them."""
+        end, texts = self.at, self.texts
+        if not self.lenient:
+            place = self.tree("opaque", begin).place
+            raise DeriveError("cannot work with this: it has no value that can be computed here", place)
+        pieces, names = [], []
+        self.at = begin
+        while self.at < end:
+            at, text = self.at, texts[self.at]
+            if text in UPRIGHT:
+                self.at = self.argument_end(at + 1 + (texts[at + 1] == "*"))
+            elif (text in LETTERS and text != "d") or text in BOLD or text in ACCENTS:
+                tree = self.letter() if text in LETTERS else self.styled()
+                if texts[self.at] == "_" and tree.plain:
+                    tree = tree.having(self.script("sub", self.at + 1, self.script_end(self.at + 1)))
+                if tree.kind == "name" and texts[self.at] != "(" and (texts[at - 1], text) != ("^", "T"):
+                    names.append(tree)
+                    pieces.append("{#}" if texts[at - 1] in ("^", "_") else "#")
+                    continue
+            else:
+                self.at += 1
+            pieces += [text for text in texts[at : self.at] if text != "#"]
+        self.at = end
+        return self.tree("opaque", begin, *names, text=join(pieces))

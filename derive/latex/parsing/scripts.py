@@ -1,0 +1,163 @@
+"""Scripts: which are part of a name, and which are powers, transposes, primes and entries."""
+
+from __future__ import annotations
+
+import re
+
+from derive.errors import DeriveError, LimitError
+from derive.latex.parsing.names import WORD_FONTS, Names
+from derive.latex.syntax import Tree, spanning, unbracketed
+from derive.latex.tokens import join
+from derive.latex.vocabulary import (
+    BOLD,
+    DIGITS,
+    LETTERS,
+    TRANSPOSES,
+    commands,
+)
+
+SCRIPTS = frozenset({"^", "_", "'", "!", r"\prime"})
+_MARKS = commands("star dagger perp circ sharp ddagger") | {"*", "+", "-"}  # superscripts that are part of a name
+_ARITHMETIC = frozenset("+-")
+_COMMA = frozenset(",;")
+_LABEL_WORDS = re.compile(r"[A-Za-z]{3,}")
+_INDEX_RUN = re.compile(r"[h-npqrst]+")
+
+
+class Scripts(Names):
+    def scripted(self, base: Tree, begin: int) -> Tree:
+        """Applies the scripts that follow. A subscript comes first, wherever it is written."""
+        texts, depth = self.texts, self.depth
+        scripts: list[tuple[str, int, int]] = []
+        while (sign := texts[self.at]) in SCRIPTS or (sign == "{" and texts[self.at + 1] == "}"):
+            self.descend()
+            start = self.at + 1
+            self.at = self.script_end(start) if sign in "^_" else start + (sign == "{")
+            if sign == "^" and scripts and scripts[-1][0] == "^" and texts[start] in DIGITS and not self.lenient:
+                raise self.error("there are two superscripts here", start - 1, "Write (x^2)^3 or x^{2^3}.")
+            if sign != "{" and (sign not in "^_" or self.bare(start, self.at)):
+                scripts.append((sign, start, self.at))
+        end = self.at
+        for sign, start, stop in sorted(scripts, key=lambda script: script[0] != "_") if len(scripts) > 1 else scripts:
+            if sign == "_" or (sign == "^" and base.kind == "name" and self._is_part_of_name(base, start, stop)):
+                base = self._subscripted(base, self.script("sub" if sign == "_" else "tag", start, stop))
+            elif sign == "^":
+                base = self._raised(base, start, stop)
+            else:
+                base = spanning("call", base, text="factorial") if sign == "!" else spanning("prime", base)
+            base.start, base.end = self.tokens[begin].start, max(base.end, self.tokens[stop - 1].end)
+        self.at, self.depth = end, depth
+        return base
+
+    def _is_part_of_name(self, name: Tree, start: int, stop: int) -> bool:
+        return name.text != "e" and not self.is_transpose(start, stop) and self.is_tag(start, stop)
+
+    def _subscripted(self, base: Tree, script: Tree) -> Tree:
+        if base.kind == "name" and not base.part(script.kind):
+            return base.having(*sorted((*base.parts, script), key=lambda part: part.kind))
+        if base.kind in ("norm", "bars") and not base.text:
+            weights = [item for item in script.parts[:1] if _is_weight(item) and base.kind == "norm"]
+            norm = base.having(*base.parts, *weights)
+            norm.kind, norm.text = "norm", "".join(item.key for item in script.parts)
+            return norm
+        return spanning("entry", base, script)
+
+    def _raised(self, base: Tree, start: int, stop: int) -> Tree:
+        bare = self.bare(start, stop)
+        inverted = bare[0] == "-"
+        if all(text in (r"\prime", "'") for text in bare):
+            for _ in bare:
+                self.descend()
+                base = spanning("prime", base)
+            return base
+        if len(bare) == 1 + inverted and self.is_transpose(
+            self.texts.index("-", start) + 1 if inverted else start, stop
+        ):
+            if inverted:
+                one = Tree("number", (), self.source, base.end, base.end, "1")
+                base = spanning("pow", base, spanning("neg", one))
+            sign = self.spelled(start, stop)
+            return spanning("transpose", base, text=sign.replace("-", "", 1) if inverted else sign)
+        if (
+            len(bare) > 1
+            and bare[-1] in (r"\top", "T", r"\prime")
+            and bare[-2] in ("*", r"\star", ")")
+            and base.kind == "name"
+        ):
+            tagged = self._subscripted(base, self.script("tag", start + 1, self.texts.index(bare[-2], start) + 1))
+            return spanning("prime" if bare[-1] == r"\prime" else "transpose", tagged, text=bare[-1])
+        if bare[-1] in ("*", r"\star", r"\dagger", "+", "-", r"\perp"):
+            return spanning("entry", base, self.script("tag", start, stop))
+        return spanning("pow", base, self.argument_at(start))
+
+    def is_transpose(self, begin: int, end: int) -> bool:
+        bare = [text for text in self.bare(begin, end) if text not in BOLD]
+        return len(bare) == 1 and (
+            bare[0] in TRANSPOSES or (bare[0] == "t" and self.texts[begin:end].count("t") + 2 < end - begin)
+        )
+
+    def is_tag(self, begin: int, end: int) -> bool:
+        """Whether this superscript of a name is part of it: (i), [l], a star or a word."""
+        bare = self.bare(begin, end)
+        if not bare or all(text in _MARKS for text in bare):
+            return True
+        if bare[0] in ("(", "[", r"\langle") and bare[1:2] != ["-"]:
+            opener = self.texts.index(bare[0], begin)
+            return not self.bare(self.find(frozenset(), opener + 1) + 1, end)
+        word = "".join(bare)
+        upright = any(text in WORD_FONTS for text in self.texts[begin:end])
+        return word.isalpha() and (upright or word in ("new", "old", "opt", "OLS", "ML", "MLE", "MAP", "LS", "ridge"))
+
+    def script(self, kind: str, begin: int, end: int) -> Tree:
+        """A subscript or tag as a list of items, each a possible index or else a label."""
+        inner, stop = begin, end
+        while self.texts[inner] == "{" and self.argument_end(inner) == stop:
+            inner, stop = inner + 1, stop - 1
+        left = right = ""
+        if self.texts[inner] in ("(", "[", r"\langle") and self.find(frozenset(), inner + 1) == stop - 1:
+            left, right, inner, stop = self.texts[inner], self.texts[stop - 1], inner + 1, stop - 1
+        items: list[Tree] = []
+        pattern = ""
+        while inner < stop:
+            cut = min(self.find(_COMMA, inner), stop)
+            found = self._items(inner, cut) if left or kind == "sub" else [self._label(inner, cut)]
+            items += found
+            pattern += "#" * len(found) + "," * (cut < stop)
+            inner = cut + 1
+        self.at = end
+        return self.tree(kind, begin, *items, text=join([left, pattern, right]))
+
+    def _items(self, begin: int, end: int) -> list[Tree]:
+        texts = self.texts[begin:end]
+        letters = "".join(texts)
+        if _LABEL_WORDS.fullmatch(letters) and not _INDEX_RUN.fullmatch(letters):
+            return [self._label(begin, end)]
+        if all(text in LETTERS or text in DIGITS for text in texts):
+            items = []
+            for self.at in range(begin, end):
+                items.append(self.letter() if self.texts[self.at] in LETTERS else self.digit())
+            return items
+        if not any(text in WORD_FONTS or text in ("|", r"\mid", ":") for text in texts):
+            depth, self.at = self.depth, begin
+            try:
+                item = self.expression() if _ARITHMETIC.intersection(texts) or len(texts) > 1 else None
+                if item and self.at == end and texts[0] != "-":
+                    return [unbracketed(item)]
+            except LimitError:
+                raise
+            except DeriveError:
+                self.depth = depth
+        return [self._label(begin, end)]
+
+    def _label(self, begin: int, end: int) -> Tree:
+        self.at = end
+        text = join(text.replace(r"\star", "*").replace("#", "") for text in self.bare(begin, end) if text not in BOLD)
+        label = self.tree("label", begin, text=text)
+        label.tex = self.spelled(begin, end)
+        return label
+
+
+def _is_weight(item: Tree) -> bool:
+    r"""Whether a norm's subscript is a matrix, as in \|x\|_W and \|x\|_{\Sigma^{-1}}."""
+    name = item.parts[0] if item.kind == "pow" else item
+    return name.kind == "name" and name.stem.capital and len(name.stem.letter) < 8 and name.text not in ("F", "L")
