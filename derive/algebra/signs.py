@@ -1,0 +1,215 @@
+"""The signs that an expression can take, as far as its form and the declarations show."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import reduce
+
+from derive.algebra.likeness import are_transposes, is_symmetric
+from derive.algebra.terms import Term, is_inner_product, join, split
+from derive.expressions import nodes as n
+from derive.expressions.build import ONE
+from derive.expressions.node import Node, memoised
+
+Signs = frozenset[int]
+POSITIVE, NEGATIVE, NOUGHT = frozenset({1}), frozenset({-1}), frozenset({0})
+NONNEGATIVE, NONPOSITIVE, NONZERO, ANY = (
+    POSITIVE | NOUGHT,
+    NEGATIVE | NOUGHT,
+    POSITIVE | NEGATIVE,
+    frozenset({-1, 0, 1}),
+)
+
+_POSITIVE = frozenset({"positive", "probability", "simplex", "size"})
+_KEEP_SIGN = ("tanh", "sinh", "arctan", "arcsin", "sign")
+
+
+def properties(node: Node) -> frozenset[str]:
+    symbol = node.args[0] if isinstance(node, n.Member | n.Apply | n.Entry) else node
+    return symbol.properties if isinstance(symbol, n.Symbol) else frozenset()
+
+
+def _times(a: Signs, b: Signs) -> Signs:
+    return frozenset(x * y for x in a for y in b)
+
+
+def _total(parts: Iterable[Signs]) -> Signs:
+    def plus(a: Signs, b: Signs) -> Signs:
+        return ANY if -1 in _times(a, b) else frozenset(x or y for x in a for y in b)
+
+    return reduce(plus, parts, NOUGHT)
+
+
+def _scale(term: Term) -> Signs:
+    result = frozenset({(term.coefficient > 0) - (term.coefficient < 0)})
+    for base, k in term.scalars:
+        held = signs(base) - NOUGHT if k < 0 else signs(base)  # a written denominator exists
+        result = _times(result, held if k.denominator == 1 and k % 2 else frozenset(map(abs, held)))
+    return result
+
+
+@memoised
+def signs(node: Node) -> Signs:
+    """Of a scalar, or of a matrix's entries."""
+    term = split(node)
+    if term.scalars != ((node, 1),) and term.chain != (node,):
+        return reduce(_times, (signs(f) for f in term.chain), _scale(term)) if _dense(term.chain) else ANY
+    kind, args, held = type(node), node.args, properties(node)
+    if held & _POSITIVE or kind in (n.Constant, n.Ones) or (node.scalar and "positive definite" in held and not args):
+        return POSITIVE
+    if held & {"nonnegative", "binary"} or kind is n.Identity:
+        return NONNEGATIVE
+    if "nonzero" in held and node.scalar:
+        return NONZERO
+    if kind is n.Add:
+        return _complement(args) or _total(map(signs, args))
+    if kind in (n.Sum, n.Transpose, n.Vec, n.Entry, n.Expectation, n.Stack):
+        return _total([signs(args[0])] * 2)
+    if kind is n.Hadamard:
+        odd = [f for f in dict.fromkeys(args) if args.count(f) % 2]
+        squares = [frozenset(map(abs, signs(f))) for f in args if f not in odd]
+        return reduce(_times, [*map(signs, odd), *squares])
+    if kind is n.Div:
+        return _times(signs(args[0]), signs(args[1]) - NOUGHT)
+    if kind is n.Norm:
+        return POSITIVE if 0 not in signs(args[0]) else NONNEGATIVE
+    if kind is n.Softmax or (kind in (n.Pow, n.Product) and node.scalar and signs(args[0]) == POSITIVE):
+        return POSITIVE
+    if isinstance(node, n.Call):
+        return _function(node)
+    if is_inner_product(node):
+        return _chain(args) & (reduce(_times, map(signs, args)) if _dense(args) else ANY)
+    if kind is n.Trace:
+        return _trace(args[0])
+    if kind is n.Det:
+        return (
+            definiteness(args[0]) if definiteness(args[0]) <= NONNEGATIVE else NONZERO if invertible(args[0]) else ANY
+        )
+    return NONNEGATIVE if kind in (n.Variance, n.Binomial) and node.scalar else ANY
+
+
+def _dense(chain: Sequence[Node]) -> bool:
+    """Whether the factors' entries each keep one sign, so that their product's do."""
+    return all(not signs(f) >= NONZERO for f in chain)
+
+
+def _complement(parts: tuple[Node, ...]) -> Signs | None:
+    """The sign of 1 - p or p - 1, for a p between 0 and 1."""
+    if len(parts) != 2:
+        return None
+    for one, other, result in ((0, 1, POSITIVE), (1, 0, POSITIVE), (0, 1, NEGATIVE), (1, 0, NEGATIVE)):
+        unit, p = parts[one], parts[other]
+        if type(p if result is POSITIVE else unit) is n.Neg:
+            unit, p = (unit, p.args[0]) if result is POSITIVE else (unit.args[0], p)
+            if unit == ONE or type(unit) is n.Ones:
+                if "probability" in properties(p) or (isinstance(p, n.Call) and p.name == "sigmoid"):
+                    return result
+                if "binary" in properties(p):
+                    return result | NOUGHT
+    return None
+
+
+def _function(call: n.Call) -> Signs:
+    if call.name in ("exp", "sigmoid", "cosh", "factorial"):
+        return POSITIVE
+    if call.name in ("abs", "sqrt"):
+        return frozenset(map(abs, signs(call.arg)))
+    if call.name == "log" and "probability" in properties(call.arg):
+        return NEGATIVE
+    return signs(call.arg) if call.name in _KEEP_SIGN else ANY
+
+
+@memoised
+def definiteness(node: Node) -> Signs:
+    """Of the eigenvalues of a symmetric matrix. `ANY` for other matrices."""
+    if node.scalar:
+        return signs(node)
+    term = split(node)
+    if term.chain != (node,):
+        return _times(_scale(term), _chain(term.chain))
+    kind, args, held = type(node), node.args, properties(node)
+    if kind is n.Zero:
+        return NOUGHT
+    if kind is n.Identity or "positive definite" in held or held >= {"diagonal", "positive"}:
+        return POSITIVE
+    if kind is n.Variance or "positive semidefinite" in held or held >= {"diagonal", "nonnegative"}:
+        return NONNEGATIVE
+    if kind in (n.Add, n.Sum):
+        return _total(map(definiteness, args if kind is n.Add else args[:1] * 2))
+    if kind is n.Transpose or kind is n.Inverse:
+        return definiteness(args[0]) - (NOUGHT if kind is n.Inverse and definiteness(args[0]) != ANY else set())
+    if kind is n.Diag and args[0].shape[1] == 1:
+        return signs(args[0])
+    if kind in (n.Kronecker, n.Hadamard) or (kind is n.Pow and definiteness(args[0]) == POSITIVE):
+        return reduce(_times, map(definiteness, args)) if kind is not n.Pow else POSITIVE
+    return ANY
+
+
+def _chain(chain: Sequence[Node]) -> Signs:
+    """B^T M B has the signs of M, and is singular unless B has full column rank."""
+    if len(chain) < 2:
+        return definiteness(chain[0]) if chain else POSITIVE
+    if not are_transposes(chain[0], chain[-1]):
+        return ANY
+    inner = _chain(chain[1:-1])
+    return (
+        inner
+        if invertible(chain[-1]) or "nonzero" in properties(chain[-1]) or type(chain[-1]) is n.Ones
+        else inner | NOUGHT
+    )
+
+
+def _trace(matrix: Node) -> Signs:
+    """tr(PQ) is not negative where P and Q are positive semidefinite."""
+    term = split(matrix)
+    found = ANY
+    for turn in range(len(term.chain)):
+        chain = term.chain[turn:] + term.chain[:turn]
+        for cut in range(len(chain)):
+            found &= _times(_chain(chain[:cut]), _chain(chain[cut:]))
+    return _times(_scale(term), found)
+
+
+@memoised
+def invertible(node: Node) -> bool:
+    """Whether the declarations show it, or it is itself an inverse."""
+    if node.scalar:
+        return 0 not in signs(node)
+    if node.shape[0] != node.shape[1]:
+        return False
+    term = split(node)
+    if term.chain != (node,):
+        return invertible(join(term.scale)) and all(map(invertible, term.chain))
+    if type(node) is n.Inverse or properties(node) & {"invertible", "orthogonal", "full rank"}:
+        return True
+    return invertible(node.args[0]) if type(node) in (n.Transpose, n.Pow) else 0 not in definiteness(node)
+
+
+def is_diagonal(node: Node) -> bool:
+    term = split(node)
+    if term.chain != (node,):
+        return all(map(is_diagonal, term.chain))
+    if type(node) in (n.Inverse, n.Transpose, n.Pow, n.Add):
+        return all(map(is_diagonal, node.args))
+    square = node.shape[0] == node.shape[1]
+    return square and (type(node) in (n.Identity, n.Diag) or "diagonal" in properties(node))
+
+
+def has_property(node: Node, name: str) -> bool:
+    """Whether the node is known to have a property of `let`."""
+    match name:
+        case "symmetric":
+            return is_symmetric(node)
+        case "positive definite":
+            return definiteness(node) == POSITIVE
+        case "positive semidefinite":
+            return definiteness(node) <= NONNEGATIVE
+        case "positive":
+            return signs(node) == POSITIVE
+        case "nonnegative":
+            return signs(node) <= NONNEGATIVE
+        case "invertible" | "nonzero":
+            return invertible(node)
+        case "diagonal":
+            return is_diagonal(node)
+    return name in properties(node)

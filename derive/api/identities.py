@@ -1,0 +1,48 @@
+"""The catalogue of rules, and rules of the user's own."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
+
+from derive.checking.claims import judge
+from derive.engine.requests import listed
+from derive.errors import DeriveError, Place
+from derive.expressions.nodes import Equation
+from derive.expressions.walk import ordered_symbols
+from derive.latex.write import latex
+from derive.rules.catalogue import OWN, RULES
+from derive.rules.rule import Rule
+
+
+def identities() -> Mapping[str, Rule]:
+    """Every rule, by the name that a step cites."""
+    return MappingProxyType(RULES)
+
+
+def add_rule(
+    name: str, identity: str, *, let: str | Sequence[str] = (), reason: str = "", simplifies: bool = False
+) -> Rule:
+    """Adds an identity, for this process, once the oracle has confirmed it.
+
+    `Derivation.apply` uses it by name. With `simplifies`, every verb also applies it wherever it fits.
+    """
+    if name in RULES and RULES[name].topic != OWN:
+        raise DeriveError(f"there is already a rule called {name}", hint="Choose another name.")
+    rule = Rule(name, identity, "; ".join(listed(let)), reason, "own" if simplifies else "", topic=OWN)
+    place = Place(identity, 0, len(identity))
+    if not isinstance(rule.statement, Equation) or not rule.statement.lhs.args:
+        raise DeriveError("a rule is one equation, with an operation on its left", place)
+    left, right = rule.statement.args
+    if loose := [s for s in ordered_symbols(right) if s not in left.symbols and "size" not in s.properties]:
+        raise DeriveError(f"{latex(loose[0])} is on the right only, so the rule cannot say what it stands for", place)
+    judgement = judge(rule.statement)
+    if judgement.verdict != "holds":
+        why = judgement.counterexample.text if judgement.counterexample else judgement.outcome.reason
+        raise DeriveError(
+            f"the rule {name} is not added, as it {'is wrong' if judgement.verdict == 'wrong' else 'could not be tested'}",
+            place,
+            why,
+        )
+    RULES[name] = rule
+    return rule

@@ -1,0 +1,78 @@
+"""A variable such as sigma^2 or Sigma^{-1}: a symbol stands in for it while the work is done."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from fractions import Fraction
+
+import sympy
+
+from derive.algebra.signs import properties
+from derive.algebra.terms import HALF
+from derive.engine.record import Step
+from derive.errors import DeriveError
+from derive.expressions import nodes as n
+from derive.expressions.build import power, value_of
+from derive.expressions.node import Node
+from derive.latex.write import latex
+
+
+def _as_power(node: Node) -> tuple[Node, Fraction]:
+    if type(node) is n.Inverse:
+        return node.arg, Fraction(-1)
+    if type(node) is n.Call and node.name == "sqrt" and node.scalar:
+        return node.arg, HALF
+    k = value_of(node.args[1]) if type(node) is n.Pow else None
+    return (node, Fraction(1)) if k is None else (node.args[0], k)
+
+
+class StandIns:
+    """Maps expressions to and from those in which each compound variable is a symbol."""
+
+    def __init__(self, variables: tuple[Node, ...]) -> None:
+        self._forward: dict[Node, tuple[Node, Fraction]] = {}
+        self._backward: dict[Node, tuple[Node, Fraction]] = {}
+        for variable in variables:
+            base, k = _as_power(variable)
+            if not isinstance(base, n.Symbol | n.Member | n.Entry) or not k or (k not in (1, -1) and not base.scalar):
+                hint = r"Name a symbol, a member such as x_k, or a power such as \sigma^2 or \Sigma^{-1}."
+                raise DeriveError(f"{latex(variable)} cannot be the variable", hint=hint)
+            if k != 1:
+                held = properties(base) - {"probability"} | (
+                    {"positive"} if k.numerator % 2 == 0 or "probability" in properties(base) else set()
+                )
+                notation = next((s.notation for s in base.symbols if s.notation), None)
+                symbol = n.Symbol(f"{{{latex(variable)}}}", base.shape, held, notation=notation)
+                self._forward[base], self._backward[symbol] = (symbol, 1 / k), (base, k)
+
+    def __bool__(self) -> bool:
+        return bool(self._forward)
+
+    def forward(self, node: Node) -> Node:
+        return _mapped(node, self._forward) if self else node
+
+    def backward(self, node: Node) -> Node:
+        if isinstance(node, sympy.Tuple):
+            return sympy.Tuple(*map(self.backward, node.args))
+        return _mapped(node, self._backward) if self else node
+
+    def restore(self, steps: tuple[Step, ...]) -> tuple[Step, ...]:
+        if not self:
+            return steps
+        return tuple(
+            replace(
+                step,
+                expr=self.backward(step.expr),
+                before=step.before and self.backward(step.before),
+                substeps=self.restore(step.substeps),
+            )
+            for step in steps
+        )
+
+
+def _mapped(node: Node, powers: dict[Node, tuple[Node, Fraction]]) -> Node:
+    base, j = _as_power(node)
+    if base in powers:
+        new, k = powers[base]
+        return n.Call("sqrt", new) if j * k == HALF else power(new, j * k)
+    return node.rebuild([_mapped(arg, powers) for arg in node.args])

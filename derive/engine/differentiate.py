@@ -1,0 +1,110 @@
+"""Derivatives: by the named identities where they reach, and by differentials everywhere else."""
+
+from __future__ import annotations
+
+from derive.engine.gradient import read_gradient
+from derive.engine.jacobian import read_jacobian
+from derive.engine.sheet import Sheet
+from derive.engine.simplify import shorten
+from derive.errors import DeriveError
+from derive.expressions import nodes as n
+from derive.expressions.build import is_zero, zero
+from derive.expressions.node import Node, memoised
+from derive.expressions.walk import subterms
+from derive.latex.write import latex
+from derive.rules.patterns import is_derivative
+
+_ORDERED = ("d-matrices", "d-scalars")
+_NAMED = ("gradients", "vector-chain", "d-scalars")
+
+
+@memoised
+def has_derivative(node: Node) -> bool:
+    return is_derivative(node) or any(map(has_derivative, node.args))
+
+
+def apply_derivative_rules(sheet: Sheet, *stages: str) -> bool:
+    """One rule a line, and whether no derivative is left. Linearity has a line only at either end."""
+    first = len(sheet.steps)
+    while has_derivative(sheet.line):
+        start = len(sheet.steps)
+        linear = sheet.rewrite("linearity", once=True)
+        if not sheet.rewrite(*stages, once=True) and not linear:
+            return False
+        last = sheet.steps[-1]
+        if start > first and last.rule != "linearity":
+            sheet.merge(start, last.reason, last.rule)
+        sheet.rewrite("arithmetic")
+    return True
+
+
+def prepare(sheet: Sheet, variable: Node) -> None:
+    """Puts a function into the notation that the rules of d know."""
+    if not variable.scalar and any(type(part) is n.Entry for part in subterms(sheet.line)):
+        sheet.rewrite("matrix-notation", "sum-factor", unknowns=[variable])
+    sheet.rewrite("kronecker", unknowns=[variable]) if any(
+        isinstance(p, n.Kronecker | n.Vec) for p in subterms(sheet.line)
+    ) else None
+
+
+def differentiate(sheet: Sheet, *, short: bool = True) -> Node:
+    """Works out the derivative that is the sheet's last line, and returns it."""
+    wanted = sheet.line
+    assert isinstance(wanted, n.Derivative)
+    start = sheet.mark()
+    stages = _ORDERED if wanted.variable.scalar else _NAMED
+    if wanted.flipped or not apply_derivative_rules(sheet, *stages):
+        sheet.restore(start)
+        _by_differentials(sheet, wanted)
+    shorten(sheet) if short else None
+    return sheet.line
+
+
+def _by_differentials(sheet: Sheet, wanted: n.Derivative) -> None:
+    f, variable = wanted.args
+    stated = sheet.steps[-1]
+    if stated.rule is None:  # the derivative is stated again below, when it can be read off
+        sheet.steps.pop()
+        sheet.section(
+            stated.heading,
+            stated.note
+            or f"Take the differential, and bring ${latex(n.Differential(variable, variable))}$ to the right.",
+        )
+    sheet.state(n.Differential(f, variable), conditions=[c.prose for c in stated.conditions])
+    if not apply_derivative_rules(sheet, *_ORDERED):
+        stuck = next(part for part in subterms(sheet.line) if is_derivative(part))
+        raise DeriveError(f"there is no rule to differentiate {latex(stuck.args[0])}", hint="Define it with a given.")
+    if is_zero(sheet.line):
+        sheet.state(wanted)
+        sheet.advance(zero(wanted.shape), "read-gradient")
+    else:
+        (read_gradient if f.scalar or variable.scalar else read_jacobian)(sheet, wanted)
+
+
+def derivative_of(sheet: Sheet, f: Node, variable: Node) -> Node:
+    """The derivative, with no line written."""
+    return differentiate(sheet.scratch(n.Derivative(f, variable)), short=False)
+
+
+def evaluate_derivatives(sheet: Sheet) -> None:
+    """Works out each derivative that stands inside the last line, the innermost first."""
+    while has_derivative(sheet.line):
+        inner = next(p for p in subterms(sheet.line) if is_derivative(p) and not has_derivative(p.args[0]))
+        aside = sheet.scratch(inner)
+        if isinstance(inner, n.Derivative):
+            differentiate(aside, short=False)
+        elif not apply_derivative_rules(aside, *_ORDERED):
+            raise DeriveError(f"there is no rule to differentiate {latex(inner.args[0])}")
+        in_place = all(step.before is not None for step in aside.steps[1:]) and aside.steps[0].expr == inner
+        for step in aside.steps[1:] if in_place else aside.steps[-1:]:
+            assert step.rule
+            new = _put(sheet.line, inner, step.expr)
+            sheet.advance(new, step.rule, step.reason, [c.prose for c in step.conditions])
+            inner = step.expr
+
+
+def _put(line: Node, old: Node, new: Node) -> Node:
+    """Replaces a part even where it has a sum's index, which `substitute` would take for a capture."""
+    if line == old:
+        return new
+    return line.rebuild([_put(arg, old, new) for arg in line.args]) if line.args else line

@@ -1,0 +1,1 @@
+"""Minima and maxima: the stationary points, and what kind they are."""

@@ -1,0 +1,99 @@
+"""Equality constraints, by Lagrange multipliers."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from derive.algebra.likeness import is_symmetric, same
+from derive.algebra.terms import leading_positive, split
+from derive.engine.domains import is_affine
+from derive.engine.problem import Answer, Problem
+from derive.engine.sheet import Sheet
+from derive.engine.simplify import tidied
+from derive.engine.solving import linear
+from derive.engine.solving.systems import Stated
+from derive.expressions import nodes as n
+from derive.expressions.build import ONE, add, mul, neg, subtract, terms, transpose
+from derive.expressions.node import Node
+from derive.expressions.walk import ordered_symbols
+from derive.latex.write import latex
+from derive.rules.patterns import depends
+from derive.rules.traces import trace
+
+_NAMES = (r"\lambda", r"\nu", r"\mu", r"\eta", r"\gamma", r"\kappa", r"\xi")
+_MATRIX_NAMES = (r"\Lambda", r"\Gamma", r"\Xi")
+
+
+def lagrangian(
+    sheet: Sheet, f: Node, constraints: Sequence[Node], problem: Problem, sign: int
+) -> tuple[Node, list[Node]]:
+    """Writes the Lagrangian, and returns it with its multipliers."""
+    symbols = ordered_symbols(f, *constraints, *problem.premises)
+    taken = {symbol.name for symbol in symbols}
+    parts, multipliers = [f], list[Node]()
+    for constraint in constraints:
+        gap = subtract(*constraint.args)
+        gap = flip if (flip := transpose(gap)).shape[1] == 1 else gap
+        names = [
+            *(_NAMES if gap.shape[1] == 1 else _MATRIX_NAMES),
+            *(rf"\lambda_{{{k}}}" for k in range(1, len(taken) + 2)),
+        ]
+        name = next(name for name in names if name not in taken)
+        taken.add(name)
+        held = ["symmetric"] if not gap.scalar and is_symmetric(gap) else []
+        multiplier = n.Symbol(name, gap.shape, held, notation=symbols[0].notation)
+        term = trace(mul(multiplier if held else transpose(multiplier), gap))
+        parts.append(term if sign > 0 and is_affine(gap, problem.unknowns) else neg(term))
+        multipliers.append(multiplier)
+    names = " and ".join(f"${latex(multiplier)}$" for multiplier in multipliers)
+    several = "s" * (len(multipliers) > 1)
+    sheet.section("Form the Lagrangian", f"Bring in the multiplier{several} {names} for the constraint{several}.")
+    sheet.state(n.Equation(n.Symbol(r"\mathcal{L}"), add(*parts)), "the Lagrangian")
+    return add(*parts), multipliers
+
+
+def eigenproblem(
+    sheet: Sheet, stationary: list[Stated], problem: Problem, multipliers: list[Node], sign: int
+) -> Answer | None:
+    """Where the stationarity equation is linear with no constant term, it ends as A x = lambda B x."""
+    x, start = problem.unknowns[0], sheet.mark()
+    sheet.state(*stationary[0])
+    while linear.scale_down(sheet, x) or linear.transpose_sides(sheet, x) or linear.expose(sheet, x):
+        pass
+    parts = linear.linear_terms(sheet.line, x)
+    everything = terms(sheet.line.args[0])
+    held = [term for term in everything if any(depends(term, multiplier) for multiplier in multipliers)]
+    if not parts or parts[0].carrier != x or len(parts) < len(everything) or not 0 < len(held) < len(everything):
+        sheet.restore(start)
+        return None
+    left = leading_positive([term for term in everything if term not in held])
+    right = leading_positive([neg(term) for term in held])
+    sheet.operate(n.Equation(left, right), add, "move-terms", "an eigenvalue equation")
+    sheet.number()
+    sheet.amend(is_result=True)
+    said = f"${latex(x)}$ solves an eigenvalue problem, which has no closed form."
+    if x.shape[1] == 1 and len(multipliers) == 1:
+        (gauge, level), eigenvalue = stationary[1].equation.args, multipliers[0]
+        gauge = _as_product(sheet, gauge)
+        if (
+            level == ONE
+            and same(mul(eigenvalue, gauge), mul(transpose(x), right))
+            and same(_as_product(sheet, problem.expr), mul(transpose(x), left))
+        ):
+            matrix = mul(*split(left).chain[:-1]) if len(terms(left)) == 1 and same(right, mul(eigenvalue, x)) else None
+            what = (
+                f"an eigenvector of ${latex(matrix)}$"
+                if matrix and split(left).scale == (1, (), ())
+                else "a generalised eigenvector"
+            )
+            said = (
+                f"${latex(x)}$ is {what}, so there is no closed form. Multiplying by ${latex(transpose(x))}$ shows that the "
+                f"objective then equals ${latex(eigenvalue)}$: take the {'smallest' if sign > 0 else 'largest'} eigenvalue."
+            )
+    return Answer(sheet.line, False, "stationary", said)
+
+
+def _as_product(sheet: Sheet, node: Node) -> Node:
+    aside = sheet.scratch(node)
+    aside.rewrite("squared-norm")
+    return tidied(sheet, aside.line)

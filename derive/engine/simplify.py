@@ -1,0 +1,122 @@
+"""Expanding, and the search for a short form."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from math import prod
+
+from derive.algebra.length import length
+from derive.engine.sheet import Sheet
+from derive.errors import LimitError
+from derive.expressions import nodes as n
+from derive.expressions.build import value_of
+from derive.expressions.node import Node, memoised
+
+LIKE_TERMS = ("scalar-transpose", "trace-like-terms", "collect")
+# Rules that never make a line harder to read.
+TIDY = (
+    "arithmetic",
+    "transposes",
+    "inverses",
+    "traces",
+    "entrywise",
+    "functions",
+    "powers",
+    "sums",
+    "own",
+    *LIKE_TERMS,
+)
+OPEN = ("multiply-out", "minus-bracket", "transpose-sum", "trace-sum", "sum-split", "sum-transpose")
+
+_MOST_TERMS = 48  # a form is sought by multiplying out only where that gives no more terms than this
+
+
+def expand(sheet: Sheet, unknowns: Sequence[Node] = ()) -> None:
+    """Multiplies out, then collects while the terms still show where they came from."""
+    sheet.rewrite("squared-norm", *OPEN, *LIKE_TERMS, *TIDY[1:], "arithmetic", unknowns=unknowns)
+
+
+def tidy(sheet: Sheet) -> None:
+    sheet.rewrite(*TIDY)
+
+
+def tidied(sheet: Sheet, expr: Node) -> Node:
+    scratch = sheet.scratch(expr)
+    tidy(scratch)
+    return scratch.line
+
+
+def shortest(sheet: Sheet, *routes: Callable[[Sheet], object], margin: int = 1) -> None:
+    """Takes the route that ends in the shortest line. A later one must win by the margin."""
+    start, best, least = sheet.mark(), None, 0
+    for route in routes:
+        try:
+            route(sheet)
+        except LimitError:
+            if best is None:
+                raise
+        else:
+            if best is None or length(sheet.line) <= least - margin:
+                best, least = sheet.mark(), length(sheet.line)
+        sheet.restore(start)
+    sheet.restore(best or start)
+
+
+def shorten(sheet: Sheet) -> None:
+    """Tidies the line, then keeps its brackets or opens them, whichever ends shorter."""
+    tidy(sheet)
+    routes = [_close]
+    if _opens(sheet.line) and _spread(sheet.line) <= _MOST_TERMS:
+        routes.append(_open_and_close)
+    if _has(sheet.line, (n.Inverse, n.Det, n.Kronecker, n.Vec)):
+        routes.append(_unpack)
+    shortest(sheet, *routes, margin=2)
+
+
+def shortened(sheet: Sheet, expr: Node) -> Node:
+    scratch = sheet.scratch(expr)
+    shorten(scratch)
+    return scratch.line
+
+
+def _close(sheet: Sheet) -> None:
+    sheet.rewrite(*TIDY, "minus-bracket", "fractions", "matrix-powers", "factor")
+    if _has(sheet.line, (n.Sum,)) and type(sheet.line) is n.Add:
+        shortest(sheet, tidy, lambda s: s.rewrite("sum-merge", "fractions", "factor") and tidy(s), margin=2)
+
+
+def _open_and_close(sheet: Sheet) -> None:
+    sheet.rewrite(*TIDY, *OPEN)
+    _close(sheet)
+
+
+def _unpack(sheet: Sheet) -> None:
+    """Takes inverses, determinants and Kronecker products apart, in case something then cancels."""
+    if sheet.rewrite(*TIDY, "inverse-product", "trace-cycle", "determinants", "kronecker"):
+        _close(sheet)
+
+
+def _has(node: Node, kinds: tuple[type[Node], ...]) -> bool:
+    return not _kinds(node).isdisjoint(kinds)
+
+
+@memoised
+def _kinds(node: Node) -> frozenset[type[Node]]:
+    return frozenset({type(node)}).union(*map(_kinds, node.args))
+
+
+def _opens(line: Node) -> bool:
+    """Whether opening a bracket could let terms meet."""
+    parts = line.args if isinstance(line, n.Add | n.Equation) else (line,)
+    return any(_has(part, (n.Add,)) for part in parts)
+
+
+@memoised
+def _spread(node: Node) -> int:
+    """A bound on the number of terms in any part, once it is multiplied out."""
+    counts = [_spread(arg) for arg in node.args]
+    if type(node) is n.Add:
+        return sum(counts)
+    if type(node) is n.Pow and (k := value_of(node.args[1])):
+        return int(counts[0] ** min(int(abs(k)) or 1, _MOST_TERMS))
+    return prod(counts) if isinstance(node, n.Mul | n.Hadamard | n.Kronecker) else max(counts, default=1)

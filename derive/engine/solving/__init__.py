@@ -1,0 +1,1 @@
+"""Solving equations, a move to a line."""

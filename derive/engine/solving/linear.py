@@ -1,0 +1,263 @@
+"""Moves on an equation that is linear in one quantity. Each says whether it did anything."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from derive.algebra.likeness import merge_powers, same
+from derive.algebra.signs import invertible
+from derive.algebra.terms import (
+    Term,
+    chain_product,
+    flipped,
+    join,
+    leading_positive,
+    split,
+    tidy_product,
+)
+from derive.engine.sheet import Sheet
+from derive.engine.simplify import OPEN, TIDY, tidied
+from derive.expressions import nodes as n
+from derive.expressions.build import add, inverse, is_zero, mul, neg, terms, zero
+from derive.expressions.node import Node
+from derive.latex.write import latex
+from derive.rules.entrywise import hadamard
+from derive.rules.factoring import common_ends, common_scale
+from derive.rules.inverses import inverted
+from derive.rules.patterns import depends
+from derive.rules.rule import needing
+
+
+class Linear(NamedTuple):
+    """A term as scale * left * carrier * right, where only the carrier has the unknown."""
+
+    scale: Term
+    left: tuple[Node, ...]
+    carrier: Node
+    right: tuple[Node, ...]
+
+
+def as_linear(node: Node, x: Node) -> Linear | None:
+    held, scale = split(node).part(lambda base: depends(base, x))
+    places = [k for k, factor in enumerate(held.chain) if depends(factor, x)]
+    if held.scalars:
+        return None if held.chain else Linear(scale, (), join(held), ())
+    if not places:
+        return None
+    start, stop = places[0], places[-1] + 1
+    return Linear(scale, held.chain[:start], mul(*held.chain[start:stop]), held.chain[stop:])
+
+
+def all_terms(equation: Node) -> list[Node]:
+    return [term for side in equation.args for term in terms(side) if not is_zero(term)]
+
+
+def each_term(sheet: Sheet, change: Callable[[Node], Node]) -> Node:
+    return n.Equation(*(add(*map(change, terms(side))) for side in sheet.line.args))
+
+
+def _is_separated(equation: Node, x: Node) -> bool:
+    left, right = equation.args
+    return not depends(right, x) and all(depends(term, x) for term in terms(left))
+
+
+def scale_down(sheet: Sheet, x: Node) -> bool:
+    """Divides by what all the terms share, and clears the denominators."""
+    parts = [split(term) for term in all_terms(sheet.line)]
+    if not parts:
+        return False
+    shared = common_scale(parts, clear=lambda _: True)
+    scale = shared._replace(
+        scalars=tuple((b, k) for b, k in shared.scalars if k < 0 or not depends(b, x) or invertible(b))
+    )
+    settled = _is_separated(sheet.line, x) and not is_zero(sheet.line.args[1])
+    if (settled and len(terms(sheet.line.args[0])) == 1) or scale == Term():
+        return False
+    if len(parts) == 1 and parts[0].coefficient < 0:
+        scale = scale._replace(coefficient=-scale.coefficient)
+    factor = scale.raised(-1)
+    multiplies = any(k < 0 for _, k in scale.scalars) or scale.coefficient.denominator > 1
+    reason = (
+        f"multiply both sides by ${latex(join(factor))}$"
+        if multiplies
+        else f"divide both sides by ${latex(join(scale))}$"
+    )
+    new = each_term(sheet, lambda term: join(merge_powers(split(term).times(factor))))
+    conditions = [c for base, k in scale.scalars if k > 0 for c in needing(base, "nonzero")]
+    sheet.operate(new, lambda side: mul(join(factor), side), "scale-sides", reason, conditions)
+    return True
+
+
+def cancel_ends(sheet: Sheet, x: Node) -> bool:
+    """Removes an invertible matrix that opens or closes every term."""
+    chains = [split(term).chain for term in all_terms(sheet.line)]
+    if not chains or not all(chains):
+        return False
+    for end, shared in ((0, common_ends(chains)[0]), (-1, common_ends([chain[::-1] for chain in chains])[0])):
+        matrix = chains[0][end]
+        if shared and invertible(matrix) and type(matrix) is not n.Identity and (max(map(len, chains)) > 1):
+            if not depends(matrix, x) or type(matrix) is n.Inverse:
+                _multiply(sheet, inverse(matrix), on_left=end == 0)
+                return True
+    return False
+
+
+def _multiply(sheet: Sheet, matrix: Node, on_left: bool) -> None:
+    def times(term: Node) -> Node:
+        return mul(matrix, term) if on_left else mul(term, matrix)
+
+    def cancelled(term: Node) -> Node:
+        scratch = sheet.scratch(times(term))
+        scratch.rewrite("arithmetic", "cancel-inverse")
+        return scratch.line
+
+    reason = f"multiply by ${latex(matrix)}$ on the {'left' if on_left else 'right'}"
+    sheet.operate(each_term(sheet, cancelled), times, "multiply-sides", reason)
+
+
+def clear_inverses(sheet: Sheet, x: Node) -> bool:
+    """Multiplies away an inverse, or an entrywise denominator, that has the unknown."""
+    for term in all_terms(sheet.line):
+        chain = split(term).chain
+        for end in (0, -1) if chain else ():
+            if depends(chain[end], x) and (found := inverted(chain[end])):
+                _multiply(sheet, found[0], on_left=end == 0)
+                return True
+        if len(chain) == 1 and type(chain[0]) is n.Div and depends(below := chain[0].args[1], x):
+            new = each_term(sheet, lambda t: tidied(sheet, hadamard(t, below)) if not is_zero(t) else t)
+            sheet.operate(
+                new, lambda side: n.Hadamard(side, below), "scale-sides", f"multiply entry by entry by ${latex(below)}$"
+            )
+            return True
+    return False
+
+
+def transpose_sides(sheet: Sheet, x: Node) -> bool:
+    """Turns an equation of rows, or one with the unknown transposed throughout."""
+    row = sheet.line.shape[0] == 1 and x.shape[1] == 1 and not x.scalar
+    turned = [as_linear(term, x) for term in all_terms(sheet.line) if depends(term, x)]
+    if sheet.line.scalar or not (row or all(t and t.carrier == n.Transpose(x) for t in turned)):
+        return False
+    new = n.Equation(*(add(*map(flipped, terms(side))) for side in sheet.line.args))
+    sheet.operate(new, n.Transpose, "transpose-sides")
+    return True
+
+
+def expose(sheet: Sheet, x: Node) -> bool:
+    """Takes one step toward terms that each show the unknown as a factor."""
+    freeing = ("freeing",) if x.shape[1] == 1 and not x.scalar else ()
+    inner = ("sum-inner-product",) if sheet.line.scalar and not x.scalar else ()
+    return sheet.rewrite(*TIDY, *OPEN, *freeing, *inner, unknowns=[x])
+
+
+def separate(sheet: Sheet, x: Node) -> bool:
+    """Brings the terms with the unknown to the left, and the others to the right."""
+    left, right = sheet.line.args
+    if _is_separated(sheet.line, x):
+        return False
+    moved = [term for term in (*terms(left), *map(neg, terms(right))) if not is_zero(term)]
+    held, others = ([t for t in moved if depends(t, x) is wanted] for wanted in (True, False))
+    turn = 2 * sum(type(term) is n.Neg for term in held) > len(held) or (not depends(left, x) and type(held[0]) is n.Neg)
+    held, others = ([*map(neg, held)], others) if turn else (held, [*map(neg, others)])
+    new = n.Equation(leading_positive(held), leading_positive(others) if others else zero(left.shape))
+    reason = (
+        "swap the sides"
+        if new.args == (right, left)
+        else f"put the terms with ${latex(x)}$ on the left"
+        if len(moved) > 2
+        else "rearrange"
+    )
+    sheet.operate(new, neg if turn else add, "move-terms", reason)
+    return True
+
+
+def linear_terms(equation: Node, x: Node) -> list[Linear] | None:
+    """The terms with the unknown, if they all have the same carrier."""
+    found = [as_linear(term, x) for term in all_terms(equation) if depends(term, x)]
+    parts = [part for part in found if part]
+    alike = parts and len(parts) == len(found) and all(same(part.carrier, parts[0].carrier) for part in parts)
+    return parts if alike else None
+
+
+def take_out_unknown(sheet: Sheet, x: Node) -> bool:
+    parts = linear_terms(sheet.line, x)
+    if not parts or len(parts) == 1:
+        return False
+    first = parts[0]
+    rows, columns = first.carrier.shape
+    same_left = all(_same_chain(part.left, first.left) for part in parts)
+    same_right = all(_same_chain(part.right, first.right) for part in parts)
+
+    def total(ends: list[tuple[Node, ...]], unit: Node) -> Node:
+        return leading_positive(
+            [tidy_product(join(p.scale), *(end or [unit])) for p, end in zip(parts, ends, strict=True)]
+        )
+
+    if same_left and same_right:
+        new = mul(leading_positive([join(part.scale) for part in parts]), *first.left, first.carrier, *first.right)
+    elif same_right:
+        new = mul(total([part.left for part in parts], chain_product((), rows)), first.carrier, *first.right)
+    elif same_left:
+        new = mul(*first.left, first.carrier, total([part.right for part in parts], chain_product((), columns)))
+    else:
+        return False
+    sheet.advance(n.Equation(new, sheet.line.args[1]), "take-out-unknown", f"factor out ${latex(first.carrier)}$")
+    return True
+
+
+def vectorise(sheet: Sheet, parts: list[Linear]) -> None:
+    """Turns a sum of terms A X B into one matrix times vec(X)."""
+    x = parts[0].carrier
+    rows, columns = x.shape
+    blocks = [
+        mul(join(part.scale), n.Kronecker(flipped(chain_product(part.right, columns)), chain_product(part.left, rows)))
+        for part in parts
+    ]
+    sheet.operate(n.Equation(mul(add(*blocks), n.Vec(x)), n.Vec(sheet.line.args[1])), n.Vec, "vec-product")
+
+
+def _same_chain(a: tuple[Node, ...], b: tuple[Node, ...]) -> bool:
+    return len(a) == len(b) and all(map(same, a, b))
+
+
+def can_invert(chain: tuple[Node, ...]) -> bool:
+    """Whether the product is square, and passes through nothing that is known to be narrower."""
+    if not chain:
+        return True
+    rows = chain[0].shape[0]
+    narrow = (
+        f.shape[1] == 1 or (isinstance(f.shape[1], int) and isinstance(rows, int) and f.shape[1] < rows) for f in chain
+    )
+    return rows == chain[-1].shape[1] and not any(narrow)
+
+
+def invert(sheet: Sheet, x: Node) -> bool:
+    """Leaves the carrier alone on the left."""
+    side, value = sheet.line.args
+    part = as_linear(side, x)
+    if not part or part.carrier == side or not (can_invert(part.left) and can_invert(part.right)):
+        return False
+    if part.left or part.right:
+        sheet.number()
+    scale = join(part.scale.raised(-1))
+    left, right = ([inverse(mul(*chain))] if chain else [] for chain in (part.left, part.right))
+
+    def undo(node: Node) -> Node:
+        return join(merge_powers(split(mul(scale, *left, node, *right))))
+
+    ways = [f"by ${latex(m)}$ on the {name}" for name, ms in (("left", left), ("right", right)) for m in ms]
+    long = sum(map(len, ways)) > 60
+    reason = (
+        "multiply by the inverse" if long else f"multiply {' and '.join(ways)}" if ways else _dividing(join(part.scale))
+    )
+    needs = [c for chain in (part.left, part.right) if chain for c in needing(mul(*chain), "invertible")]
+    needs += [c for base, k in part.scale.scalars if k > 0 for c in needing(base, "nonzero")]
+    sheet.operate(
+        n.Equation(part.carrier, undo(value)), undo, "multiply-sides" if ways else "scale-sides", reason, needs
+    )
+    return True
+
+
+def _dividing(divisor: Node) -> str:
+    return f"divide both sides by ${latex(divisor)}$" if len(latex(divisor)) < 40 else "divide by the coefficient"

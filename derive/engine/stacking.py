@@ -1,0 +1,89 @@
+"""Restating a result's sums with the samples stacked into matrices, such as the design matrix."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import sympy
+
+from derive.engine.premises import replaced
+from derive.engine.problem import Answer
+from derive.engine.sheet import Sheet
+from derive.engine.simplify import tidied
+from derive.errors import DeriveError
+from derive.expressions import nodes as n
+from derive.expressions.build import ONE, size, transpose
+from derive.expressions.node import Node
+from derive.expressions.walk import fresh_index, substitute, subterms
+from derive.latex.write import latex
+from derive.rules.entries import sum_as_product
+
+
+def _index(member: Node) -> n.Symbol:
+    indices = [s for s in member.symbols if "index" in s.properties]
+    if len(indices) != 1 or member.shape[1] != 1:
+        raise DeriveError(
+            f"{latex(member)} cannot be stacked",
+            hint=r"Name a scalar or a column with one index, as in '\phi_n as \Phi'.",
+        )
+    return indices[0]
+
+
+def restate_stacked(sheet: Sheet, answer: Answer, stacks: Sequence[tuple[Node, n.Symbol]]) -> Answer:
+    place = max(k for k, step in enumerate(sheet.steps) if step.is_result)
+    line, label = sheet.steps[place].expr, sheet.steps[place].label or "result"
+    sums = list(dict.fromkeys(part for part in subterms(line) if type(part) is n.Sum))
+    sheet.section("Stack the samples")
+    names: dict[Node, n.Symbol] = {}
+    values: dict[Node, Node] = {}
+    for member, name in stacks:
+        over = next(
+            (s for s in sums if s.lower == ONE and substitute(member, {_index(member): s.index}) in subterms(s)), None
+        )
+        if over is None or not isinstance(over.upper, n.Symbol | n.Number):
+            raise DeriveError(f"the result has no sum from 1 over {latex(member)} to stack")
+        stack = n.Stack(transpose(member), _index(member), ONE, over.upper)
+        names[member] = symbol = n.Symbol(name.name, stack.shape, (), name.tex, name.notation)
+        values[symbol] = stack
+        sheet.state(
+            n.Equation(symbol, stack), "one row for each sample" if not member.scalar else "one entry for each sample"
+        )
+        if not member.scalar:
+            k = fresh_index(stack)
+            row = transpose(n.Stack(n.Entry(member, k), k, ONE, size(member.shape[0])))
+            sheet.advance(n.Equation(symbol, stack.over(row)), "components", "entry by entry")
+
+    products = {total: product for total in sums if (product := _as_product(sheet, total, names)) is not None}
+    if not products:
+        raise DeriveError(
+            "no sum in the result can be written with these stacks", hint="Stack every family that the sums have."
+        )
+    for total, product in products.items():
+        sheet.conclude(n.Equation(total, product), "stack", [(total, substitute(product, values))])
+    new = tidied(sheet, replaced(line, dict(products.items())))
+    sides = zip(line.args, new.args, strict=True) if isinstance(line, n.Equation) else [(line, new)]
+    claims = [(old, substitute(side, values)) for old, side in sides if not isinstance(old, n.Equation)]
+    shown = new if isinstance(new, n.Equation | n.System) else n.Equation(_start_of_chain(sheet, place), new)
+    sheet.steps[place] = replace(sheet.steps[place], label=label, is_result=False)
+    sheet.conclude(shown, "substitute", claims, "substitute into", label)
+    sheet.number()
+    sheet.amend(is_result=True)
+    if isinstance(new, n.System):
+        result = sympy.Tuple(*(e.args[1] if answer.solved else e for e in new.args))
+    else:
+        result = new.args[1] if isinstance(new, n.Equation) and answer.solved else new
+    return answer._replace(result=result, premises=tuple(n.Equation(*pair) for pair in values.items()))
+
+
+def _start_of_chain(sheet: Sheet, place: int) -> Node:
+    return next(step.expr for step in reversed(sheet.steps[: place + 1]) if step.before is None)
+
+
+def _as_product(sheet: Sheet, total: n.Sum, names: dict[Node, n.Symbol]) -> Node | None:
+    stacked = {substitute(member, {_index(member): total.index}): name for member, name in names.items()}
+    length = next(iter(names.values())).shape[0]
+    if total.args[2:] != (ONE, size(length)):
+        return None
+    product = sum_as_product(total, length, stacked.get)
+    return None if product is None else tidied(sheet, product)

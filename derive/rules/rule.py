@@ -1,0 +1,125 @@
+"""A rule: one value that drives rewriting, the reason beside a step, the docs and a test."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple
+
+from derive.algebra.signs import has_property
+from derive.errors import DeriveError
+from derive.expressions.build import mul
+from derive.expressions.node import Node
+from derive.expressions.nodes import Derivative, Differential, Equation, Symbol
+from derive.latex.write import latex
+from derive.rules.patterns import ALONG, Bindings, depends, fill, has_differential, read_pattern, rewrites
+
+
+class Rewrite(NamedTuple):
+    node: Node
+    reason: str | None = None  # where the case at hand can be put better than the rule's own reason
+    conditions: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Focus:
+    """What a strategy is after. With unknowns, rules leave alone the parts that lack them."""
+
+    unknowns: tuple[Node, ...] = ()
+
+    def involves(self, node: Node) -> bool:
+        return not self.unknowns or any(
+            has_differential(node) if type(unknown) is Differential else depends(node, unknown)
+            for unknown in self.unknowns
+        )
+
+
+Function = Callable[[Node, Focus], Node | Rewrite | None]
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    r"""An identity, applied from left to right.
+
+    Its symbols stand for any expression with the shape and properties in `let`. A rule over any number
+    of terms has a `function`, and its identity is then an example that the function must reproduce.
+    An implication is a move between equations, which the strategies make themselves.
+    """
+
+    name: str
+    identity: str  # LaTeX. \mathrm{d} is a differential, or a derivative by a scalar
+    let: str  # declarations, with semicolons between
+    says: str = ""  # the reason, in prose; "{}" stands for the identity, which is also the default
+    stage: str = ""  # the strategies ask for rules by stage; one with none is applied only by name
+    needs: dict[str, str] = field(default_factory=dict)  # symbol: a property to record as a condition
+    constant: str = ""  # symbols that must not depend on the derivative's variable
+    function: Function | None = None
+    on: tuple[type[Node], ...] = ()  # the nodes that the function may change
+    topic: str = ""
+
+    @property
+    def reason(self) -> str:
+        return (self.says or "{}").replace("{}", f"${self.identity}$")
+
+    @property
+    def conditions(self) -> tuple[str, ...]:
+        held = [
+            (name.strip(), rest.split(",")[1:]) for name, _, rest in (d.partition(":") for d in self.let.split(";"))
+        ]
+        guards = [f"${name}$ is {kind.strip()}" for name, kinds in held for kind in kinds]
+        constants = [f"${name}$ is constant" for name in self.constant.split()]
+        return (*guards, *constants, *(f"${name}$ is {kind}" for name, kind in self.needs.items()))
+
+    @cached_property
+    def statement(self) -> Node:
+        return read_pattern(self.identity, self.let)
+
+    @cached_property
+    def heads(self) -> tuple[type[Node], ...]:
+        if self.function:
+            return self.on
+        left = self.statement.args[0]
+        return (Derivative, Differential) if type(left) is Derivative and left.variable == ALONG else (type(left),)
+
+    def reversed(self) -> Rule:
+        """The identity from right to left."""
+        left, _, right = self.identity.partition(" = ")
+        turned = replace(self, identity=f"{right} = {left}", says="", function=None)
+        if (
+            type(self.statement) is not Equation
+            or not turned.statement.args[1].symbols <= turned.statement.args[0].symbols
+        ):
+            raise DeriveError(
+                f"the rule {self.name} cannot be applied backwards", hint="Write the next line with then."
+            )
+        return turned
+
+    def apply(self, node: Node, focus: Focus) -> Rewrite | None:
+        """The rule's result at the top of the node, if it has one."""
+        if self.function:
+            found = self.function(node, focus)
+            found = Rewrite(found) if isinstance(found, Node) else found
+            return found if found and found.node != node else None
+        left, right = self.statement.args
+        for bound, before, after in rewrites(left, node):
+            named = {s.name: value for s, value in bound.items() if isinstance(s, Symbol)}
+            if not any(depends(named[name], node.args[1]) for name in self.constant.split()):
+                new = mul(*before, fill(right, bound), *after) if before or after else fill(right, bound)
+                if new != node:
+                    return Rewrite(new, None, self._unmet(named))
+        return None
+
+    def _unmet(self, named: Bindings) -> tuple[str, ...]:
+        return tuple(c for name, kind in self.needs.items() for c in needing(named[name], kind))
+
+
+def needing(node: Node, kind: str) -> tuple[str, ...]:
+    """The condition that the node has a property, unless it is known to."""
+    if has_property(node, kind):
+        return ()
+    if kind == "positive":
+        return (f"${latex(node)} > 0$",)
+    if kind == "nonzero" or (kind == "invertible" and node.scalar):
+        return (rf"${latex(node)} \ne 0$",)
+    return (f"${latex(node)}$ is {kind}",)
