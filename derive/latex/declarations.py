@@ -18,6 +18,7 @@ from derive.latex.tokens import tokenize
 
 SQUARE_PROPERTIES = ("symmetric", "positive definite", "positive semidefinite", "diagonal", "orthogonal", "invertible")
 PROPERTIES = (*SQUARE_PROPERTIES, "full rank", "positive", "nonnegative", "probability", "simplex", "binary", "random")
+INCREMENTS = (r"\Delta", r"\delta")
 KINDS: dict[str, tuple[Dim, Dim]] = {
     "scalar": (1, 1), "vector": (MANY, 1), "column vector": (MANY, 1), "row vector": (1, MANY),
     "matrix": (MANY, MANY), "square": (MANY, MANY),
@@ -84,7 +85,7 @@ def _read(text: str, macros: Macros) -> tuple[Declaration, ...]:
         raise DeriveError("this declaration names nothing", Place(text, *divider.span()), _FORM)
     listed = parse([tokens[0]._replace(text="("), *tokens, tokens[-1]._replace(text=")")], text)
     return tuple(
-        Declaration(_declared(tree), shape, properties, tree.kind == "mul", square, tree.part("group"))
+        Declaration(_declared(tree), shape, properties, bool(tree.part("group")), square, tree.part("group"))
         for tree in listed.parts
     )
 
@@ -92,12 +93,22 @@ def _read(text: str, macros: Macros) -> tuple[Declaration, ...]:
 def _declared(tree: Tree) -> Tree:
     if tree.kind == "mul" and len(tree.parts) == 2 and tree.parts[1].kind == "group":
         tree = tree.parts[0]
+    if tree.kind == "mul" and [part.kind for part in tree.parts] == ["name"] * 2 and tree.parts[0].key in INCREMENTS:
+        return incremented(*tree.parts)
     if tree.kind == "prime" and tree.parts[0].kind == "name":
         return primed(tree.parts[0])
     if tree.kind != "name":
         hint = r"A name is one letter, with any font, accent and subscript. Write a word as \mathrm{word}."
         raise DeriveError(f"{tree.written} is not a name", tree.place, hint)
     return tree
+
+
+def incremented(sign: Tree, name: Tree) -> Tree:
+    r"""The name with a \Delta before it as part of it."""
+    longer = name.having(*name.parts)
+    longer.stem = name.stem._replace(tex=f"{sign.text} {name.stem.tex}", accents=(*name.stem.accents, sign.text))
+    longer.text, longer.start = longer.stem.name, sign.start
+    return longer
 
 
 def primed(name: Tree) -> Tree:

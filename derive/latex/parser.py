@@ -44,6 +44,8 @@ _ENDS = (INNER_RELATIONS | _ARROWS | CLOSERS | commands("mid over choose propto 
     r"\\",
     *_INFIX,
 }
+_EVALUATION = ("|", r"\rvert", r"\mid")
+_SIGNS = ("+", "-", r"\pm", r"\mp")
 _PREFIXES = commands("sum prod nabla partial") | INTEGRALS
 _BARE_WORDS = (
     "trace", "tr", "Tr", "det", "diag", "vec", "Var", "Cov", "var", "cov", "exp", "log", "ln", "softmax",
@@ -79,6 +81,9 @@ def parse(tokens: Sequence[Token], source: str, lenient: bool = False) -> Tree:
 
 
 class Parser(Operators):
+    signs: list[int]  # where \pm or \mp was met in this relation
+    lower_signs = False  # whether \pm is read as minus
+
     def statement(self) -> Tree:
         sides, arrows = [self._joined()], []
         while (arrow := self.texts[self.at]) in _ARROWS:
@@ -93,8 +98,8 @@ class Parser(Operators):
 
     def _joined(self) -> Tree:
         """Relations joined by commas, "and" or "or"."""
-        parts, kind = [self.chain(RELATIONS)], "system"
-        while parts[0].kind in ("relation", "system"):
+        parts, kind = [self._relation()], "system"
+        while parts[0].kind in ("relation", "system", "either"):
             begin = self.at
             self.at += self.texts[self.at] in (",", ";")
             word, end = self._conjunction()
@@ -102,7 +107,7 @@ class Parser(Operators):
                 self.at, kind = end, "either" if word == "or" else kind
             if self.at == begin:
                 break
-            parts.append(self.chain(RELATIONS))
+            parts.append(self._relation())
         return spanning(kind, *parts) if len(parts) > 1 else parts[0]
 
     def _conjunction(self) -> tuple[str, int]:
@@ -122,7 +127,7 @@ class Parser(Operators):
     def expression(self) -> Tree:
         begin, texts = self.at, self.texts
         terms = [self._signed()]
-        while texts[self.at] in ("+", "-"):
+        while texts[self.at] in _SIGNS:
             terms.append(self._signed())
         if len(terms) > limits.TERMS:
             raise LimitError(f"this sum has more than {limits.TERMS:,} terms", terms[limits.TERMS].place)
@@ -137,6 +142,8 @@ class Parser(Operators):
             tree = self.tree("neg", begin, self._signed())
             self.depth -= 1
             return tree
+        if self.texts[self.at] in _SIGNS:
+            return self._either_sign()
         tree = self.product()
         depth = self.depth
         while kind := _INFIX.get(sign := self.texts[self.at]):
@@ -149,6 +156,31 @@ class Parser(Operators):
             )
         self.depth = depth
         return tree
+
+    def _either_sign(self) -> Tree:
+        r"""A term after \pm. In an equation it takes the sign of this pass, and in notes an opaque sign."""
+        begin, upper = self.at, self.texts[self.at] == r"\pm"
+        self.at += 1
+        self.descend()
+        if self.lenient:
+            tree = self.tree("mul", begin, self.tree("opaque", begin, text=r"\pm"), self._signed())
+        else:
+            self.signs.append(begin)
+            tree = self._signed()
+        self.depth -= 1
+        return tree if upper != self.lower_signs else self.tree("neg", begin, tree)
+
+    def _relation(self) -> Tree:
+        r"""A chain of relations, or with \pm in it the two of which one holds."""
+        begin, self.signs = self.at, []
+        tree = self.chain(RELATIONS)
+        if not self.signs:
+            return tree
+        if tree.kind not in ("relation", "system"):
+            raise self.error(r"cannot read \pm outside an equation", self.signs[0])
+        self.at, self.lower_signs = begin, True
+        other, self.lower_signs = self.chain(RELATIONS), False
+        return spanning("either", tree, other)
 
     def product(self, tight: bool = False) -> Tree:
         """Factors side by side. A `tight` product is a function's argument: it ends at any sign, space or operator."""
@@ -166,6 +198,11 @@ class Parser(Operators):
                     factors = [self.tree("frac", begin, top, self._divisor(), text="/")]
                     continue
                 factors.append(self.tree("times", self.at - 1, text=text))
+            elif self.lenient and text in _EVALUATION and texts[self.at + 1] in ("_", "^") and self.bar in ("", "("):
+                self.at += 1
+                self.limits()
+                factors = [self.opaque(begin)]
+                continue
             elif not self._continues(text) or (tight and self._ends_argument(text)):
                 break
             factors.append(self.factor())
@@ -217,6 +254,9 @@ class Parser(Operators):
         if text in LETTERS:
             if text == "d" and "/" in self.texts[self.at + 1 : self.at + 12] and (found := self.slashed_derivative()):
                 return found
+            if text in (r"\Sigma", r"\Pi") and self.texts[self.at + 1 : self.at + 5 : 3] == ["_", "="]:
+                self.texts[self.at] = r"\sum" if text == r"\Sigma" else r"\prod"
+                return self.atom()
             if text + self.texts[self.at + 1] not in _INITIALS or not self._bare_word():
                 letter = self.letter()
                 letter.tex = "spaced" * (text == "E" and self.spaced())
@@ -261,7 +301,10 @@ class Parser(Operators):
             )
         if self.at - begin > limits.EXPONENT:
             raise LimitError(f"this number has more than {limits.EXPONENT:,} digits", self.place(begin))
-        return self.tree("number", begin, text="".join(texts[begin : self.at]))
+        number = self.tree("number", begin, text="".join(texts[begin : self.at]))
+        return (
+            self.tree("frac", begin, number, self.tree("number", begin, text="100")) if self.accept(r"\%") else number
+        )
 
     def _compound(self, text: str) -> Tree:
         begin = self.at
@@ -277,7 +320,7 @@ class Parser(Operators):
             return self.big_operator()
         if text == r"\nabla":
             return self.gradient()
-        if (end := self.is_d(begin)) and self.texts[begin : begin + 2] != ["{", "d"]:
+        if (end := self.is_d(begin)) and self.texts[begin : begin + 2] not in (["{", "d"], ["{", r"\partial"]):
             return self.slashed_derivative() or (self.gradient() if text == r"\partial" else self.differential(end))
         if text == "{":
             return self.braces()

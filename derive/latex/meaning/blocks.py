@@ -97,11 +97,14 @@ def _stack(cx: Context, tree: Tree, parts: Sequence[Term | None], whole: Tree) -
     leading, trailing = ([term for term in side if term] for side in (parts[:at], parts[at:]))
     if not leading or not trailing:
         raise cx.unclear(whole, "these dots need an entry on each side")
+    # Entries before the pattern starts, as in (1, x_1, ..., x_p) or (b_0, b_1, ..., b_p), are blocks above it.
+    counts = [_count(term.tree, trailing[-1].tree) for term in leading]
+    skipped, count = next(((k, count) for k, count in enumerate(counts) if count), (0, 0))
+    if not count:
+        raise cx.unclear(whole, "cannot tell how many entries these dots stand for", "Count them from 1 to a letter.")
+    above, leading = leading[:skipped], leading[skipped:]
     for term in (*leading, *trailing):
         cx.alike("set {} above {}", leading[0], term)
-    count = _count(leading[0].tree, trailing[-1].tree)
-    if count is None:
-        raise cx.unclear(whole, "cannot tell how many entries these dots stand for", "Count them from 1 to a letter.")
 
     def make() -> Node:
         first, last = [term.build() for term in leading], [term.build() for term in trailing]
@@ -113,7 +116,7 @@ def _stack(cx: Context, tree: Tree, parts: Sequence[Term | None], whole: Tree) -
         return Stack(body, index, build.ONE, build.size(count))
 
     rows = cx.sizes.combined([Size(count), leading[0].rows], product=True)
-    return Term(tree, make, rows, leading[0].columns)
+    return _grid(cx, tree, [[term] for term in (*above, Term(tree, make, rows, leading[0].columns))])
 
 
 def _count(first: Tree, last: Tree) -> Dim | None:
@@ -136,7 +139,11 @@ def entry(cx: Context, tree: Tree) -> Term:
     base, script = tree.parts
     if base.kind == "number" and base.text in ("0", "1") and script.kind == "sub":
         return names.filled(cx, tree, base.text, base.text, script.parts)
-    if script.kind == "tag" or len(script.parts) > 2 or any(item.kind == "label" for item in script.parts):
+    if (
+        script.kind == "tag"
+        or len(script.parts) > 2
+        or any(item.kind == "label" or item.text == "0" for item in script.parts)
+    ):
         marks = "".join(item.tex or item.written for item in script.parts)
         return opaque_term(cx, tree, f"(#){'^' if script.kind == 'tag' else '_'}{{{marks}}}", [base])
     return entries.entry(cx, tree, cx.term(base), script.parts)

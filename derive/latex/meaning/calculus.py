@@ -159,7 +159,12 @@ def prime(cx: Context, tree: Tree) -> Term:
 
     def make() -> Node:
         node = term.build()
-        if not node.scalar or type(node) in (Symbol, Member) or any(not part.scalar for part in subterms(node)):
+        if (
+            not node.scalar
+            or type(node) in (Symbol, Member)
+            or len(base.parts) > 1
+            or any(not part.scalar for part in subterms(node))
+        ):
             cx.spell("transpose", "'")
             return Transpose(node)
         variables = _quantities(node)
@@ -186,6 +191,8 @@ def _is_another_name(cx: Context, base: Tree) -> bool:
     if declaration and declaration.shape and not declaration.soft:
         return declaration.shape == (1, 1) and not declaration.function
     if key in cx.table.symbols or (base.parts and symbols.indexing(cx, base) not in (None, never)):
+        return False
+    if key in census.primed_factors and (base.stem.capital or base.stem.bold):
         return False
     alone = key not in census.primed_factors and not (base.stem.capital and census.matrices)
     options = (

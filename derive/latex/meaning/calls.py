@@ -8,6 +8,7 @@ from derive.errors import DeriveError
 from derive.expressions import build
 from derive.expressions.node import Node
 from derive.expressions.nodes import Add, Apply, Call, Derivative, Hadamard, Mul, Neg, Symbol
+from derive.latex.declarations import INCREMENTS, incremented
 from derive.latex.meaning import names, powers, symbols
 from derive.latex.meaning.calculus import is_differential
 from derive.latex.meaning.census import core, head
@@ -39,6 +40,9 @@ def product(cx: Context, tree: Tree) -> Term:
             return with_dots(cx, tree)
         elif not rest or rest[0].kind in ("times", "dots") or not (function := head(part)):
             factors.append(cx.term(part))
+        elif increment := _increment(cx, part, rest[0]):
+            parts = (*parts[: k - 1], increment, *parts[k + 1 :])
+            k -= 1
         elif is_differential(cx, part):
             factors.append(cx.term(spanning("differential", part, rest[0]).having(rest[0])))
             k += 1
@@ -53,6 +57,22 @@ def product(cx: Context, tree: Tree) -> Term:
         else:
             factors.append(cx.term(part))
     return multiply(cx, tree, factors, dotted)
+
+
+def _increment(cx: Context, sign: Tree, factor: Tree) -> Tree | None:
+    r"""The factor with this \Delta as part of its name, if that was declared or \Delta is nothing by itself."""
+    if not sign.plain or sign.text not in INCREMENTS or not (name := head(factor)) or symbols.is_known(cx, sign.text):
+        return None
+    longer = incremented(sign, name)
+    if not _is_declared(cx, longer):
+        alone = sign.text != r"\Delta" or sign.text in cx.census.arrays or sign.text in cx.census.defined
+        if alone or cx.choose(r"\Delta before a name", "part of it", "product") == "product":
+            return None
+
+    def renamed(tree: Tree) -> Tree:
+        return longer if tree is name else tree.having(renamed(tree.parts[0]), *tree.parts[1:])
+
+    return renamed(factor)
 
 
 def _is_bare_expectation(cx: Context, name: Tree) -> bool:
@@ -166,7 +186,10 @@ def _is_function(cx: Context, written: Tree, name: Tree, key: str, bracket: Tree
         return False
     if inner.kind == "matrix" or names.constant(cx, name):
         return False
-    options = ("call", "product") if _looks_applied(cx, written, name, key, bracket) else ("product", "call")
+    applied = _looks_applied(cx, written, name, key, bracket)
+    if applied and inner.kind == "name" and key not in cx.census.bare:
+        return True
+    options = ("call", "product") if applied else ("product", "call")
     return cx.choose(f"{key} before a {'name' if inner.kind == 'name' else 'bracket'}", *options) == "call"
 
 
@@ -183,7 +206,7 @@ def _looks_applied(cx: Context, written: Tree, name: Tree, key: str, bracket: Tr
     if _key(cx, name) in cx.table.functions:
         return simple or not bare
     if bracket.text != "(" and not conventional:
-        return False
+        return simple and not bare
     if bare:
         return simple and (inner.kind == "name" or conventional)
     unusual = cx.lenient and name.plain and not (name.stem.capital or name.stem.bold or name.stem.accents)

@@ -10,6 +10,7 @@ from derive.expressions.shapes import letters
 from derive.latex.meaning.table import INDEX_LETTERS, Table, items, never, spelling, unless_label
 from derive.latex.syntax import Tree, unbracketed
 
+COMPARISONS = ("<", ">", r"\le", r"\ge", r"\ne")
 _LISTS = ("add", "mul", "row", "matrix", "group")
 _ARRAY_CALLS = ("tr", "det", "diag", "vec", "softmax")
 
@@ -22,7 +23,7 @@ class Range:
     lower: Tree | None = None
     upper: Tree | None = None
     conditions: list[Tree] = field(default_factory=list)
-    within: Tree | None = None  # the set, in i \in S
+    within: Tree | None = None  # the set in i \in S, or a condition that makes one
 
 
 def core(factor: Tree) -> Tree:
@@ -120,7 +121,7 @@ class Census:
             return item.text in self.bound or (item.text in INDEX_LETTERS and not self.is_quantity(item.text))
         if item.kind == "name":
             return any(map(self.is_index, items(item)))
-        return item.kind not in ("number", "label")
+        return any(i in self.bound or i in self.sizes or i in INDEX_LETTERS or i in "pqrs" for i in letters_in(item))
 
     def may_be_index(self, item: Tree) -> bool:
         if item.plain and not self.is_index(item):
@@ -164,6 +165,9 @@ class Census:
                 self.varied |= parts[1].stems if not core(parts[1]).parts else set()
             elif kind == "differential":
                 self.differentials.append(parts[0])
+            elif kind == "pow" and parts[1].key == "t":
+                self.letters.add("t")
+                parts = parts[:1]
             elif kind == "pow" and parts[1].kind != "number" and parts[0].kind == "name":
                 self.matrices |= parts[0].stem.capital and parts[1].key == "group{(neg(1))"
             for part in parts:
@@ -184,7 +188,7 @@ class Census:
             and name.text not in self.table.declarations
         ):
             self.sizes.update(found)
-        else:
+        elif name.stem.letter != r"\mathbb{E}":
             self.scripted.append(name)
         return spelling(name, never)
 
@@ -231,23 +235,29 @@ class Census:
         upper = None if above.kind == "empty" else above
         written = below.parts if below.kind == "group" else () if below.kind == "empty" else (below,)
         ranges: dict[str, Range] = {}
+        start = None
         for item in written:
-            if item.plain or (item.kind == "mul" and all(part.plain for part in item.parts)):
-                ranges |= {letter: Range(letter, None, upper) for letter in letters_in(item)}
-            elif item.kind == "relation" and item.text in ("=", r"\in") and item.parts[0].plain:
-                ranges.setdefault(item.parts[0].text, Range(item.parts[0].text, None, upper))
+            names = _listed_letters(item.parts[0] if item.text in ("=", r"\in") and item.parts else item)
+            for letter in names:
+                ranges.setdefault(letter, Range(letter, None, upper))
+            if item.kind == "number" and len(written) == 1:
+                start = item
+            elif names and item.kind == "relation":
                 for each in ranges.values():
                     if each.lower is None and each.within is None:
                         setattr(each, "lower" if item.text == "=" else "within", item.parts[1])
-            elif item.kind in ("relation", "system"):
+            elif item.kind in ("relation", "system") and all(map(_is_counted, item.walk())):
                 self._compare(item, tree, bound, ranges, upper)
-            else:
-                raise DeriveError("cannot read the range of this sum", item.place, r"Write it as in \sum_{i=1}^n.")
-        if not ranges:
-            used = [i for name in body.walk() if name.kind == "name" for s in name.parts for i in letters_in(s)]
-            letter = next((i for i in used if i in INDEX_LETTERS and i not in bound), "i")
-            ranges[letter] = Range(letter, None, upper)
-        return list(ranges.values())
+            elif not names:
+                ranges = ranges or self._implied(body, bound, None, upper)
+                list(ranges.values())[-1].within = below
+        return list((ranges or self._implied(body, bound, start, upper)).values())
+
+    def _implied(self, body: Tree, bound: frozenset[str], lower: Tree | None, upper: Tree | None) -> dict[str, Range]:
+        """The range of a sum that names no index: over the first free one in its body."""
+        used = [i for name in body.walk() if name.kind == "name" for s in name.parts for i in letters_in(s)]
+        letter = next((i for i in used if i in INDEX_LETTERS and i not in bound), "i")
+        return {letter: Range(letter, lower, upper)}
 
     def _compare(
         self, item: Tree, tree: Tree, bound: frozenset[str], ranges: dict[str, Range], upper: Tree | None
@@ -275,6 +285,19 @@ class Census:
         stems = {declaration.name.text for declaration in table.declarations.values()}
         dims = {letter for s in table.symbols.values() for dim in s.shape for letter in letters(dim)}
         return self.letters | self.sizes | self.bound | stems | dims | {name.split("_")[0] for name in table.symbols}
+
+
+def _listed_letters(tree: Tree) -> list[str]:
+    """The letters of `i`, `ij` or `(i, j)`."""
+    parts = tree.parts if tree.kind in ("mul", "group") else (tree,)
+    return [part.text for part in parts] if all(part.plain for part in parts) else []
+
+
+def _is_counted(tree: Tree) -> bool:
+    """Whether this may be part of a comparison between indices."""
+    if tree.kind == "relation":
+        return tree.text in COMPARISONS
+    return tree.plain or tree.kind in ("system", "number", "add", "neg", "mul")
 
 
 def _outside_sums(tree: Tree) -> set[str]:

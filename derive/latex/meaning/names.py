@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from derive.errors import DeriveError
+from derive.errors import DeriveError, LimitError
 from derive.expressions import build
 from derive.expressions.nodes import Constant, Member
 from derive.latex.declarations import dimension
@@ -67,7 +67,12 @@ def filled(cx: Context, tree: Tree, which: str, tex: str, script: Sequence[Tree]
         script = [spanning("mul", *script[0].parts[:at]), spanning("mul", *script[0].parts[at + 1 :])]
     elif len(script) > 1 and ((which == "I" and script[0].key != script[1].key) or script[0].kind == "number"):
         script = [merged(script)]
-    stated = [Size(dimension(item)) for item in script[:2]]
+    try:
+        stated = [Size(dimension(item)) for item in script[:2]]
+    except LimitError:
+        raise
+    except DeriveError as error:
+        raise cx.unclear(tree, error.message) from None
     rows = stated[0] if stated else cx.open_size(LOOSE)
     if which == "I":
         return Term(tree, lambda: build.identity(rows.dim), rows, rows)

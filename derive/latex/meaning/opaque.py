@@ -24,6 +24,8 @@ def opaque(cx: Context, tree: Tree) -> Term:
 
 def unclear(cx: Context, tree: Tree) -> Term:
     """Any construct as an unknown function of the names in it."""
+    if tree.kind == "name":
+        return opaque_term(cx, tree, spelling(tree, never, tex=True), ())
     scripts = {part for each in tree.walk() if each.kind == "name" for script in each.parts for part in script.walk()}
     names = {each.key: each for each in tree.walk() if each.kind == "name" and each not in scripts}
     parts = [name for name in names.values() if spelling(name, never) not in cx.census.applied]

@@ -28,7 +28,7 @@ from derive.latex.meaning.products import transposed
 from derive.latex.meaning.sizes import ONE, Size
 from derive.latex.meaning.table import never, spelling, unless_label
 from derive.latex.meaning.terms import Term
-from derive.latex.syntax import Tree, unbracketed
+from derive.latex.syntax import Tree, spanning, unbracketed
 
 
 def power(cx: Context, tree: Tree) -> Term:
@@ -40,9 +40,22 @@ def power(cx: Context, tree: Tree) -> Term:
             return cx.term(above).into(tree, lambda node: Call("exp", node))
     elif below.kind == "norm" and len(below.parts) > 1 and above.text == "2":
         return quadratic_form(cx, below)
+    elif cx.lenient and above.key == "t" and _is_transpose(cx, below):
+        return transpose(cx, spanning("transpose", below, text="t"))
     elif cx.lenient and below.kind == "name" and (tagged := _as_index(cx, tree)):
         return cx.term(tagged)
     return raised(cx, tree, cx.term(below))
+
+
+def _is_transpose(cx: Context, base: Tree) -> bool:
+    """Whether a raised t transposes, which it may where t is nothing else."""
+    census = cx.census
+    if "t" in census.bare or "t" in census.indices or "t" in census.bound or base.kind == "number":
+        return False
+    likely = any(
+        part.kind == "name" and (part.stem.capital or part.stem.bold) for t in census.trees for part in t.walk()
+    )
+    return cx.choose("raised t", *("transpose", "power")[:: 1 if likely else -1]) == "transpose"
 
 
 def _as_index(cx: Context, tree: Tree) -> Tree | None:

@@ -18,10 +18,10 @@ from derive.latex.meaning.sizes import MANY, Size
 from derive.latex.meaning.terms import Term
 from derive.latex.syntax import Tree, spanning, unbracketed
 
-_SIGNS = ("<", ">", r"\le", r"\ge", r"\ne")
-
 
 def big_operator(cx: Context, tree: Tree) -> Term:
+    if id(tree.parts[1]) not in cx.census.ranges:
+        raise DeriveError("cannot read a sum or product inside a limit or an index", tree.place)
     return _nested(cx, tree, cx.census.ranges[id(tree.parts[1])])
 
 
@@ -34,7 +34,7 @@ def _nested(cx: Context, tree: Tree, ranges: list[Range]) -> Term:
     span, outer = ranges[0], cx.bound
     lower = cx.scalar("take {} as a limit", span.lower) if span.lower else None
     upper, extent = _upper(cx, span)
-    cx.bound = {**outer, span.index: extent}
+    cx.bound = {**outer, span.index: Size(MANY) if span.within else extent}
     body = _nested(cx, tree, ranges[1:])
     conditions = [_condition(cx, condition) for condition in span.conditions]
     cx.bound = outer
@@ -69,8 +69,6 @@ def _upper(cx: Context, span: Range) -> tuple[Term | None, Size]:
 
 
 def _condition(cx: Context, tree: Tree) -> Term:
-    if tree.text not in _SIGNS:
-        raise DeriveError("cannot read this condition on the index", tree.place, rf"Use one of {' '.join(_SIGNS)}.")
     left, right = index_terms(cx, tree.parts)
     return Term(tree, lambda: Comparison(tree.text, left.build(), right.build()))
 
@@ -124,7 +122,7 @@ def _reach(cx: Context, operator: Tree, parts: list[Tree], k: int) -> int:
     if operator.kind == "derivative":
         later = any(part.kind == "derivative" for term in parts[k + 1 :] for part in term.walk())
         return len(parts) - 1 if not later and cx.choose(question, "product", "all") == "all" else k
-    indices = {each.index for each in cx.census.ranges[id(operator.parts[1])]} - cx.bound.keys()
+    indices = {each.index for each in cx.census.ranges.get(id(operator.parts[1]), ())} - cx.bound.keys()
     uses = [j for j in range(k + 1, len(parts)) if indices & free_letters(parts[j], cx.census.ranges)]
     if uses:
         return {"last use": uses[-1], "all": len(parts) - 1, "product": k}[

@@ -15,8 +15,13 @@ from derive.latex.vocabulary import (
     LETTERS,
     MATRICES,
     UPRIGHT,
+    commands,
 )
 
+_SETS = commands(
+    "cap cup bigcap bigcup setminus neg lnot emptyset varnothing forall exists land lor wedge vee perp # bmod"
+)
+_ENVIRONMENT_FOLLOWERS = frozenset("=,")
 _SEPARATORS = frozenset({",", ";", ":", "|", r"\|", r"\mid", r"\\"})
 
 
@@ -26,7 +31,15 @@ class Brackets(Scripts):
     def bracket(self, opener: str, closer: str) -> Tree:
         begin, bar, self.bar = self.at, self.bar, "("
         self.at += 1
-        tree = self.items(begin, opener)
+        if self.lenient and opener == r"\{" and self.texts[self.at].startswith(r"\begin"):  # cases, by hand
+            self.at, self.bar = self.find(_ENVIRONMENT_FOLLOWERS, self.at), bar
+            self.accept(closer)
+            return self.opaque(begin)
+        if self.lenient and not self.commands.isdisjoint(_SETS) and self.texts[self.find(_SETS, self.at)] in _SETS:
+            self.at = self.find(frozenset(), self.at)
+            tree = self.tree("group", begin, self.opaque(begin + 1), text=opener)
+        else:
+            tree = self.items(begin, opener)
         self.close(closer, begin)
         tree.end, self.bar = max(tree.end, self.tokens[self.at - 1].end), bar
         return tree

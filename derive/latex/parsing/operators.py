@@ -105,6 +105,8 @@ class Operators(Brackets):
         bottom = self.script_end(top)
         end = self.script_end(bottom)
         braced = self.texts[top] == "{"
+        if self.lenient and self.texts[top + braced] == r"\delta" == self.texts[bottom + 1] and end - bottom > 3:
+            self.texts[top + braced] = self.texts[bottom + 1] = r"\partial"
         if self.texts[bottom] == "{":
             # A coefficient may come first, as in \frac{\partial f}{2 \partial x}.
             sign = self.find(_PARTIAL, bottom + 1) if self.texts[top + braced] == r"\partial" else bottom + 1

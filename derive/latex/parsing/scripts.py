@@ -64,6 +64,8 @@ class Scripts(Names):
 
     def _raised(self, base: Tree, start: int, stop: int) -> Tree:
         bare = self.bare(start, stop)
+        if bare[-3:-1] in ([")", "^"], ["*", "^"]):
+            del bare[-2]
         inverted = bare[0] == "-"
         if all(text in (r"\prime", "'") for text in bare):
             for _ in bare:
@@ -120,10 +122,14 @@ class Scripts(Names):
         pattern = ""
         while inner < stop:
             cut = min(self.find(_COMMA, inner), stop)
+            if cut == inner:
+                raise self.error("an index is missing here", inner)
             found = self._items(inner, cut) if left or kind == "sub" else [self._label(inner, cut)]
             items += found
             pattern += "#" * len(found) + "," * (cut < stop)
             inner = cut + 1
+        if not items:
+            raise self.error("this script is empty", begin)
         self.at = end
         return self.tree(kind, begin, *items, text=join([left, pattern, right]))
 
