@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from derive.api.check import Report as Report
     from derive.api.check import check as check
     from derive.api.derivation import Derivation as Derivation
+    from derive.api.handouts import build as build
     from derive.api.identities import add_rule as add_rule
     from derive.api.identities import identities as identities
     from derive.api.verbs import complete_square as complete_square
@@ -29,12 +30,14 @@ if TYPE_CHECKING:
     from derive.api.verdict import verify as verify
     from derive.expressions.stock import to_sympy as to_sympy
 
+__version__ = "0.1.0"
 _EXPORTS = {
     "api.verbs": "expand simplify diff hessian solve minimize maximize complete_square start",
     "api.derivation": "Derivation",
     "api.identities": "identities add_rule",
     "api.verdict": "verify Verdict",
     "api.check": "check Report",
+    "api.handouts": "build",
     "expressions.stock": "to_sympy",
 }
 _MODULES = {name: module for module, names in _EXPORTS.items() for name in names.split()}

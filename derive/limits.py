@@ -17,3 +17,4 @@ SHAPE_TRIALS = 120  # shapes tried for undeclared symbols in one round of the se
 SHAPE_ROUNDS = 4  # rounds of that search
 EDITS = 4_000  # edits that are tried to repair one step
 SMALL_CASE = 4  # a size in `--small-case`
+VARIANTS = 500  # copies of a handout in one build

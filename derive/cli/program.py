@@ -10,7 +10,8 @@ from typing import NoReturn
 
 import click
 
-from derive.cli import check, maths, rules
+from derive import __version__
+from derive.cli import check, handouts, maths, rules
 from derive.cli.output import complain, prepare_streams
 from derive.errors import DeriveError
 
@@ -32,7 +33,7 @@ class _Program(click.Group):
 
 
 @click.group(cls=_Program, epilog=_EXAMPLES, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="derive", message="derive %(version)s")
+@click.version_option(__version__, message="derive %(version)s")
 def program() -> None:
     """Derive, verify and hand out the matrix calculus of statistics and machine learning."""
 
@@ -49,7 +50,7 @@ def completion(shell: str) -> None:
     shell_complete(program, {}, "derive", "_DERIVE_COMPLETE", f"{shell}_source")
 
 
-for command in (*maths.COMMANDS, check.check, rules.rules, completion):
+for command in (*maths.COMMANDS, check.check, handouts.build, handouts.example, rules.rules, completion):
     program.add_command(command)
 
 
