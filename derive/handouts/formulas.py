@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -62,9 +63,8 @@ def _enclosing(tokens: Sequence[Token]) -> str:
 
 
 def _row(tokens: Sequence[Token], numbered: bool, source: str) -> Row:
-    if tokens[0].text == "[" and not tokens[0].gap and (end := spell(tokens).find("]")) > 0:
-        if spell(tokens)[:end].endswith(("pt", "em", "ex", "mm", "cm")):  # the extra space of \\[2ex]
-            tokens = tokens[next(k for k, token in enumerate(tokens) if token.text == "]") + 1 :]
+    if re.match(r"\[-?[\d.]+(pt|em|ex|mm|cm)\]", spell(tokens)):  # the extra space of \\[2ex]
+        tokens = tokens[next(k for k, token in enumerate(tokens) if token.text == "]") + 1 :]
     tokens, labels = _without(tokens, r"\label", source)
     tokens, tags = _without(tokens, r"\tag", source)
     kept = [token for token in tokens if token.text not in (r"\notag", r"\nonumber")]

@@ -1,7 +1,7 @@
 r"""What stands on a page, in no particular format. A template has one macro for each class here.
 
 A page holds only text and LaTeX, so what is left out of a student's page can reach no file.
-Its LaTeX may use three marks: `\changed{...}`, `\answer{...}` and `\blank{width}`.
+Its LaTeX may use three marks: `\changed{...}`, `\answer{...}` and `\blank{width}{height}`.
 """
 
 from __future__ import annotations

@@ -139,6 +139,12 @@ def continues(step: Step) -> bool:
     return step.before is not None and not isinstance(step.expr, STATEMENTS)
 
 
+def shares_line(step: Step, following: Sequence[Step]) -> bool:
+    """Whether the step only starts a chain, and so stands at the left of the line that follows it."""
+    starts = step.before is None and not isinstance(step.expr, STATEMENTS) and not step.label
+    return starts and any(continues(after) and not (after.heading or after.note) for after in following)
+
+
 def _lines(steps: Sequence[Shown]) -> Iterator[tuple[Shown, list[Line]]]:
     """Each step's lines. An expression that only starts a chain shares the line of the step after it."""
     start: tuple[str, ...] = ()  # the left side of the chain in hand
@@ -154,8 +160,10 @@ def _lines(steps: Sequence[Shown]) -> Iterator[tuple[Shown, list[Line]]]:
             start = _statement(step.expr, {})[-1][0]
         else:
             start = _cut(step.expr, shown.marks)
-            goes_on = following and continues(following.step) and not (following.heading or following.note)
-            waiting = bool(goes_on and not (shown.number or shown.remark or shown.boxed))
+            parted = (
+                shown.number or shown.remark or shown.boxed or (following and (following.heading or following.note))
+            )
+            waiting = bool(following and continues(following.step) and not parted)
             sides = [] if waiting else [((), start)]
         lines = [Line(left, right) for left, right in sides]
         if lines:

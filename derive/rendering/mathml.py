@@ -27,7 +27,7 @@ _MACROS = {
     **{name: standard for standard, names in _LACKING.items() for name in names.split()},
     "changed": rf"\textcolor{{{_MARKS['changed']}}}{{#1}}",
     "answer": rf"\textcolor{{{_MARKS['answer']}}}{{#1}}",
-    "blank": rf"\textcolor{{{_MARKS['blank']}}}{{#1}}",
+    "blank": rf"\textcolor{{{_MARKS['blank']}}}{{#1.#2}}",
     "substack": r"\begin{subarray}{c}#1\end{subarray}",
 }
 _ENVIRONMENTS = {"split": "aligned", "smallmatrix": "matrix", "bsmallmatrix": "bmatrix", "psmallmatrix": "pmatrix"}
@@ -35,10 +35,12 @@ _ENVIRONMENT = re.compile(rf"(\\(?:begin|end)\{{)({'|'.join(_ENVIRONMENTS)})(?=\
 _TEXT_WITH_MATHS = re.compile(r"\\(?:text|mbox)\{((?:[^{}$\\]|\\.)*)\$([^$]*)\$")
 _CONVERTER = LatexToMathML(macros=_MACROS, allow_unreliable_rendering=True, fancy_error=False, max_expansions=100_000)
 _STYLES = {
-    mark: re.findall(r'style="[^"]*"', _CONVERTER.convert_with_local_state(rf"\{mark}{{x}}", displaystyle=False))[0]
+    mark: re.findall(r'style="[^"]*"', _CONVERTER.convert_with_local_state(rf"\{mark}{{1}}{{1}}", displaystyle=False))[
+        0
+    ]
     for mark in _MARKS
 }
-_BLANK = re.compile(rf"<mrow {_STYLES['blank']}><mn>(\d+)</mn></mrow>")
+_BLANK = re.compile(rf"<mrow {_STYLES['blank']}><mn>(\d+)\.(\d+)</mn></mrow>")
 
 
 @lru_cache(maxsize=4096)
@@ -52,10 +54,16 @@ def mathml(latex: str, display: bool = False) -> Markup:
     except LatexError as error:
         cause = re.sub(r"^\d+: ", "", str(error)).rstrip(".")
         raise DeriveError(f"this maths cannot be typeset: {cause[:1].lower()}{cause[1:]}") from None
-    markup = _BLANK.sub(r'<mspace class="blank" width="\1em" height="1.35em" depth="0.55em"/>', markup)
+    markup = _BLANK.sub(_blank, markup)
     for mark, style in _STYLES.items():
         markup = markup.replace(style, f'class="{mark}"')
     return Markup(markup.replace("&ApplyFunction;", "\u2061").replace("&nbsp;", "\u00a0"))
+
+
+def _blank(size: re.Match[str]) -> str:
+    """Centred on the height of an equals sign."""
+    half = int(size[2]) / 2
+    return f'<mspace class="blank" width="{size[1]}em" height="{half + 0.25}em" depth="{half - 0.25}em"/>'
 
 
 @lru_cache(maxsize=1024)

@@ -56,7 +56,7 @@ def _bare(element: Element) -> str:
         case "mo":
             return _operator(element, text)
         case "mspace" if element.get("class") == "blank":
-            return f"blank(#{element.get('width')})"
+            return f"blank(#{element.get('width')}, #{element.get('height')}, #{element.get('depth')})"
         case "mspace":
             return _space(element.get("width") or element.get("style"))
         case "mfrac" if element.get("linethickness") == "0":
@@ -127,7 +127,7 @@ def _scripted(element: Element) -> str:
     if element.get("accent") or element.get("accentunder"):
         if sign in _SPANNING:
             return f"{tag[1:]}{_SPANNING[sign]}({body})"
-        return f"accent({body}, #{string(_ACCENTS.get(sign, sign))})"
+        return f"std.math.accent({body}, #{string(_ACCENTS.get(sign, sign))})"
     movable = base.tag == "mo" and (base.text or " ") in "∑∏⋃⋂" and not base.get("movablelimits")
     if tag[1] != "s" and not movable:
         body = f"limits({body})"

@@ -10,7 +10,7 @@
 #let changed(body) = tinted("#b5470b", body)
 #let answer(body) = tinted("#0b7a55", body)
 #let boxed(body) = box(stroke: 0.5pt + ink, inset: (x: 0.3em), outset: (y: 0.4em), math.equation(alt: "boxed", body))
-#let blank(width) = box(width: width, height: 2.1em, baseline: 0.7em, fill: wash, stroke: (bottom: 0.6pt + soft))
+#let blank(width, height, depth) = box(width: width, height: height + depth, baseline: depth, fill: wash, stroke: (bottom: 0.6pt + soft))
 #let gap = box(width: 13em, height: 1.7em, baseline: 0.3em, stroke: (bottom: 0.6pt + soft))
 
 #let formula(alt, maths) = math.equation(alt: alt, maths.body)

@@ -16,10 +16,11 @@ from derive.rendering.templates import FOLDER
 
 escape = html.escape
 _MEDIA = {".svg": "image/svg+xml", ".jpg": "image/jpeg", ".woff2": "font/woff2"}
-_NARROW = 11  # ems that fit on any phone
+_NARROW = 11  # ems that fit on any phone; a formula much wider than that scrolls
+_PRINTED = 28  # ems that fit in any line on paper; a wider formula is scaled down
 
 
-def flowing(pieces: tuple[str, ...] | str, display: bool = True) -> Markup:
+def flowing(pieces: tuple[str, ...] | str, display: bool = True, continued: bool = False) -> Markup:
     """Browsers break no formula, so a long one is set as several, between which the line can break."""
     if isinstance(pieces, str):
         pieces = tuple(breakable(pieces)) if ems(pieces) > _NARROW else (pieces,)
@@ -28,13 +29,15 @@ def flowing(pieces: tuple[str, ...] | str, display: bool = True) -> Markup:
         if not parts or sum(map(ems, [*parts[-1], piece])) > _NARROW:
             parts.append([])
         parts[-1].append(piece)
-    formulas = [joined(part, continued=k > 0) for k, part in enumerate(parts)]
+    formulas = [joined(part, continued or k > 0) for k, part in enumerate(parts)]
     return Markup("<wbr>").join(_inline(formula, display) for formula in formulas)
 
 
 def _inline(latex: str, display: bool) -> Markup:
     markup = Markup(str(mathml(latex, display)).replace('display="block"', 'displaystyle="true"', 1))
-    return Markup('<span class="wide">{}</span>').format(markup) if ems(latex) > _NARROW + 3 else markup
+    if (width := ems(latex)) <= _NARROW + 3:
+        return markup
+    return Markup('<span class="wide" style="--shrink: {:.2f}">{}</span>').format(min(1, _PRINTED / width), markup)
 
 
 def data_address(data: bytes, suffix: str) -> Markup:

@@ -26,7 +26,7 @@ def maths(latex: str) -> Markup:
     """A space after `<` keeps it from opening a tag in a viewer that knows no maths."""
     for mark, colour in _MARKS.items():
         latex = latex.replace(mark, colour)
-    latex = re.sub(r"\\blank\{(\d+)\}", r"\\underline{\\hspace{\1em}}", latex)
+    latex = re.sub(r"\\blank\{(\d+)\}\{\d+\}", r"\\underline{\\hspace{\1em}}", latex)
     return Markup(re.sub(r"<(?=\S)", "< ", " ".join(latex.split())).replace("](", "] ("))
 
 

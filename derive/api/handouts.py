@@ -1,0 +1,112 @@
+"""`derive.build`."""
+
+from __future__ import annotations
+
+import os
+import re
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+
+from derive import limits
+from derive.documents.text import read_text
+from derive.errors import DeriveError, LimitError
+from derive.handouts.copies import Copy, Press
+from derive.handouts.handout import Handout
+from derive.handouts.page import Mode
+from derive.rendering.files import write_all
+from derive.rendering.formats import format_of, render_page
+from derive.rendering.glyphs import MissingGlyph
+from derive.rendering.mathml import mathml
+from derive.rendering.pictures import Pictures
+
+PathLike = str | os.PathLike[str]
+_FORMATS = ("pdf", "html", "latex", "markdown")
+
+
+class Build:
+    """A handout that has been derived and checked, and the copies that are to be written of it."""
+
+    def __init__(
+        self,
+        path: PathLike,
+        output: PathLike | None = None,
+        student: bool = False,
+        key: bool = False,
+        variants: int | None = None,
+        seed: int = 0,
+        templates: PathLike | None = None,
+    ) -> None:
+        if student and key:
+            raise DeriveError("a copy is either the student's or the key", hint="Build one, and then the other.")
+        if variants is not None and not 1 <= variants <= limits.VARIANTS:
+            raise LimitError(f"the number of variants is from 1 to {limits.VARIANTS}")
+        self.source, self.templates = Path(path), Path(templates) if templates else None
+        mode: Mode = "student" if student else "key" if key else "notes"
+        output = Path(output or self.source.parent / f"{self.source.stem}{'' if mode == 'notes' else f'-{mode}'}.pdf")
+        self.format = format_of(output)
+        if self.format not in _FORMATS:
+            raise DeriveError(
+                f"{output}: a handout cannot be {self.format}", hint="End the name in .pdf, .html, .tex or .md."
+            )
+        self.copies = dict(_variants(output, variants, seed, mode)) if variants else {output: Copy(mode, seed)}
+        self.handout = Handout(read_text(self.source), str(self.source), self.source.parent)
+        for latex, place in self.handout.formulas:
+            try:
+                mathml(latex)
+            except DeriveError as error:
+                raise DeriveError(error.message, place) from None
+
+    def files(self) -> Iterator[dict[Path, str | bytes]]:
+        """Each copy, with the pictures that LaTeX and Markdown keep beside it."""
+        press = Press(self.handout)
+        for path, copy in self.copies.items():
+            apart = self.format in ("latex", "markdown")
+            pictures = Pictures(re.sub(r"[^\w-]", "-", path.stem, flags=re.ASCII) + "-" if apart else "")
+            try:
+                page = render_page(press.page(copy), self.format, self.templates, pictures)
+            except MissingGlyph as error:
+                error.place = self.handout.markup.find(error.text)
+                raise
+            yield {path: page, **{path.with_name(name): data for name, data in pictures.files.items() if apart}}
+
+    def write(self, copies: Iterator[dict[Path, str | bytes]]) -> list[Path]:
+        files = {path: data for copy in copies for path, data in copy.items()}
+        for path in files:
+            if path.exists() and any(path.samefile(source) for source in self.sources):
+                raise DeriveError(f"{path} is a source of this handout", hint="Give the output another name.")
+        write_all(files)
+        return list(self.copies)
+
+    @property
+    def sources(self) -> list[Path]:
+        return [self.source, *self.handout.markup.pictures]
+
+
+def _variants(output: Path, count: int, seed: int, mode: Mode) -> Iterator[tuple[Path, Copy]]:
+    for variant in range(1, count + 1):
+        stem = f"{output.stem}-{variant:0{max(2, len(str(count)))}}"
+        if mode != "key":
+            yield output.with_stem(stem), Copy("student", seed, variant)
+        yield output.with_stem(f"{stem}-key"), Copy("key", seed, variant)
+
+
+def build(
+    path: PathLike,
+    output: PathLike | None = None,
+    *,
+    student: bool = False,
+    key: bool = False,
+    variants: int | None = None,
+    seed: int = 0,
+    templates: PathLike | None = None,
+) -> list[Path]:
+    """Writes a handout as .pdf, .html, .tex or .md, by default as a PDF beside it. Returns the copies' paths.
+
+    With `variants`, "sheet.pdf" stands for sheet-01.pdf, sheet-01-key.pdf and so on.
+    """
+    job = Build(path, output, student, key, variants, seed, templates)
+    written = job.write(job.files())
+    for warning in job.handout.warnings:
+        warnings.warn(str(warning), stacklevel=2)
+    return written

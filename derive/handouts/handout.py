@@ -1,0 +1,156 @@
+"""A handout, read, derived and checked once, from which any number of copies are made."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+
+from derive.checking.notes.check import check_document
+from derive.documents import model
+from derive.documents.model import Formula, Source
+from derive.documents.project import Projects
+from derive.documents.read import located as full_path
+from derive.documents.read import parse_document
+from derive.errors import DeriveError, Place
+from derive.handouts.claims import MARK_IT, WrongStep
+from derive.handouts.context import Context
+from derive.handouts.directives import Request
+from derive.handouts.formulas import rows_of, written
+from derive.handouts.front_matter import read_front_matter
+from derive.handouts.markup import Markup, parse_markdown
+from derive.handouts.page import Line, Lines, Maths, Prose
+from derive.handouts.scanning import Display, HandoutScanner
+from derive.handouts.working import Working, work
+from derive.latex.macros import Macros
+from derive.latex.plain import prose_to_unicode, to_unicode
+from derive.latex.tokens import Token, tokenize
+from derive.latex.write import latex
+
+
+class Handout:
+    def __init__(self, text: str, name: str, folder: Path) -> None:
+        self.source = source = Source(text, name)
+        self.front = read_front_matter(source)
+        self.warnings: list[DeriveError] = []
+        self.formulas: list[tuple[str, Place]] = []  # the teacher's own LaTeX, as it will be typeset
+        self.numbers: dict[str, str] = {}  # of the equations that have names
+        self.displays: dict[int, Lines] = {}  # these and the next two by slot
+        self.requests: dict[int, Request] = {}
+        self.workings: dict[int, Working] = {}
+        self._count = map(str, count(1))
+        self._inline: dict[int, Prose] = {}
+        self._cited: dict[int, str] = {}
+
+        scanner = HandoutScanner(source)
+        self.tree = parse_markdown(scanner.masked(self.front.end, len(text)))
+        body_items = len(scanner.items)
+        headers = {
+            key: HandoutScanner(Source(value, name), scanner.items).masked(0, len(value))
+            for key, (value, _) in self.front.texts.items()
+        }
+        projects = Projects()
+        document = replace(parse_document(text, name, projects), parts=tuple(scanner.parts))
+        settings = projects.of(full_path(name)).settings
+        self._context = Context(Macros(document.preamble), self.front.notation)
+        self._context.lets += settings.let
+        results: list[model.Part] = []
+        for slot, item in enumerate(scanner.items):
+            if isinstance(item, Request):
+                results += self._derive(slot, item)
+            elif isinstance(item, model.Macros):
+                self._context.macros.learn(item.text)
+                self._inline[slot] = []
+            else:
+                self._typeset(slot, item, None if slot < body_items else source.place(0, 3))
+        self._check(document, results, settings.let, settings.given)
+        self.markup = Markup(source, folder, self._inline, self.numbers)
+        self._inline.update({slot: self.markup.citation(name) for slot, name in self._cited.items()})
+        self.headers = {key: self.markup.prose(masked) for key, masked in headers.items()}
+        self.prose = scanner.prose
+
+    def _name(self, name: str, number: str, place: Place) -> None:
+        if self.numbers.setdefault(name, number) != number:
+            raise DeriveError(f"another equation is already named {name!r}", place)
+
+    def _derive(self, slot: int, request: Request) -> list[model.Part]:
+        """Returns the block's named result as a premise for the checker."""
+        self.requests[slot] = request
+        self._context.enter(request)
+        working = work(request, self._context, self.warnings.append)
+        if not working:
+            return []
+        self.workings[slot] = working
+        working.numbers = {step.label: next(self._count) for step in working.steps if step.label}
+        for name, label in working.names.items():
+            self._name(name, working.numbers[label], request.all("name", "label")[0].place)
+        end = request.directives[-1].place.end
+        values = working.values if request.all("name") else []
+        return [model.Directive(self.source, end, f"given {latex(value)}") for value in values]
+
+    def _typeset(self, slot: int, item: Formula | Display, place: Place | None) -> None:
+        formula = item.formula if isinstance(item, Display) else item
+        text, start = formula.source.text, formula.start
+        place = place or self.source.place(start, start + len(formula.text))
+        try:
+            tokens = [
+                Token(t.text, t.start + start, t.end + start, t.gap) for t in tokenize(formula.text, comments=True)
+            ]
+            tokens = self._context.macros.expand(_with_words_kept(tokens, text), text)
+            rows = rows_of(tokens, text) if isinstance(item, Display) else []
+            inline = "" if isinstance(item, Display) else written(tokens, text)
+        except DeriveError as error:
+            known = error.place and error.place.text is self.source.text
+            error.place = replace(error.place, file=self.source.file) if known and error.place else place
+            raise
+        if not isinstance(item, Display) or not rows:
+            self._inline[slot] = Maths(inline) if inline else []
+            if inline.startswith((r"\eqref{", r"\ref{")) and inline.index("}") == len(inline) - 1:
+                self._cited[slot] = inline.partition("{")[2][:-1]
+            elif inline:
+                self.formulas.append((inline, place))
+            return
+        if formula.label:
+            rows[-1] = rows[-1]._replace(labels=[*rows[-1].labels, formula.label], numbered=True)
+        lines: list[Line] = []
+        for row in rows:
+            number = row.tag or (next(self._count) if row.numbered else None)
+            for label in row.labels:
+                self._name(label, str(number), place)
+            lines.append(row.line._replace(number=number))
+            self.formulas += [(piece, place) for piece in (*row.line.left, *row.line.right)]
+        self.displays[slot] = Lines(lines, centred=True, is_claim=not item.deliberate)
+
+    def _check(
+        self, document: model.Document, results: list[model.Part], let: tuple[str, ...], given: tuple[str, ...]
+    ) -> None:
+        parts = list(document.parts)
+        for result in results:
+            later = (k for k, part in enumerate(parts) if part.start > result.start)
+            parts.insert(next(later, len(parts)), result)
+        for finding in check_document(replace(document, parts=tuple(parts)), let, given):
+            place, message = self.source.place(*finding.span), prose_to_unicode(finding.message)
+            if finding.verdict == "wrong":
+                mark = "write it as a display, and " * finding.inline + "put <!-- derive: deliberate --> before it."
+                fix = f"It holds as: {to_unicode(finding.fix)}\n" if finding.fix else ""
+                raise WrongStep(f"this step is wrong: {message}", place, fix + MARK_IT + mark)
+            if finding.verdict == "conditional" or (finding.verdict == "undecided" and not finding.inline):
+                verdict = "is conditional" if finding.verdict == "conditional" else "could not be checked"
+                self.warnings.append(DeriveError(f"this step {verdict}: {message}", place))
+
+
+def _with_words_kept(tokens: list[Token], text: str) -> list[Token]:
+    r"""Within \text, a letter such as ā or a dash is itself, and not the maths that it looks like."""
+    kept: list[Token] = []
+    depth = 0
+    for token in tokens:
+        original = text[token.start : token.end]
+        if depth and not original.isascii():
+            kept += [] if kept[-1].start == token.start else [token._replace(text=original)]
+            continue
+        opens = token.text == "{" and (
+            depth or (kept and kept[-1].text.startswith((r"\text", r"\mbox")) and "color" not in kept[-1].text)
+        )
+        depth += bool(opens) - bool(depth and token.text == "}")
+        kept.append(token)
+    return kept

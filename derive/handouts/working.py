@@ -1,0 +1,185 @@
+"""One block's derivation, with what the teacher has said about its steps."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import sympy
+
+from derive.engine import requests
+from derive.engine.record import Derivation, Step
+from derive.expressions.node import Node
+from derive.expressions.nodes import Equation
+from derive.handouts.claims import Warn, own_lines
+from derive.handouts.context import Context, Given, located
+from derive.handouts.directives import VERBS, Directive, Request
+from derive.handouts.page import Citation, Prose
+from derive.handouts.steps import Shown, continues, shares_line, shown_steps
+from derive.latex.plain import prose_to_unicode
+from derive.latex.scope import Scope
+
+PARTS = ("problem", "headings", "steps", "result", "conclusion", "example")
+_SOLVING = ("solve", "minimize", "maximize")
+_NEED_A_VERB = ("wrt", "subject-to", "stack", "small-case", "layout", "route")
+NEED_STEPS = (*_NEED_A_VERB, "detail", "name", "label", "reason", "remark", "heading", "because", "blank", "deliberate")
+Say = Callable[[Directive], Prose]  # the prose in a directive
+
+
+@dataclass
+class Working:
+    request: Request
+    derivation: Derivation
+    scope: Scope
+    givens: list[Given]
+    steps: list[Step] = field(default_factory=list)  # those that are shown
+    names: dict[str, str] = field(default_factory=dict)  # the teacher's name for a step's label
+    numbers: dict[str, str] = field(default_factory=dict)  # by label
+
+    @property
+    def hidden(self) -> set[str]:
+        return {directive.choice(PARTS) for directive in self.request.all("hide")}
+
+    @property
+    def values(self) -> list[Equation]:
+        """Each unknown that was solved for, with its value."""
+        derivation = self.derivation
+        if derivation.verb not in _SOLVING or not derivation.solved:
+            return []
+        results = derivation.result if isinstance(derivation.result, sympy.Tuple) else [derivation.result]
+        pairs = zip(derivation.unknowns, results, strict=False)
+        return [Equation(x, v) for x, v in pairs if len(results) == len(derivation.unknowns) and x.shape == v.shape]
+
+    def find(self, address: Directive) -> int:
+        """The step that is named by its line's number, by `result`, by its rule or by words of its reason."""
+        steps, wanted = self.steps, address.text.strip("\"'").lower()
+        lines = [k for k, step in enumerate(steps) if not shares_line(step, steps[k + 1 : k + 2])]
+        found = [
+            k
+            for count, k in enumerate(lines, 1)
+            if (wanted == str(count) if wanted.isdigit() else wanted and wanted in steps[k].reason.lower())
+            or wanted == steps[k].rule
+        ]
+        if wanted == "result":
+            found = [k for k in lines if steps[k].is_result][-1:] or lines[-1:]
+        if not found:
+            listing = "".join(f"\n{n:3}  {prose_to_unicode(steps[k].reason)}" for n, k in enumerate(lines, 1))
+            raise address.error(f"no line of this derivation is {address.text!r}", f"Its lines are:{listing}")
+        return found[0]
+
+    def shown(self, say: Say, numbers: Mapping[str, str]) -> list[Shown]:
+        """The steps as the notes show them."""
+        shown = shown_steps(self.steps, self.numbers)
+        for k, each in enumerate(shown):
+            used = [given.name for given in self.givens if given.name in numbers and _is_substituted(given, each.step)]
+            if used:
+                shown[k] = replace(each, reason=[each.reason, " ", Citation(numbers[str(used[0])])])
+            if "headings" in self.hidden or "steps" in self.hidden:
+                shown[k] = replace(shown[k], heading="", note="" if "steps" in self.hidden else each.note)
+            if "steps" in self.hidden:
+                shown[k] = replace(shown[k], reason="", opens=False)
+        for directive in self.request.all("reason", "remark", "heading"):
+            address, words = directive.halves()
+            if ":" not in directive.text:
+                raise directive.error("a colon is missing", f"Write `{directive.keyword} LINE: words`.")
+            k = self.find(address)
+            if directive.keyword == "heading" and k and shares_line(self.steps[k - 1], [self.steps[k]]):
+                k -= 1
+            shown[k] = replace(shown[k], **{directive.keyword: say(words)})  # type: ignore[arg-type]
+        lines, reasons = self.request.all("line"), self.request.all("because")
+        for directive in reasons:
+            later = sum(line.place.start > directive.place.start for line in lines)
+            if later == len(lines) or later >= len(shown):
+                raise directive.error("`because` gives the reason for the `line` above it, and there is none")
+            shown[-1 - later] = replace(shown[-1 - later], reason=say(directive))
+        return shown
+
+
+def _is_substituted(given: Given, step: Step) -> bool:
+    name = given.result.lhs if given.result else None
+    return step.before is not None and name in step.before.symbols and name not in step.expr.symbols
+
+
+def work(request: Request, context: Context, warn: Warn) -> Working | None:
+    """Derives what the block asks for, if it asks for anything."""
+    verb, lines = request.one(*VERBS), request.all("line")
+    asked = [verb] if verb else lines
+    if verb and lines:
+        raise lines[0].error("a block has either a verb or lines of your own", "Start another block.")
+    by_hand = not verb or verb.keyword == "verify"
+    if stray := request.all(*(NEED_STEPS if not asked else _NEED_A_VERB if by_hand else ("deliberate",))):
+        raise stray[0].error(f"this block has nothing for `{stray[0].keyword}` to apply to")
+    if not asked:
+        return None
+    with located([*asked, *request.directives]):
+        texts = [context.filled(directive) for directive in asked]
+        mentioned = [text.removeprefix("=").strip() for text in texts] + request.texts("subject-to")
+        givens = context.relevant(mentioned, request.texts("wrt"), request)
+        scope = context.scope(givens)
+        premises = [given.text for given in givens]
+        if verb and not by_hand:
+            options = _options(request, verb, context)
+            derivation = requests.run(verb.keyword, texts[0], scope, given=premises, **options)
+        else:
+            derivation = own_lines(asked, texts, premises, scope, bool(request.all("deliberate")), warn)
+        context.respell(scope)
+    detail = request.one("detail")
+    working = Working(request, derivation.at_detail(detail.text) if detail else derivation, scope, givens)  # type: ignore[arg-type]
+    _choose_steps(working)
+    if name := request.one("name"):
+        context.name(name.halves()[0].text, _value(working), working.values)
+    return working
+
+
+def _options(request: Request, verb: Directive, context: Context) -> dict[str, Any]:
+    options: dict[str, Any] = {}
+    for keyword in _NEED_A_VERB:
+        repeats = keyword in ("wrt", "subject-to", "stack")
+        if texts := [context.filled(directive) for directive in request.all(keyword)]:
+            options[keyword.replace("-", "_")] = texts if repeats else request.one(keyword) and texts[0]
+    if "wrt" not in options and verb.keyword not in ("expand", "simplify"):
+        raise verb.error(f"{verb.keyword} needs a variable", "End the line with `wrt` and the variable.")
+    if "layout" in context.notation and verb.keyword in ("diff", "hessian", "minimize", "maximize"):
+        options.setdefault("layout", context.notation["layout"])
+    return options
+
+
+def _value(working: Working) -> Node:
+    result = working.derivation.result
+    return result.rhs if working.derivation.verb == "lines" and isinstance(result, Equation) else result
+
+
+def _choose_steps(working: Working) -> None:
+    """Leaves out what is hidden, and labels the steps that the teacher names."""
+    request, steps = working.request, list(working.derivation.steps)
+    name = request.one("name")
+    if name and not any(step.is_result for step in steps):
+        steps[-1] = replace(steps[-1], is_result=True)
+    if "steps" in working.hidden:
+        starts = [k for k, step in enumerate(steps) if step.before is None]
+        results = [k for k, step in enumerate(steps) if step.is_result and "result" not in working.hidden]
+        steps = [step for k in results for step in _alone(steps[max(s for s in starts if s <= k)], steps[k])]
+    elif "result" in working.hidden:
+        steps = [replace(step, is_result=False) for step in steps]
+    working.steps = steps
+    for directive in request.all("name", "label"):
+        first, second = directive.halves()
+        word = first if directive is name else second
+        if not re.fullmatch(r"[^\W\d]([\w-]*\w)?", word.text):
+            form = "name WORD: Title" if directive is name else "label LINE: WORD"
+            raise directive.error("a name is one word", f"Write `{form}`.")
+        if steps:
+            marked = [k for k, step in enumerate(steps) if step.is_result] or [len(steps) - 1]
+            k = marked[-1] if directive is name else working.find(first)
+            steps[k] = replace(steps[k], label=steps[k].label or f"@{word.text}")
+            working.names[word.text] = str(steps[k].label)
+
+
+def _alone(start: Step, result: Step) -> list[Step]:
+    """A result, with the start of its chain if it needs one."""
+    if not continues(result):
+        return [result]
+    first = start.expr.lhs if isinstance(start.expr, Equation) else start.expr
+    return [Step(first), replace(result, heading=None, note=None)]
