@@ -25,6 +25,15 @@ def length(node: Node) -> int:
         return inside + sum(2 for arg in args if isinstance(arg, (*_LOOSE, n.Mul)))
     if kind in (n.Transpose, n.Inverse, n.Pow):
         return inside + _OWN[kind] + 2 * isinstance(args[0], (*_LOOSE, n.Mul, n.Div, n.Binder))
+    if kind is n.Div and any(type(t) is n.Div for arg in args for t in _unsigned_terms(arg)):
+        return inside + 5  # a fraction in a fraction reads worse than its symbols suggest
     if kind in (n.Neg, n.Div, n.Member, n.Entry, n.Hadamard, n.Kronecker):
         return inside + max(1, len(args) - 1) + 2 * (kind is n.Neg and type(args[0]) is n.Add)
     return inside + _OWN.get(kind, 3)
+
+
+def _unsigned_terms(node: Node) -> list[Node]:
+    """The factors of its terms, looking through brackets."""
+    return (
+        [part for arg in node.args for part in _unsigned_terms(arg)] if type(node) in (n.Add, n.Neg, n.Mul) else [node]
+    )

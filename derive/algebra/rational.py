@@ -14,7 +14,7 @@ from derive.algebra.likeness import merge_powers, multiple, signature
 from derive.algebra.terms import Power, Rational, Term, exact, join, leading_positive, ratio, scaled, split
 from derive.errors import LimitError
 from derive.expressions import nodes as n
-from derive.expressions.build import ZERO, neg
+from derive.expressions.build import ONE, ZERO, neg
 from derive.expressions.node import Node
 
 Polynomial = Any  # flint.fmpq_mpoly
@@ -95,6 +95,8 @@ class Field:
             join(Term(_fraction(c), tuple((b, exact(root * int(k))) for (b, root), k in zip(self.atoms, ks) if k)))  # noqa: B905
             for ks, c in polynomial.terms()
         ]
+        if len(parts) == 2 and parts[1] == ONE and isinstance(parts[0], n.Call):
+            parts.reverse()  # 1 + exp(x)
         return leading_positive(parts) if parts else ZERO
 
     def coefficients(self, polynomial: Polynomial, slot: int) -> list[Node]:
@@ -151,7 +153,8 @@ def shortest_fraction(scalar: Node) -> Node:
         field = Field(scalar)
         forms = [scalar, *field.forms(scalar)]
         if any(isinstance(atom, n.Call) and atom.name == "exp" for atom, _ in field.atoms):
-            forms += Field(scalar, flip=True).forms(scalar)
+            turned = min(Field(scalar, flip=True).forms(scalar), key=length)
+            forms += [turned] if length(turned) < min(map(length, forms)) - 2 else []
     except (LimitError, ZeroDivisionError):
         return scalar
     return min(forms, key=length)

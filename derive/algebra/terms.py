@@ -190,6 +190,8 @@ def rebuilt(node: Node, args: Sequence[Node]) -> Node:
         return transpose(args[0])
     if kind is n.Div and args[1] == ONE:
         return args[0]
+    if kind in (n.Sum, n.Trace) and type(args[0]) is n.Neg:
+        return neg(rebuilt(node, [args[0].args[0], *args[1:]]))
     if kind is n.Hadamard:
         args = [f for arg in args for f in (arg.args if type(arg) is n.Hadamard else (arg,))]
     new = node.rebuild(args)

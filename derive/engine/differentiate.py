@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from derive.engine.gradient import read_gradient
 from derive.engine.jacobian import read_jacobian
 from derive.engine.sheet import Sheet
-from derive.engine.simplify import shorten
+from derive.engine.simplify import shorten, tidy
 from derive.errors import DeriveError
 from derive.expressions import nodes as n
 from derive.expressions.build import is_zero, zero
@@ -32,9 +34,9 @@ def apply_derivative_rules(sheet: Sheet, *stages: str) -> bool:
         if not sheet.rewrite(*stages, once=True) and not linear:
             return False
         last = sheet.steps[-1]
-        if start > first and last.rule != "linearity":
+        if linear and start > first and last.rule != "linearity":
             sheet.merge(start, last.reason, last.rule)
-        sheet.rewrite("arithmetic")
+        sheet.polish("arithmetic", "powers")
     return True
 
 
@@ -47,7 +49,7 @@ def prepare(sheet: Sheet, variable: Node) -> None:
     ) else None
 
 
-def differentiate(sheet: Sheet, *, short: bool = True) -> Node:
+def differentiate(sheet: Sheet, then: Callable[[Sheet], object] = shorten) -> Node:
     """Works out the derivative that is the sheet's last line, and returns it."""
     wanted = sheet.line
     assert isinstance(wanted, n.Derivative)
@@ -56,7 +58,7 @@ def differentiate(sheet: Sheet, *, short: bool = True) -> Node:
     if wanted.flipped or not apply_derivative_rules(sheet, *stages):
         sheet.restore(start)
         _by_differentials(sheet, wanted)
-    shorten(sheet) if short else None
+    then(sheet)
     return sheet.line
 
 
@@ -83,7 +85,7 @@ def _by_differentials(sheet: Sheet, wanted: n.Derivative) -> None:
 
 def derivative_of(sheet: Sheet, f: Node, variable: Node) -> Node:
     """The derivative, with no line written."""
-    return differentiate(sheet.scratch(n.Derivative(f, variable)), short=False)
+    return differentiate(sheet.scratch(n.Derivative(f, variable)), then=tidy)
 
 
 def evaluate_derivatives(sheet: Sheet) -> None:
@@ -92,10 +94,10 @@ def evaluate_derivatives(sheet: Sheet) -> None:
         inner = next(p for p in subterms(sheet.line) if is_derivative(p) and not has_derivative(p.args[0]))
         aside = sheet.scratch(inner)
         if isinstance(inner, n.Derivative):
-            differentiate(aside, short=False)
+            differentiate(aside, then=tidy)
         elif not apply_derivative_rules(aside, *_ORDERED):
             raise DeriveError(f"there is no rule to differentiate {latex(inner.args[0])}")
-        in_place = all(step.before is not None for step in aside.steps[1:]) and aside.steps[0].expr == inner
+        in_place = aside.is_one_chain
         for step in aside.steps[1:] if in_place else aside.steps[-1:]:
             assert step.rule
             new = _put(sheet.line, inner, step.expr)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from derive.algebra.rational import shortest_fraction
 from derive.algebra.signs import POSITIVE, definiteness, has_property, properties
 from derive.algebra.terms import split
 from derive.expressions import nodes as n
@@ -35,7 +36,9 @@ def _demands(expr: Node) -> Iterator[tuple[Node, str]]:
 
 
 def _is_met(part: Node, kind: str) -> bool:
-    return has_property(part, kind) or ("nonzero" in kind and has_property(part, "positive"))
+    if has_property(part, kind) or ("nonzero" in kind and has_property(part, "positive")):
+        return True
+    return type(part) is n.Add and part.scalar and has_property(shortest_fraction(part), "positive")
 
 
 def domain_conditions(*exprs: Node) -> list[str]:

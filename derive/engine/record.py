@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, Self
@@ -15,6 +16,9 @@ Detail = Literal["brief", "normal", "full"]
 Optimum = Literal["global", "local", "stationary"]
 
 
+_CLAIM = re.compile(r" (?=> 0$|\\[gn]e 0$|is )")
+
+
 class Condition(str):
     """Something that a step needs, as text: "X^T X is invertible". `prose` marks its maths with $."""
 
@@ -25,6 +29,14 @@ class Condition(str):
         self = super().__new__(cls, prose.replace("$", ""))
         self.prose = prose
         return self
+
+    @property
+    def subject(self) -> str:
+        return _CLAIM.split(self, maxsplit=1)[0]
+
+    @property
+    def claim(self) -> str:
+        return self[len(self.subject) + 1 :]
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +88,12 @@ class Derivation:
 
     @cached_property
     def conditions(self) -> tuple[Condition, ...]:
-        return tuple(dict.fromkeys(condition for step in self.record for condition in step.conditions))
+        """All that the steps need, less what a stronger condition on the same thing implies."""
+        stated = dict.fromkeys(condition for step in self.record for condition in step.conditions)
+        strong = {c.subject for c in stated if c.claim.startswith(("> 0", "is positive definite"))}
+        return tuple(
+            c for c in stated if c.subject not in strong or c.claim not in (r"\ne 0", r"\ge 0", "is invertible")
+        )
 
     def at_detail(self, detail: Detail) -> Self:
         return replace(self, detail=detail)

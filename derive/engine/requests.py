@@ -13,6 +13,7 @@ import sympy
 from derive import limits
 from derive.engine import algebra, derivatives
 from derive.engine.compounds import StandIns
+from derive.engine.optima.kinds import MAXIMUM, MINIMUM
 from derive.engine.optima.optimise import optimise
 from derive.engine.premises import definitions, depending_on, equations, foldings, unfolded
 from derive.engine.problem import Answer, Problem
@@ -46,8 +47,8 @@ VERBS = {
     "diff": Verb(derivatives.diff, "The derivative with respect to {}"),
     "hessian": Verb(derivatives.hessian, "The Hessian with respect to {}", scalar=True),
     "solve": Verb(algebra.solve, "Solving for {}"),
-    "minimize": Verb(partial(optimise, sign=1), "Minimising over {}", scalar=True),
-    "maximize": Verb(partial(optimise, sign=-1), "Maximising over {}", scalar=True),
+    "minimize": Verb(partial(optimise, aim=MINIMUM), "Minimising over {}", scalar=True),
+    "maximize": Verb(partial(optimise, aim=MAXIMUM), "Maximising over {}", scalar=True),
     "start": Verb(algebra.start, "A derivation"),
     "complete-square": Verb(complete_square, "Completing the square in {}", scalar=True),
 }

@@ -19,6 +19,10 @@ from derive.oracle.oracle import Oracle
 from derive.rules.catalogue import RULES, select
 from derive.rules.rule import Focus, Rule
 
+# Lines that only clear up after brackets were opened are folded into the line that opened them.
+_OPENING = ("multiply-out", "sum-split", "trace-sum")
+_AFTER_OPENING = ("minus-bracket", "powers")
+
 Claim = tuple[Node, Node]  # two expressions that must be equal
 
 
@@ -41,6 +45,11 @@ class Sheet:
     @property
     def line(self) -> Node:
         return self.steps[-1].expr
+
+    @property
+    def is_one_chain(self) -> bool:
+        """Whether each line follows from the one before it."""
+        return all(step.before is not None for step in self.steps[1:])
 
     def scratch(self, start: Node) -> Sheet:
         """A sheet for work that is not shown."""
@@ -143,13 +152,20 @@ class Sheet:
                 raise LimitError(f"this needs more than {limits.STEPS} rewrites", hint="Derive it in parts.")
             last = self.steps[-1]
             repeats = len(self.steps) > start and (last.rule, last.reason) == (rule.name, reason or rule.reason)
-            if repeats or (rule.name == "arithmetic" and last.rule and not last.label and not self._opening):
+            minor = rule.name == "arithmetic" or (rule.name in _AFTER_OPENING and last.rule in _OPENING)
+            if repeats or (minor and last.rule and not last.label and not self._opening):
                 self._polish(new, conditions)
             else:
                 self.advance(new, rule.name, reason, conditions)
             if once and rule.name != "arithmetic":
                 break
         return len(seen) > 1
+
+    def polish(self, *names: str) -> None:
+        """Applies the rules to the last line in place, as one does without remark."""
+        aside = self.scratch(self.line)
+        if aside.rewrite(*names):
+            self._polish(aside.line, ())
 
     def _polish(self, new: Node, conditions: Iterable[str]) -> None:
         """Replaces the last line by a neater form of it."""

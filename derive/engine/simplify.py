@@ -46,9 +46,9 @@ def tidied(sheet: Sheet, expr: Node) -> Node:
     return scratch.line
 
 
-def shortest(sheet: Sheet, *routes: Callable[[Sheet], object], margin: int = 1) -> None:
-    """Takes the route that ends in the shortest line. A later one must win by the margin."""
-    start, best, least = sheet.mark(), None, 0
+def shortest(sheet: Sheet, *routes: Callable[[Sheet], object], margin: int = 1, per_line: float = 0) -> None:
+    """Takes the route that ends in the shortest line. A later one must win by the margin, and pay for its lines."""
+    start, best, least = sheet.mark(), None, 0.0
     for route in routes:
         try:
             route(sheet)
@@ -56,8 +56,9 @@ def shortest(sheet: Sheet, *routes: Callable[[Sheet], object], margin: int = 1) 
             if best is None:
                 raise
         else:
-            if best is None or length(sheet.line) <= least - margin:
-                best, least = sheet.mark(), length(sheet.line)
+            cost = length(sheet.line) + per_line * len(sheet.steps)
+            if best is None or cost <= least - margin:
+                best, least = sheet.mark(), cost
         sheet.restore(start)
     sheet.restore(best or start)
 
@@ -70,7 +71,7 @@ def shorten(sheet: Sheet) -> None:
         routes.append(_open_and_close)
     if _has(sheet.line, (n.Inverse, n.Det, n.Kronecker, n.Vec)):
         routes.append(_unpack)
-    shortest(sheet, *routes, margin=2)
+    shortest(sheet, *routes, margin=1, per_line=0.75)
 
 
 def shortened(sheet: Sheet, expr: Node) -> Node:
@@ -80,7 +81,7 @@ def shortened(sheet: Sheet, expr: Node) -> Node:
 
 
 def _close(sheet: Sheet) -> None:
-    sheet.rewrite(*TIDY, "minus-bracket", "fractions", "matrix-powers", "factor")
+    sheet.rewrite(*TIDY, "minus-bracket", "fractions", "matrix-powers", "factor-number", "factor")
     if _has(sheet.line, (n.Sum,)) and type(sheet.line) is n.Add:
         shortest(sheet, tidy, lambda s: s.rewrite("sum-merge", "fractions", "factor") and tidy(s), margin=2)
 

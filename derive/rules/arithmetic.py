@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
+from itertools import pairwise
 
 from derive.algebra.length import length
 from derive.algebra.likeness import merge_powers, same, signature
@@ -69,12 +70,11 @@ def _matrix_powers(node: Node, _: Focus) -> Node | None:
         k = value_of(factor.args[1]) if type(factor) is n.Pow else None
         return (factor.args[0], k) if k is not None else (factor, 1)
 
-    term = split(node)
-    for k, (a, b) in enumerate(zip(term.chain, term.chain[1:], strict=False)):
-        if a.shape == b.shape:
+    for k, (a, b) in enumerate(pairwise(node.args)):
+        if a.shape == b.shape and not a.scalar:
             (base, i), (other, j) = parts(a), parts(b)
             if same(base, other):
-                return join(term._replace(chain=(*term.chain[:k], power(base, i + j), *term.chain[k + 2 :])))
+                return mul(*node.args[:k], power(base, i + j), *node.args[k + 2 :])
     return None
 
 

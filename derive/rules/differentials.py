@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from derive.algebra.terms import Term, join, rebuilt, split
 from derive.expressions import nodes as n
 from derive.expressions.build import ONE, add, mul, neg, number, power, subtract, transpose, value_of, zero
@@ -15,8 +17,15 @@ _DERIVATIVES = (n.Derivative, n.Differential)
 _LINEAR = (n.Transpose, n.Trace, n.Diag, n.Vec, n.Entry, n.Expectation, n.Stack)
 
 
-def _linearity(node: Node, _: Focus) -> Node | None:
-    return _pushed(node) if is_derivative(node) else None
+def _linearity(node: Node, _: Focus) -> Node | Rewrite | None:
+    if not is_derivative(node):
+        return None
+    f = node.args[0]
+    if type(f) is n.Add or any(type(base) in (n.Add, n.Sum) for base in (*split(f).chain, *dict(split(f).scalars))):
+        return _pushed(node)
+    return Rewrite(
+        _pushed(node), r"$\mathrm{d}$ is linear" if type(node) is n.Differential else "the derivative is linear"
+    )
 
 
 def _pushed(node: Node) -> Node:
@@ -30,8 +39,8 @@ def _pushed(node: Node) -> Node:
 
     if not depends(f, variable):
         return zero(node.shape)
-    if f == variable and f.scalar:
-        return ONE
+    if f == variable:
+        return derivative_like(node, f)
     if type(f) in (n.Add, n.Neg):
         return rebuilt(f, [d(arg) for arg in f.args])
     if type(f) is n.Sum:
@@ -46,7 +55,7 @@ def _pushed(node: Node) -> Node:
         if constant != Term():
             return join(constant.times(split(d(join(varying)))))
     if not keeps_order(node):
-        return node
+        return _pushed_in_jacobian(node, d)
     if type(f) in _LINEAR or type(f) is n.Block:
         count = len(f.args) if type(f) is n.Block else 1
         return rebuilt(f, [*map(d, f.args[:count]), *f.args[count:]])
@@ -57,6 +66,20 @@ def _pushed(node: Node) -> Node:
     if type(f) is n.Div and not depends(f.args[1], variable):
         return rebuilt(f, [d(f.args[0]), f.args[1]])
     return node
+
+
+def _pushed_in_jacobian(node: Node, d: Callable[[Node], Node]) -> Node:
+    """A constant matrix comes out on the left. A constant column times a scalar gives an outer product."""
+    f, variable = node.args
+    term = split(f)
+    if f.scalar or not term.chain:
+        return node
+    if term.scalars and not any(depends(factor, variable) for factor in term.chain):
+        return mul(*term.chain, transpose(d(join(term.scale))))
+    last = term.chain[-1]
+    if term.scalars or last in (f, variable) or any(depends(factor, variable) for factor in term.chain[:-1]):
+        return node
+    return mul(*term.chain[:-1], d(last))
 
 
 def _one_member(node: Node, _: Focus) -> Node | None:
@@ -91,6 +114,8 @@ def _quotient(node: Node, _: Focus) -> Node | Rewrite | None:
     if not is_derivative(node) or type(f) is not n.Div or not (keeps_order(node) or f.scalar):
         return None
     u, v = f.args
+    if u == ONE and type(v) is n.Pow and value_of(v.args[1]):
+        return None  # the power rule is shorter
     du, dv = derivative_like(node, u), derivative_like(node, v)
     if not v.scalar:
         return subtract(rebuilt(f, [du, v]), n.Div(hadamard(u, dv), hadamard(v, v)))
@@ -98,12 +123,14 @@ def _quotient(node: Node, _: Focus) -> Node | Rewrite | None:
         neg(join(split(n.Div(u, power(v, 2))).times(split(dv)))) if u.scalar else neg(mul(n.Div(dv, power(v, 2)), u))
     )
     if not depends(u, variable):
-        return Rewrite(second, r"chain rule: $(1/v)' = -v'/v^2$")
+        return Rewrite(second, "$(1/v)' = -1/v^2$" if v == variable else "chain rule: $(1/v)' = -v'/v^2$")
     return add(mul(n.Div(ONE, v), du), second)
 
 
 def _power(node: Node, _: Focus) -> Node | Rewrite | None:
     f, variable = node.args
+    if type(f) is n.Div and f.args[0] == ONE and type(f.args[1]) is n.Pow and value_of(f.args[1].args[1]):
+        f = n.Pow(f.args[1].args[0], neg(f.args[1].args[1]))
     if not is_derivative(node) or type(f) is not n.Pow:
         return None
     base, exponent = f.args
@@ -116,7 +143,7 @@ def _power(node: Node, _: Focus) -> Node | Rewrite | None:
         terms = [mul(power(unit, j), du, power(unit, count - 1 - j)) for j in range(count)]
         return Rewrite(add(*terms) if terms else zero(f.shape), "product rule, factor by factor")
     lower = number(k - 1) if k is not None else subtract(exponent, ONE)
-    by_base = mul(exponent, power(base, lower), derivative_like(node, base))
+    by_base = mul(exponent, join(split(power(base, lower))), derivative_like(node, base))
     if not depends(exponent, variable):
         return Rewrite(by_base, "power rule") if base == variable else by_base
     by_exponent = mul(f, n.Call("log", base), derivative_like(node, exponent))

@@ -8,13 +8,26 @@ from math import gcd, lcm
 
 from derive.algebra.length import length
 from derive.algebra.likeness import merge_powers, same, signature
-from derive.algebra.terms import Power, Term, chain_product, exact, join, leading_positive, split, with_inner_products
+from derive.algebra.terms import (
+    Power,
+    Term,
+    chain_product,
+    exact,
+    join,
+    leading_positive,
+    ratio,
+    scaled,
+    split,
+    with_inner_products,
+)
 from derive.expressions import nodes as n
 from derive.expressions.build import add, mul
 from derive.expressions.node import Node
+from derive.expressions.walk import subterms
 from derive.rules.rule import Focus, Rule
 
 _WORTHWHILE = 3  # symbols that a new bracket must save
+_NEW_IDENTITY = 8  # and what more it must save if an I has to stand in it
 _MOST_TERMS = 12
 
 
@@ -97,16 +110,44 @@ def _factor(node: Node, _: Focus) -> Node | None:
         for group in _groups(parts):
             for taken in _factored([parts[place] for place in group]):
                 others = [taken if k == group[0] else t for k, t in enumerate(node.args) if k not in group[1:]]
-                if length(candidate := add(*others)) < shortest:
-                    best, shortest = candidate, length(candidate)
+                candidate = add(*others)
+                cost = length(candidate) + _NEW_IDENTITY * max(0, _identities(candidate) - _identities(node))
+                if cost < shortest:
+                    best, shortest = candidate, cost
     return best
+
+
+def _identities(node: Node) -> int:
+    return sum(type(part) is n.Identity for part in subterms(node))
+
+
+def _take_out_number(node: Node, _: Focus) -> Node | None:
+    """From a bracket that is a factor: a common number or minus sign, where that is shorter."""
+    for place, factor in enumerate(node.args[:1] if type(node) is n.Div else node.args):
+        if type(factor) is n.Add:
+            parts = [split(term) for term in factor.args]
+            c = common_scale(parts).coefficient * (-1 if all(part.coefficient < 0 for part in parts) else 1)
+            bracket = leading_positive([scaled(term, ratio(1, c)) for term in factor.args])
+            if bracket != factor:
+                new = scaled(node.rebuild([*node.args[:place], bracket, *node.args[place + 1 :]]), c)
+                if length(new) < length(node):
+                    return new
+    return None
 
 
 RULES = [
     Rule(
+        "factor-number",
+        r"\frac{1}{2} A (2x + 2y) = A (x + y)",
+        "A: m x n; x: n; y: n",
+        "take the number out of the bracket",
+        function=_take_out_number,
+        on=(n.Mul, n.Div),
+    ),
+    Rule(
         "factor",
-        "ABCD + ABCE = ABC(D + E)",
-        "A: m x n; B: n x p; C: p x q; D: q x r; E: q x r",
+        "A^T B C x + A^T B C y = A^T B C (x + y)",
+        "A: n x m; B: n x p; C: p x q; x: q; y: q",
         "take out the common factor",
         function=_factor,
         on=(n.Add,),

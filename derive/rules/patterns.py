@@ -9,7 +9,7 @@ from derive.algebra.likeness import same
 from derive.algebra.signs import has_property
 from derive.algebra.terms import flipped, rebuilt
 from derive.expressions import nodes as n
-from derive.expressions.build import identity, mul, ones, power, size, zero
+from derive.expressions.build import ONE, identity, mul, ones, power, size, transpose, zero
 from derive.expressions.node import Node, memoised
 from derive.expressions.shapes import Compound, Dim, add_dims, monomials, multiply_dims
 from derive.latex.scope import Scope
@@ -58,6 +58,10 @@ def keeps_order(node: Node) -> bool:
 
 def derivative_like(example: Node, operand: Node) -> Node:
     """The example's derivative or differential of another operand: zero if that is constant."""
+    if operand == example.args[1] and operand.scalar and type(example) is n.Derivative:
+        return ONE
+    if type(operand) is n.Transpose and keeps_order(example):
+        return transpose(derivative_like(example, operand.arg))
     node = example.rebuild((operand, example.args[1]))
     return node if depends(operand, example.args[1]) else zero(node.shape)
 

@@ -120,6 +120,8 @@ def needing(node: Node, kind: str) -> tuple[str, ...]:
         return ()
     if kind == "positive":
         return (f"${latex(node)} > 0$",)
+    if kind == "nonnegative":
+        return (rf"${latex(node)} \ge 0$",)
     if kind == "nonzero" or (kind == "invertible" and node.scalar):
         return (rf"${latex(node)} \ne 0$",)
     return (f"${latex(node)}$ is {kind}",)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from derive.algebra.likeness import is_symmetric, same
 from derive.algebra.terms import leading_positive, split
 from derive.engine.domains import is_affine
+from derive.engine.optima.kinds import MINIMUM, Aim
 from derive.engine.problem import Answer, Problem
 from derive.engine.sheet import Sheet
 from derive.engine.simplify import tidied
@@ -25,7 +26,7 @@ _MATRIX_NAMES = (r"\Lambda", r"\Gamma", r"\Xi")
 
 
 def lagrangian(
-    sheet: Sheet, f: Node, constraints: Sequence[Node], problem: Problem, sign: int
+    sheet: Sheet, f: Node, constraints: Sequence[Node], problem: Problem, aim: Aim
 ) -> tuple[Node, list[Node]]:
     """Writes the Lagrangian, and returns it with its multipliers."""
     symbols = ordered_symbols(f, *constraints, *problem.premises)
@@ -43,7 +44,7 @@ def lagrangian(
         held = ["symmetric"] if not gap.scalar and is_symmetric(gap) else []
         multiplier = n.Symbol(name, gap.shape, held, notation=symbols[0].notation)
         term = trace(mul(multiplier if held else transpose(multiplier), gap))
-        parts.append(term if sign > 0 and is_affine(gap, problem.unknowns) else neg(term))
+        parts.append(term if aim is MINIMUM and is_affine(gap, problem.unknowns) else neg(term))
         multipliers.append(multiplier)
     names = " and ".join(f"${latex(multiplier)}$" for multiplier in multipliers)
     several = "s" * (len(multipliers) > 1)
@@ -53,7 +54,7 @@ def lagrangian(
 
 
 def eigenproblem(
-    sheet: Sheet, stationary: list[Stated], problem: Problem, multipliers: list[Node], sign: int
+    sheet: Sheet, stationary: list[Stated], problem: Problem, multipliers: list[Node], aim: Aim
 ) -> Answer | None:
     """Where the stationarity equation is linear with no constant term, it ends as A x = lambda B x."""
     x, start = problem.unknowns[0], sheet.mark()
@@ -88,7 +89,7 @@ def eigenproblem(
             )
             said = (
                 f"${latex(x)}$ is {what}, so there is no closed form. Multiplying by ${latex(transpose(x))}$ shows that the "
-                f"objective then equals ${latex(eigenvalue)}$: take the {'smallest' if sign > 0 else 'largest'} eigenvalue."
+                f"objective then equals ${latex(eigenvalue)}$: take the {'smallest' if aim is MINIMUM else 'largest'} eigenvalue."
             )
     return Answer(sheet.line, False, "stationary", said)
 

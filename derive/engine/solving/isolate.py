@@ -5,6 +5,7 @@ from __future__ import annotations
 from derive.algebra.rational import vanishes
 from derive.algebra.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, properties, signs
 from derive.algebra.terms import split
+from derive.engine.optima.forms import sign_of
 from derive.engine.premises import replaced
 from derive.engine.sheet import Sheet
 from derive.engine.simplify import shorten, shortened, tidied
@@ -85,7 +86,8 @@ def _move(sheet: Sheet, x: Node) -> bool:
         return True
     if not _is_nested(sheet.line, x) and not _is_product(sheet.line, x) and linear.expose(sheet, x):
         return True
-    if linear.linear_terms(sheet.line, x):
+    parts = linear.linear_terms(sheet.line, x)
+    if parts and not (type(parts[0].carrier) is n.Inverse and any(part.left or part.right for part in parts)):
         moves = (linear.separate, linear.take_out_unknown, linear.invert, roots.undo)
         if any(move(sheet, x) for move in moves):
             return True
@@ -145,20 +147,15 @@ def _discard(sheet: Sheet, x: Node, original: Node) -> None:
         sheet.advance(either([case for case in cases if case not in objections]), "zero-product", short, claims=())
 
 
-def _sign(value: Node) -> frozenset[int]:
-    """By its form or, for a plain number, by working it out."""
-    return signs(value) if value.symbols else frozenset(Oracle().signs(value)) or signs(value)
-
-
 def _objection(sheet: Sheet, x: Node, value: Node, original: Node) -> str | None:
     if not x.scalar:
         return None
     held = properties(x)
-    if held & {"positive", "probability"} and _sign(value) <= NONPOSITIVE:
+    if held & {"positive", "probability"} and sign_of(value) <= NONPOSITIVE:
         return f"${latex(x)}$ is positive"
-    if "nonnegative" in held and _sign(value) == NEGATIVE:
+    if "nonnegative" in held and sign_of(value) == NEGATIVE:
         return f"${latex(x)}$ is not negative"
-    if "probability" in held and _sign(shortened(sheet, subtract(value, ONE))) <= NONNEGATIVE:
+    if "probability" in held and sign_of(shortened(sheet, subtract(value, ONE))) <= NONNEGATIVE:
         return f"${latex(x)}$ is less than 1"
     for part in subterms(original):
         if part.args and part.scalar and depends(part, x):
@@ -166,7 +163,7 @@ def _objection(sheet: Sheet, x: Node, value: Node, original: Node) -> str | None
                 inside = base.args[0] if isinstance(base, n.Call) and base.name == "log" else None
                 if k < 0 and vanishes(replaced(base, {x: value})):
                     return "it makes a denominator zero"
-                if inside is not None and _sign(tidied(sheet, replaced(inside, {x: value}))) <= NONPOSITIVE:
+                if inside is not None and sign_of(tidied(sheet, replaced(inside, {x: value}))) <= NONPOSITIVE:
                     return "a logarithm is undefined there"
     if (
         not value.symbols

@@ -158,7 +158,9 @@ def separate(sheet: Sheet, x: Node) -> bool:
         return False
     moved = [term for term in (*terms(left), *map(neg, terms(right))) if not is_zero(term)]
     held, others = ([t for t in moved if depends(t, x) is wanted] for wanted in (True, False))
-    turn = 2 * sum(type(term) is n.Neg for term in held) > len(held) or (not depends(left, x) and type(held[0]) is n.Neg)
+    turn = 2 * sum(type(term) is n.Neg for term in held) > len(held) or (
+        not depends(left, x) and type(held[0]) is n.Neg
+    )
     held, others = ([*map(neg, held)], others) if turn else (held, [*map(neg, others)])
     new = n.Equation(leading_positive(held), leading_positive(others) if others else zero(left.shape))
     reason = (
