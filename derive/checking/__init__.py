@@ -1,0 +1,1 @@
+"""Claims, context and verdicts."""

@@ -1,0 +1,1 @@
+"""Checking a document: its steps, their context, and a verdict for each."""

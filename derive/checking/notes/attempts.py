@@ -1,0 +1,132 @@
+"""One reading of a step with its premises, and the search for a way in which it holds."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, islice
+
+from derive.checking.notes import search
+from derive.checking.notes.context import Relevant
+from derive.checking.notes.dependence import root
+from derive.checking.notes.facts import Fact
+from derive.checking.notes.search import Constraint, State, Support
+from derive.checking.notes.senses import Sense
+from derive.checking.notes.trials import Trials
+from derive.checking.notes.unfolding import Rule, atoms, is_name, rules
+from derive.errors import DeriveError, LimitError
+from derive.expressions.node import Node
+from derive.expressions.nodes import Equation, Normal
+from derive.latex.scope import Reading, Scope
+from derive.latex.syntax import Tree
+from derive.oracle.definitions import as_moment, symbol_of
+
+_CONSTRAINED = 6  # ways to impose equations that are tried on a step
+
+
+@dataclass(frozen=True)
+class Success:
+    attempt: Attempt
+    state: State
+    sense: Sense
+
+    @property
+    def facts(self) -> list[Fact]:
+        return self.state.support.facts
+
+
+class Attempt:
+    def __init__(self, reading: Reading, facts: Sequence[Fact], relevant: Relevant, trials: Trials) -> None:
+        self.reading, self.trials = reading, trials
+        self.left, self.right = reading.nodes[0].args
+        self.nodes = dict(zip(facts, reading.nodes[1:], strict=True))
+        self.rules: list[Rule[Fact]] = [
+            rule
+            for fact in dict.fromkeys([*relevant.definitions, *relevant.equations])
+            if fact in self.nodes and fact.role != "stationary"
+            for rule in rules(self.nodes[fact].args[0], self.nodes[fact].args[1], fact)
+        ]
+        self.constraints = [Constraint(self.nodes[fact], fact) for fact in relevant.equations if fact in self.nodes]
+        self.moments = _moments([Constraint(self.nodes[fact], fact) for fact in relevant.moments if fact in self.nodes])
+        trials.defined = {name.name for rule in self.rules if is_name(rule.pattern) and (name := root(rule.pattern))}
+
+    @cached_property
+    def start(self) -> State:
+        imposed = tuple(moment.node for moment in self.moments)
+        return State(Support((), self.moments), (self.left, self.right), imposed, len(imposed))
+
+    def states(self, is_head: bool) -> Iterator[State]:
+        """The first step of a chain is likeliest to follow from an equation, and a later one from definitions."""
+        if is_head and self.constraints:
+            first = search.under(self.start, self.constraints[:1])
+            if _is_promising(first):
+                yield first
+        yield from search.unfoldings(self.start, self.rules)
+        own = atoms(self.left) | atoms(self.right)
+        near = [c for c in self.constraints if c not in self.moments and not own.isdisjoint(atoms(c.node))]
+        yield from islice(filter(_is_promising, search.constrained(self.start, self.rules, near)), _CONSTRAINED)
+
+    def run(self, is_head: bool) -> Success | None:
+        for state in self.states(is_head):
+            if sense := self.trials.holds(state):
+                return self._pruned(Success(self, state, sense))
+        return None
+
+    def _pruned(self, found: Success) -> Success:
+        """The same without any premise that the step can do without."""
+        while len(found.facts) > 1 or found.state.background:
+            for support in found.state.support.smaller():
+                state = State.of(self.left, self.right, support, self.moments)
+                if sense := self.trials.holds(state):
+                    found = Success(self, state, sense)
+                    break
+            else:
+                break
+        return found
+
+
+def _is_promising(state: State) -> bool:
+    """Whether the constraints speak of the step's unknowns, and of few others."""
+    own, held = (frozenset().union(*map(atoms, nodes)) for nodes in (state.sides, state.imposed[state.background :]))
+    return len(state.unmatched) <= 1 or (held <= own and atoms(state.sides[0]) >= atoms(state.sides[1]))
+
+
+def _moments(stated: list[Constraint]) -> tuple[Constraint, ...]:
+    """The latest statement of each moment that the oracle can give to a random symbol."""
+    found: dict[tuple[Node | None, ...], Constraint] = {}
+    for constraint in stated:
+        node = constraint.node
+        if type(node) is Normal and (name := symbol_of(node.args[0])):
+            keys = [(name,), (name, name)]
+        elif type(node) is Equation and (moment := as_moment(*node.args)):
+            keys = [tuple(map(symbol_of, moment.operands))]
+        else:
+            continue
+        if not any(key in found for key in keys):
+            found |= dict.fromkeys(keys, constraint)
+    return tuple(dict.fromkeys(found.values()))
+
+
+class Together:
+    """A step and as many of the facts as can be read with it: without a clash, and without changing its kinds."""
+
+    def __init__(self, scope: Scope, tree: Tree, facts: list[Fact], arrays: set[str], limit: int) -> None:
+        self.scope, self.tree, self.arrays, self.limit = scope, tree, arrays, limit
+        self.facts: list[Fact] = []
+        self.readings: Iterator[Reading] = iter(())
+        self._add(facts)
+
+    def _add(self, facts: list[Fact]) -> None:
+        readings = self.scope.readings([self.tree, *(fact.tree for fact in (*self.facts, *facts))], self.limit)
+        try:
+            first = next(readings)
+        except LimitError:
+            raise
+        except DeriveError:
+            first = None
+        if first and not any(first.symbols[name].scalar for name in self.arrays if name in first.symbols):
+            self.facts, self.readings = self.facts + facts, chain([first], readings)
+        elif len(facts) > 1:
+            self._add(facts[: len(facts) // 2])
+            self._add(facts[len(facts) // 2 :])

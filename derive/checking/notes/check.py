@@ -1,0 +1,126 @@
+"""From a document to one finding for each of its steps."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from derive.checking.notes import cues, prose
+from derive.checking.notes.context import Context
+from derive.checking.notes.facts import Fact, stated
+from derive.checking.notes.finding import Finding, Premise
+from derive.checking.notes.judge import Judge
+from derive.checking.notes.knowledge import Knowledge, place_of
+from derive.checking.notes.names import is_zero, named
+from derive.checking.notes.outline import Outline, Passage, outline
+from derive.checking.notes.prose import Description
+from derive.checking.notes.steps import EQUALITIES, Step
+from derive.documents.model import Directive, Document
+from derive.errors import DeriveError
+
+
+def check_document(document: Document, let: Sequence[str] = (), given: Sequence[str] = ()) -> list[Finding]:
+    """A finding for each top-level relation, in order. Only a bad declaration or directive raises a `DeriveError`."""
+    return _Walk(outline(document), let, given).findings()
+
+
+class _Walk:
+    """Judges the steps in turn, each of which then becomes a fact. A theorem's claims wait for the end of its proof."""
+
+    def __init__(self, outline: Outline, let: Sequence[str], given: Sequence[str]) -> None:
+        self.outline = outline
+        self.knowledge = Knowledge(outline, let)
+        self.context = Context(outline, self.knowledge.meanings)
+        self.judge = Judge(self.knowledge, self.context)
+        self.found: dict[Step, Finding] = {}
+        self.informative: set[Step] = set()  # steps up to which their chain is more than an identity
+        for text in given:
+            self._give(text)
+
+    def findings(self) -> list[Finding]:
+        aliases = defaultdict(list)
+        for new, old, passage in prose.aliases(self.outline):
+            assert new.tree and old.tree
+            premise = Premise(f"${new.tree.written}$ stands for ${old.tree.written}$", *place_of(passage))
+            aliases[passage].append(Fact(new.tree, old.tree, premise, passage=passage))
+        proved = {passage.theorem for passage in self.outline.passages if passage.block == "proof"}
+        waiting: list[tuple[Step, Passage]] = []
+        is_claim = False
+        for passage in self.outline.passages:
+            if (
+                waiting
+                and (not passage.block or passage.theorem != waiting[0][1].theorem)
+                and self._past_proof(passage, waiting)
+            ):
+                self._settle(waiting)
+            self.knowledge.reach(passage)
+            for directive in passage.directives:
+                self._obey(directive)
+            for fact in aliases.get(passage, ()):
+                self.context.facts.add(fact)
+            for step in passage.content.steps:
+                in_theorem = passage.block == "statement" and passage.theorem in proved
+                is_claim = in_theorem and step.relation != "distributed" and cues.is_claim(step, passage, is_claim)
+                if is_claim:
+                    waiting.append((step, passage))
+                else:
+                    self._take(step, passage)
+        self._settle(waiting)
+        return [self.found[step] for step, _ in self.outline.steps]
+
+    def _past_proof(self, passage: Passage, waiting: list[tuple[Step, Passage]]) -> bool:
+        return True
+
+    def _settle(self, waiting: list[tuple[Step, Passage]]) -> None:
+        for step, passage in waiting:
+            self._take(step, passage)
+        waiting.clear()
+
+    def _take(self, step: Step, passage: Passage) -> None:
+        finding = self.found[step] = self.judge.judge(step, passage)
+        if not step.tree or step.clause.guarded or passage.error:
+            return
+        facts, (left, right) = self.context.facts, step.tree.parts
+        if step.relation == "greater" and is_zero(right) and left.kind == "name":
+            self.knowledge.describe(Description(left, passage, properties={"positive"}))
+        elif step.relation == "distributed":
+            facts.add(stated(step, passage))
+        elif step.relation in EQUALITIES:
+            is_identity = finding.verdict in ("holds", "conditional") and not finding.uses
+            slip = self.judge.slips.get(step)
+            if not is_identity or step.before in self.informative:
+                self.informative.add(step)
+            is_derived = finding.verdict in ("holds", "conditional", "wrong") or bool(slip)
+            if not is_identity and (step.head is step.left or not is_derived):
+                facts.add(replace(stated(step, passage), derived=is_derived, slip=slip))
+            ends_chain = (
+                not step.after
+                or step.after.relation not in EQUALITIES
+                or (step.after.right.tree and is_zero(step.after.right.tree))
+            )
+            if ends_chain and step.head.tree and (step.head is not step.left or is_identity):
+                whole = replace(stated(step, passage, step.head.tree), derived=True, slip=slip)
+                (facts.add if step in self.informative else facts.add_identity)(whole)
+
+    def _obey(self, directive: Directive) -> None:
+        verb, _, rest = directive.text.strip().partition(" ")
+        place = directive.source.place(directive.start, directive.start + len(directive.text))
+        try:
+            if verb == "let":
+                self.knowledge.scope.declare(rest)
+            elif verb == "given":
+                self._give(rest, directive.source.position(directive.start)[0], directive.source.cell)
+            else:
+                raise DeriveError(f"unknown directive {verb!r}", hint="A document may have let, given and ignore.")
+        except DeriveError as error:
+            raise DeriveError(error.message, place, error.hint) from None
+
+    def _give(self, text: str, line: int | None = None, cell: int | None = None) -> None:
+        tree = self.knowledge.scope.parse(text)
+        for relation in tree.parts if tree.kind == "system" else [tree]:
+            if relation.kind != "relation":
+                raise DeriveError("a premise must be an equation or a distribution", relation.place)
+            left, right = relation.parts
+            premise = Premise(f"${relation.written}$", line, cell)
+            self.context.facts.add(Fact(left, right, premise, sign=relation.text))

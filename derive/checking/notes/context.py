@@ -1,0 +1,176 @@
+"""Which of a document's facts bear on a step."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+
+from derive.checking.notes import conventions, cues
+from derive.checking.notes.facts import Fact, Facts, stated
+from derive.checking.notes.finding import Premise
+from derive.checking.notes.names import Signature, has_moments, is_derivative, is_zero, named, names, signature
+from derive.checking.notes.outline import Outline, Passage
+from derive.checking.notes.steps import EQUALITIES, Step
+from derive.latex.syntax import Tree
+
+_DEFINITIONS = 14
+_CONSTRAINTS = 4
+_REFERENCE = re.compile(r"ref\W([^{}`]+)|@(eq-[\w-]+)|\((\d[\d.]*)\)|\b[Ee]q\w*\.? ?(\d[\d.]*\d|\d)")
+
+
+@dataclass
+class Relevant:
+    """Facts in the order in which they are tried. One fact may be in several lists."""
+
+    definitions: list[Fact] = field(default_factory=list)  # to be unfolded
+    equations: list[Fact] = field(default_factory=list)  # to be imposed, one or two at a time
+    moments: list[Fact] = field(default_factory=list)  # to be imposed all together
+
+    @property
+    def facts(self) -> list[Fact]:
+        return list(dict.fromkeys([*self.equations[:1], *self.definitions, *self.equations, *self.moments]))
+
+
+class Context:
+    def __init__(self, outline: Outline, meanings: Mapping[str, tuple[str, Tree, Premise]]) -> None:
+        self.facts = Facts()
+        self.meanings = meanings
+        self.variables = conventions.variables(step.tree for step, _ in outline.steps if step.tree)
+        self._ahead: dict[Signature | str, list[tuple[int, Fact, Passage]]] = defaultdict(list)
+        for step, passage in outline.steps:
+            if (
+                step.tree
+                and step.right.tree
+                and step.right.tree.stems
+                and step.relation in EQUALITIES
+                and not step.before
+                and not step.clause.guarded
+            ):
+                name = named(step.tree.parts[0]) or (named(step.tree.parts[1]) if step.formula.inline else None)
+                for key in (name.key, signature(name)) if name and passage.block != "statement" else ():
+                    self._ahead[key].append((step.number, replace(stated(step, passage), role="ahead"), passage))
+
+    def optima(self, tree: Tree) -> dict[str, Tree]:
+        return {base: name for base, name in conventions.optima(tree).items() if base in self.variables}
+
+    def relevant(self, step: Step, passage: Passage, tree: Tree) -> Relevant:
+        spellings = self.optima(tree)
+        equations = self._equations(step, passage, tree, spellings)
+        if equations:
+            plain = tree.stems
+            spellings = {**{b: n for b, n in self.optima(equations[0].tree).items() if b not in plain}, **spellings}
+        if has_moments(tree):
+            spellings = {}
+        definitions = self._definitions(step, passage, [tree, *(fact.tree for fact in equations[:2])], spellings)
+        trees = [tree, *(fact.tree for fact in (*equations, *definitions))]
+        for fact in conventions.statistics(trees, self.meanings):
+            definitions.append(fact)
+        definitions += conventions.statistics([*trees, *(fact.tree for fact in definitions if not fact.step)], {})
+        definitions = list({fact.tree.key: fact for fact in reversed(definitions)}.values())[::-1]
+        moments = [
+            fact for fact in definitions if fact.sign != "=" or has_moments(fact.left) or has_moments(fact.right)
+        ]
+        return Relevant(
+            [fact for fact in definitions if fact.sign == "="], equations, moments if has_moments(tree) else []
+        )
+
+    def _definitions(self, step: Step, passage: Passage, trees: list[Tree], spellings: dict[str, Tree]) -> list[Fact]:
+        """The facts about the names in the trees, then about the names in those facts, and so on."""
+        queue = list({name.key: name for tree in trees for name in names(tree)}.values())
+        keys, wanted = {name.key for name in queue}, set(map(signature, queue))
+        found: dict[Fact, Fact] = {}
+        with_moments = has_moments(trees[0])
+        for name in queue:
+            earlier = [fact for fact in self.facts.about(name) if _is_about(fact, name, wanted, with_moments)]
+            earlier = [fact for fact in earlier if not _has_lapsed(fact, passage)]
+            for fact in (*self._later(name, step, passage, bool(earlier)), *earlier):
+                if fact not in found and len(found) < _DEFINITIONS:
+                    found[fact] = conventions.fitted(fact, spellings)
+                    for other in names(found[fact].tree):
+                        if other.key not in keys:
+                            keys.add(other.key)
+                            wanted.add(signature(other))
+                            queue.append(other)
+        return list(found.values())
+
+    def _later(self, name: Tree, step: Step, passage: Passage, known: bool) -> Iterator[Fact]:
+        """A definition that comes after the step: in a "where" clause, or for a name that has had none."""
+        head = named(step.head.tree) if step.head.tree else None
+        if head and _may_be(head, name):
+            return
+        for key in (name.key, signature(name)):
+            entries = self._ahead.get(key, [])
+            start = bisect_right(entries, step.number, key=lambda entry: entry[0])
+            for _, fact, later in entries[start : start + 2]:
+                near = later.display <= passage.display + 1 and fact.step and cues.explains(fact.step, later)
+                is_first = not known and fact.step and not fact.step.formula.inline and fact is entries[start][1]
+                if (near or is_first) and any(_may_be(s, name) for s in map(named, fact.tree.parts) if s):
+                    yield fact
+
+    def _equations(self, step: Step, passage: Passage, tree: Tree, spellings: dict[str, Tree]) -> list[Fact]:
+        """The equations that the step may follow from: those it cites, and those most like it."""
+        own = dict.fromkeys(map(signature, names(tree)))
+        words = f"{passage.lead} {step.note} {step.clause.words}"
+        labels = [next(filter(None, groups)) for groups in _REFERENCE.findall(words)]
+        cited = [fact for label in labels for fact in self.facts.labelled(label)]
+        found = [fact for fact in self.facts.equations(own) if not (fact.step and fact.step.head is step.head)]
+        if step.head is step.left and not is_derivative(tree.parts[0]):
+            found += map(_stationary, self.facts.derivatives())
+        found = [conventions.fitted(fact, spellings) for fact in dict.fromkeys([*cited, *found]) if _constrains(fact)]
+        latest = max((fact.order for fact in found), default=0)
+
+        def likeness(fact: Fact) -> float:
+            shared = sum(key in own for key in fact.signatures)
+            bonus = 0.4 * any(fact.step is other.step for other in cited) + 0.4 * (fact.order == latest)
+            return shared and shared / (len(own) + len(fact.signatures) - shared) + bonus + 1 / (
+                4 + abs(step.number - fact.order)
+            )
+
+        ranked = sorted({fact.tree.key: fact for fact in reversed(found)}.values(), key=likeness, reverse=True)
+        return [fact for fact in ranked[:_CONSTRAINTS] if likeness(fact)]
+
+
+def _stationary(fact: Fact) -> Fact:
+    premise = replace(fact.premise, text=f"${fact.left.written}$ set to zero")
+    return replace(fact, left=fact.right, right=conventions.template("0"), premise=premise, role="stationary")
+
+
+def _constrains(fact: Fact) -> bool:
+    """Whether a fact says more than unfolding it would."""
+    if fact.sign != "=" or (is_derivative(fact.left) and not is_zero(fact.right)):
+        return False
+    for side, other in (fact.tree.parts, fact.tree.parts[::-1]):
+        if (name := named(side)) and all(part.key != name.key for part in names(other)):
+            return False
+    return True
+
+
+def _may_be(one: Tree, other: Tree) -> bool:
+    """Whether two names may be members of one family."""
+    if one.key == other.key or signature(one) != signature(other):
+        return one.key == other.key
+    mine, theirs = one.part("sub"), other.part("sub")
+    if not mine or not theirs:
+        return not any(item.kind == "label" for sub in (mine, theirs) if sub for item in sub.parts)
+    return all(
+        a.key == b.key or a.stems or (b.stems and a.kind != "label")
+        for a, b in zip(mine.parts, theirs.parts, strict=False)
+    )
+
+
+def _is_about(fact: Fact, name: Tree, wanted: set[Signature], with_moments: bool) -> bool:
+    if fact.sign != "=" or has_moments(fact.left):
+        subjects = [signature(other) for other in names(fact.left) if other.stem.letter[-2:] not in ("E", "E}")]
+        return with_moments and all(key in wanted for key in subjects)
+    if any(_may_be(subject, name) for subject in map(named, fact.tree.parts) if subject):
+        return True
+    return not named(fact.left) and all(signature(other) in wanted for other in names(fact.left))
+
+
+def _has_lapsed(fact: Fact, passage: Passage) -> bool:
+    """A value in passing, as in "when λ = 0", is good only for the next display."""
+    in_passing = fact.passage and fact.passage.formula.inline and not fact.right.stems and not has_moments(fact.left)
+    return bool(in_passing and fact.passage and named(fact.left) and fact.passage.display < passage.display)

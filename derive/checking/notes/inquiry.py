@@ -1,0 +1,111 @@
+"""Whether two sides are equal at some place in a document: by themselves, or else given its context."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice
+
+from derive.checking.notes import conventions
+from derive.checking.notes.attempts import Attempt, Success, Together
+from derive.checking.notes.context import Context, Relevant
+from derive.checking.notes.facts import Fact
+from derive.checking.notes.knowledge import Knowledge
+from derive.checking.notes.outline import Passage
+from derive.checking.notes.slack import without_constants
+from derive.checking.notes.steps import Step
+from derive.checking.notes.trials import Trials
+from derive.errors import DeriveError, LimitError
+from derive.expressions.nodes import Symbol
+from derive.latex.scope import Reading
+from derive.latex.syntax import Tree
+
+_READINGS = 6
+_READINGS_IN_CONTEXT = 3
+
+
+class Inquiry:
+    """`tree` is the step's own equation, or another that is asked about in its place."""
+
+    def __init__(self, step: Step, passage: Passage, tree: Tree, knowledge: Knowledge, context: Context) -> None:
+        self.step, self.passage, self.knowledge, self.context = step, passage, knowledge, context
+        self.tree, self.slack = without_constants(step, conventions.at_optimum(tree, context.optima(tree)))
+        self.attempts: list[Attempt] = []
+        self.error: DeriveError | None = None
+        self._readings = knowledge.scope.readings([self.tree], _READINGS)
+        self._rest: Iterator[Reading] = iter(())
+        self.reading: Reading | None = None
+        try:
+            self.reading = next(self._readings)
+        except LimitError:
+            raise
+        except DeriveError as error:
+            self.error = error
+
+    def about(self, tree: Tree) -> Inquiry:
+        return Inquiry(self.step, self.passage, tree, self.knowledge, self.context)
+
+    @property
+    def is_head(self) -> bool:
+        return self.step.before is None
+
+    @cached_property
+    def bent(self) -> list[Symbol]:
+        return self._bent(self.reading) if self.reading else []
+
+    def _bent(self, reading: Reading) -> list[Symbol]:
+        return self.knowledge.bent(reading, self.passage.section, self.step.number)
+
+    @cached_property
+    def relevant(self) -> Relevant:
+        return self.context.relevant(self.step, self.passage, self.tree)
+
+    @cached_property
+    def alone(self) -> Success | None:
+        """How it holds as an identity, in the likeliest reading that it does."""
+        if not self.reading:
+            return None
+        found = self._run(self.reading, [], Relevant())
+        for reading in () if found else self._readings:
+            if self._is_plausible(reading) and (found := self._run(reading, [], Relevant())):
+                break
+        return found
+
+    @cached_property
+    def together(self) -> Together:
+        symbols = self.reading.symbols if self.reading else {}
+        arrays = {name for name, symbol in symbols.items() if not symbol.scalar and self.knowledge.is_array(symbol)}
+        return Together(self.knowledge.scope, self.tree, self.relevant.facts, arrays, 2 * _READINGS)
+
+    @cached_property
+    def in_context(self) -> Success | None:
+        """How it holds given some premises, in the likeliest few readings."""
+        return self._in_readings(1) if self.reading and self.relevant.facts else None
+
+    @cached_property
+    def otherwise(self) -> Success | None:
+        """The same in further readings, which are tried where the step looks as if it should hold."""
+        return self._in_readings(2 * _READINGS_IN_CONTEXT) if self.reading and self.relevant.facts else None
+
+    def _in_readings(self, count: int) -> Success | None:
+        together = self.together
+        readings = islice(filter(self._is_plausible, together.readings), count)
+        return next(filter(None, (self._run(reading, together.facts, self.relevant) for reading in readings)), None)
+
+    @property
+    def success(self) -> Success | None:
+        return self.alone or self.in_context
+
+    def _is_plausible(self, reading: Reading) -> bool:
+        """Matrices are not scalars just because the step would then hold."""
+        assert self.reading
+        own = self.reading.symbols
+        return reading.choices.get("capitals") != "scalars" and not any(
+            symbol.name in own and symbol not in self.bent and symbol.scalar for symbol in self._bent(reading)
+        )
+
+    def _run(self, reading: Reading, facts: list[Fact], relevant: Relevant) -> Success | None:
+        trials = Trials(self.knowledge.random, self.knowledge.independent, self.slack)
+        attempt = Attempt(reading, facts, relevant, trials)
+        self.attempts.append(attempt)
+        return attempt.run(self.is_head)

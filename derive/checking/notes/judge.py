@@ -1,0 +1,186 @@
+"""The verdict on one step, given what the document has said before it."""
+
+from __future__ import annotations
+
+from itertools import islice
+
+from derive.checking.edits import LIKELY
+from derive.checking.notes import cues, provisos, rulings, slips
+from derive.checking.notes.attempts import Success
+from derive.checking.notes.context import Context
+from derive.checking.notes.finding import Finding
+from derive.checking.notes.inquiry import Inquiry
+from derive.checking.notes.knowledge import Knowledge, kind_of
+from derive.checking.notes.names import has_moments, is_derivative, is_zero, named
+from derive.checking.notes.outline import Passage
+from derive.checking.notes.reshaping import reshapings
+from derive.checking.notes.steps import EQUALITIES, Side, Step
+from derive.errors import DeriveError, ShapeError
+from derive.latex.syntax import equation
+from derive.latex.write import spelling
+
+_RESHAPINGS = 60
+
+
+class Judge:
+    def __init__(self, knowledge: Knowledge, context: Context) -> None:
+        self.knowledge, self.context = knowledge, context
+        self.slips: dict[Step, Step] = {}  # each step whose right side is faulty, and where that fault starts
+        self.used_ahead: set[Step] = set()  # definitions that an earlier step has relied on
+
+    def judge(self, step: Step, passage: Passage) -> Finding:
+        source = step.formula.source
+        blank = Finding(
+            source.file, source.cell, *step.position, step.span, passage.number, step.formula.inline, "undecided", ""
+        )
+        if passage.error:
+            return rulings.unread(blank, passage.error)
+        if step.relation == "distributed":
+            return rulings.definition(blank, "states a distribution")
+        if step.relation not in (*EQUALITIES, "proportional"):
+            return self._comparison(step, blank)
+        if not step.tree:
+            return rulings.unread(blank, step.right.error or step.left.error)
+        try:
+            return self._equality(Inquiry(step, passage, step.tree, self.knowledge, self.context), blank)
+        except DeriveError as error:
+            return rulings.unread(blank, error)
+
+    def _comparison(self, step: Step, blank: Finding) -> Finding:
+        if step.relation == "approximate":
+            return rulings.undecided(blank, "out-of-scope", "an approximation is not checked")
+        if (
+            step.tree
+            and not step.before
+            and any(named(a) and not b.stems for a, b in (step.tree.parts, step.tree.parts[::-1]))
+        ):
+            return rulings.definition(blank, "states a range")
+        return rulings.undecided(blank, "out-of-scope", "an inequality is not checked")
+
+    def _equality(self, inquiry: Inquiry, blank: Finding) -> Finding:
+        step = inquiry.step
+        if (inquiry.error or inquiry.bent) and (found := self._reshaped(inquiry, blank)):
+            return found
+        if not inquiry.reading:
+            return rulings.unread(blank, inquiry.error)
+        finding = self._verdict(inquiry, blank)
+        if finding.verdict != "wrong" and step not in self.slips:
+            self.knowledge.learn(inquiry.reading, inquiry.passage.section, step.number)
+        return finding
+
+    def _verdict(self, inquiry: Inquiry, blank: Finding) -> Finding:
+        step = inquiry.step
+        if self._defines(inquiry):
+            return rulings.definition(blank, "names a quantity")
+        if self._sets_to_zero(inquiry):
+            found = (
+                None if inquiry.is_head and not step.clause.follows and not self._continues(step) else inquiry.success
+            )
+            return (
+                self._holds(inquiry, found, blank) if found else rulings.definition(blank, "sets a derivative to zero")
+            )
+        if found := inquiry.success:
+            return self._holds(inquiry, found, blank)
+        if step.before in self.slips and self._bridges(inquiry, self._last_sound(step), step.right):
+            return rulings.echo(blank, self.slips[step.before])
+        misses = slips.near_misses(inquiry)
+        if misses and (found := inquiry.otherwise):
+            return self._holds(inquiry, found, blank)
+        for miss in misses[:2]:
+            if proviso := provisos.would_hold(miss, self.knowledge.was_oblong):
+                return rulings.conditional(blank, miss, proviso, next(slips.repairs(miss, (1, 0), (LIKELY,)), None))
+        if slip := slips.find_slip(inquiry):
+            if step.before in self.slips and slip.side == 0:
+                return rulings.echo(blank, self.slips[step.before])
+            if slip.side == 1 or not step.after:
+                self.slips[step] = step
+            return rulings.wrong(blank, slip)
+        return self._unsettled(inquiry, blank)
+
+    def _continues(self, step: Step) -> bool:
+        """Whether the row above, too, sets a derivative to zero."""
+        last = self.context.facts.equations(())[:1]
+        return any(
+            f.step and f.step.formula is step.formula and is_derivative(f.left) and is_zero(f.right) for f in last
+        )
+
+    def _defines(self, inquiry: Inquiry) -> bool:
+        step = inquiry.step
+        if step in self.used_ahead:
+            return True
+        name = named(inquiry.tree.parts[0])
+        if not inquiry.is_head or not name or has_moments(inquiry.tree.parts[0]) or step.relation == "proportional":
+            return False
+        return (
+            not self.context.facts.mentions(name)
+            and not self.context.optima(name)
+            and name.text not in inquiry.tree.parts[1].stems
+            and not name.stem.accents
+            and not inquiry.tree.parts[0].kind != "name"
+        )
+
+    def _sets_to_zero(self, inquiry: Inquiry) -> bool:
+        left, right = inquiry.tree.parts
+        head = inquiry.step.head.tree
+        return (is_zero(left) and is_derivative(right)) or (is_zero(right) and bool(head and is_derivative(head)))
+
+    def _holds(self, inquiry: Inquiry, found: Success, blank: Finding) -> Finding:
+        step = inquiry.step
+        if slip := next((fact.slip for fact in found.facts if fact.slip), None):
+            self.slips[step] = slip
+            return rulings.echo(blank, slip)
+        if step.before in self.slips:
+            self.slips[step] = self.slips[step.before]
+        self.used_ahead.update(fact.step for fact in found.facts if fact.role == "ahead" and fact.step)
+        return rulings.holds(blank, found, self.knowledge)
+
+    def _last_sound(self, step: Step) -> Side:
+        """The last side before a slip."""
+        for _ in range(8):
+            if step.before not in self.slips or not step.before:
+                break
+            step = step.before
+        return step.left
+
+    def _bridges(self, inquiry: Inquiry, left: Side, right: Side) -> bool:
+        return bool(left.tree and right.tree and inquiry.about(equation(left.tree, right.tree)).success)
+
+    def _reshaped(self, inquiry: Inquiry, blank: Finding) -> Finding | None:
+        """The verdict where shapes clash, or fit only if a symbol changes its kind, and one edit mends that."""
+        step = inquiry.step
+        if step.before in self.slips:
+            return rulings.echo(blank, self.slips[step.before])
+        if inquiry.error and not isinstance(inquiry.error, ShapeError):
+            return None
+        if step.left.doubtful or step.right.doubtful or cues.denies(step, inquiry.passage):
+            return None
+        left, right = inquiry.tree.parts
+        for tree in islice((equation(left, edited) for edited in reshapings(right, left)), _RESHAPINGS):
+            mended = inquiry.about(tree)
+            if mended.reading and not mended.bent and (found := mended.success):
+                self.slips[step] = step
+                problem = (
+                    inquiry.error.message
+                    if inquiry.error
+                    else (
+                        f"the shapes fit only if ${spelling(inquiry.bent[0])}$ is a {kind_of(inquiry.bent[0])}, unlike before"
+                    )
+                )
+                return rulings.misshapen(blank, problem, mended.reading.nodes[0], found.facts)
+        return None
+
+    def _unsettled(self, inquiry: Inquiry, blank: Finding) -> Finding:
+        step, (left, right) = inquiry.step, inquiry.tree.parts
+        if step.relation == "defines" or (named(right) and not self.context.facts.mentions(named(right))):
+            return rulings.definition(blank, "names a quantity")
+        if inquiry.is_head and step.relation != "proportional" and not step.clause.follows:
+            if named(left) and not any(named(left).text in f.tree.stems for f in inquiry.relevant.equations[:1]):
+                return rulings.definition(blank, "gives a name its value")
+            if cues.imposes(step, inquiry.passage) or (not inquiry.relevant.equations and not right.stems):
+                return rulings.definition(blank, "imposes an equation")
+        doubt = inquiry.attempts[0].trials.doubt if inquiry.attempts else None
+        if doubt and not inquiry.attempts[0].trials.refuted:
+            return rulings.undecided(blank, doubt.cause or "out-of-scope", doubt.reason)
+        return rulings.undecided(
+            blank, "needs-premise", "this is no identity, and no premise was found that makes it hold"
+        )

@@ -1,0 +1,139 @@
+"""What is known of each name at the current place in a document, kept as hints for the reader."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from derive.checking.notes import prose
+from derive.checking.notes.dependence import stem_of
+from derive.checking.notes.finding import Premise
+from derive.checking.notes.names import moment_operand, named
+from derive.checking.notes.outline import Outline, Passage
+from derive.checking.notes.prose import Description
+from derive.errors import DeriveError
+from derive.expressions.nodes import Symbol
+from derive.latex.scope import Reading, Scope
+from derive.latex.syntax import Tree, unbracketed
+
+_INDEPENDENCE = re.compile(r"(?<!linearly )independen(?!t (variable|of ⟦))|uncorrelated|\bi\.?i\.?d\b", re.IGNORECASE)
+_MEMORY = 40  # steps after which a symbol that is used in another shape may just have a new meaning
+
+
+def kind_of(symbol: Symbol) -> str:
+    rows, columns = symbol.shape
+    return ("scalar", "row", "vector", "matrix")[2 * (rows != 1) + (columns != 1)]
+
+
+class Knowledge:
+    def __init__(self, outline: Outline, let: Sequence[str]) -> None:
+        self.scope = Scope(let, outline.macros, lenient=True)
+        self.described: dict[str, Description] = {}  # by a name's key
+        self.meanings: dict[str, tuple[str, Tree, Premise]] = {}
+        self.random = _random_stems(outline)
+        self.independent = bool(_INDEPENDENCE.search(outline.prose)) or any(
+            step.relation == "distributed" and step.note.strip() for step, _ in outline.steps
+        )
+        self._seen: dict[str, tuple[Symbol, int, int]] = {}  # by name: as last read, in which section and step
+        self.square: set[str] = set()  # the names that some step or phrase has made square
+        self._sources: dict[str, Passage] = {}  # by stem: where it was last given a property
+        self._due: dict[int, list[Description]] = defaultdict(list)
+        for found in sorted(prose.descriptions(outline), key=lambda each: each.passage.number):
+            is_first = _subject(found.name).key not in self.described
+            if is_first or self.described[_subject(found.name).key].passage.section == found.passage.section:
+                self.describe(found)
+            # "where X is ..." speaks of the display before it, too
+            self._due[found.passage.display - (not found.passage.lead[:1].isupper())].append(found)
+        self._display = -2
+
+    def reach(self, passage: Passage) -> None:
+        """Takes in all that is said up to this formula, and just after it."""
+        while self._display < passage.display:
+            self._display += 1
+            for found in self._due.pop(self._display, ()):
+                self.describe(found)
+
+    def describe(self, found: Description) -> None:
+        name = _subject(found.name)
+        earlier = self.described.get(name.key)
+        if earlier and (earlier.passage.section == found.passage.section or not found.shape):
+            shape = earlier.shape if isinstance(earlier.shape, tuple) and not isinstance(found.shape, tuple) else None
+            properties = earlier.properties | found.properties
+            found = replace(found, shape=shape or found.shape or earlier.shape, properties=properties)
+        self.described[name.key] = found
+        if found.properties - (earlier.properties if earlier else set()):
+            self._sources[name.text] = found.passage
+        if found.meaning:
+            self.meanings[name.key] = found.meaning, found.name, Premise("", *place_of(found.passage))
+        if "random" in found.properties:
+            self.random.add(name.text)
+        is_function = found.meaning == "function" or found.name.kind == "mul"
+        shape = None if found.name.kind == "mul" and found.shape == "scalar" else found.shape
+        self.scope.hint(name, shape, found.properties - {"random", "constant"}, is_function)
+
+    def learn(self, reading: Reading, section: int, number: int) -> None:
+        """Remembers the shapes of a step that made sense."""
+        for name, symbol in reading.symbols.items():
+            kind, last = kind_of(symbol), self._seen.get(name)
+            if kind == "matrix" and symbol.shape[0] == symbol.shape[1]:
+                self.square.add(name)
+            if "opaque" in symbol.properties or symbol.properties & {"size", "index"} or kind == "scalar":
+                self._seen.pop(name, None)
+                continue
+            self._seen[name] = symbol, section, number
+            if not last or kind_of(last[0]) != kind:
+                self._hint(symbol, kind, name in reading.functions)
+
+    def _hint(self, symbol: Symbol, kind: str, is_function: bool) -> None:
+        try:
+            name = self.scope.parse(symbol.name.replace("#", "i"))
+        except DeriveError:
+            return
+        described = self.described.get(name.key)
+        if not described or not described.shape:
+            shape = "row vector" if kind == "row" else kind
+            self.scope.hint(name, shape, symbol.properties - {"random"}, is_function)
+
+    def bent(self, reading: Reading, section: int, number: int) -> list[Symbol]:
+        """The symbols that a reading takes in another shape than the steps just before did."""
+        recent = ((symbol, self._seen.get(name)) for name, symbol in reading.symbols.items())
+        return [
+            symbol
+            for symbol, last in recent
+            if last and last[1] == section and number - last[2] < _MEMORY and kind_of(last[0]) != kind_of(symbol)
+        ]
+
+    def where_described(self, symbol: Symbol) -> tuple[int | None, int | None]:
+        found = self._sources.get(stem_of(symbol))
+        return place_of(found) if found else (None, None)
+
+    def is_array(self, symbol: Symbol) -> bool:
+        """Whether there is more than a convention for a symbol's not being a scalar."""
+        return symbol.name in self._seen or bool(re.search(r"\\(mathbf|boldsymbol|vec)", symbol.name))
+
+    def was_oblong(self, symbol: Symbol) -> bool:
+        return symbol.name in self._seen and symbol.name not in self.square
+
+
+def place_of(passage: Passage) -> tuple[int, int | None]:
+    source = passage.formula.source
+    return source.position(passage.formula.start)[0], source.cell
+
+
+def _subject(side: Tree) -> Tree:
+    return named(side) or side.parts[0]
+
+
+def _random_stems(outline: Outline) -> set[str]:
+    """What is given a distribution, and each capital whose moment is taken."""
+    stems = set()
+    for step, _ in outline.steps:
+        if step.relation == "distributed" and step.left.tree and (name := named(step.left.tree)):
+            stems.add(name.text)
+        for part in step.tree.walk() if step.tree else ():
+            operand = moment_operand(part)
+            if operand and (name := unbracketed(operand)).kind == "name" and name.stem.capital:
+                stems.add(name.text)
+    return stems

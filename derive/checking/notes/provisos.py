@@ -1,0 +1,53 @@
+"""Properties that a step needs: those the document states, and those that it never does."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+from derive.checking.notes.attempts import Success
+from derive.checking.notes.dependence import with_properties
+from derive.checking.notes.slips import Slip
+from derive.checking.repairs import Proviso
+from derive.expressions.nodes import Symbol
+from derive.expressions.walk import ordered_symbols
+
+_ROLES = {"size", "index", "opaque", "random"}
+
+
+def needed(found: Success) -> Iterator[Symbol]:
+    """The symbols without whose stated properties the step would fail."""
+    trials, state = found.attempt.trials, found.state
+    plain = {
+        symbol: with_properties(symbol, removed=symbol.properties - _ROLES)
+        for symbol in ordered_symbols(*state.sides, *state.imposed)
+        if symbol.properties - _ROLES
+    }
+
+    def holds(symbols: dict[Symbol, Symbol]) -> bool:
+        return any(sense.decide(*state.sides).status == "equal" for sense in trials.senses(state, symbols))
+
+    if plain and not holds(plain):
+        yield from (symbol for symbol in plain if len(plain) == 1 or not holds({symbol: plain[symbol]}))
+
+
+def would_hold(miss: Slip, is_oblong: Callable[[Symbol], bool]) -> Proviso | None:
+    """The fewest symbols that make the step hold if they are symmetric, or positive (definite)."""
+    state, trials = miss.state, miss.attempt.trials
+    symbols = [s for s in ordered_symbols(*state.sides, *state.imposed) if not s.properties & {"size", "index"}]
+    square = [s for s in symbols if s.shape[0] == s.shape[1] != 1 and not is_oblong(s)]
+
+    def holds(some: list[Symbol], name: str) -> bool:
+        assumed = {symbol: with_properties(symbol, [name]) for symbol in some}
+        return any(sense.decide(*state.sides).status == "equal" for sense in trials.senses(state, assumed))
+
+    for name, able in (
+        ("symmetric", square),
+        ("positive", [s for s in symbols if s.scalar]),
+        ("positive definite", square),
+    ):
+        if able and holds(able, name):
+            for symbol in list(able) if len(able) > 1 else ():
+                if len(able) > 1 and holds(rest := [other for other in able if other != symbol], name):
+                    able = rest
+            return Proviso(tuple(able), name)
+    return None

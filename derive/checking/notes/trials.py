@@ -1,0 +1,127 @@
+"""Putting an unfolded step to the oracle, in each of the senses that its notation allows."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from derive.checking.notes.dependence import (
+    MOMENTS,
+    Derivatives,
+    kinds,
+    random_choices,
+    renamed,
+    root,
+    stem_of,
+    with_properties,
+)
+from derive.checking.notes.search import State
+from derive.checking.notes.senses import LinearOracle, Rearranged, Sense, UpToConstant
+from derive.checking.notes.unfolding import atoms
+from derive.expressions import build
+from derive.expressions.node import Node
+from derive.expressions.nodes import Add, Derivative, Equation, Member, Mul, Neg, Symbol, Variance
+from derive.expressions.shapes import SCALAR
+from derive.expressions.walk import ordered_symbols, subterms
+from derive.oracle.oracle import Oracle, Outcome
+from derive.oracle.premises import Premises
+
+
+@dataclass(frozen=True)
+class Slack:
+    """The sides may differ by a factor or by a term that is free of some variables."""
+
+    operations: tuple[type[Node], ...]  # Mul, Add or both
+    stems: frozenset[str]  # the variables; without any, all that the sides have in common
+
+
+class Trials:
+    """The tests of one step. `random` and `defined` are stems and symbol names that the document gives those roles."""
+
+    def __init__(self, random: Collection[str], independent: bool, slack: Slack | None) -> None:
+        self.random, self.independent, self.slack = random, independent, slack
+        self.defined: set[str] = set()
+        self.refuted: list[State] = []  # each state that was tried and certainly fails
+        self.doubt: Outcome | None = None  # the first test that gave no answer
+        self._oracles: dict[tuple[tuple[Node, ...], bool], Oracle] = {}
+
+    def holds(self, state: State) -> Sense | None:
+        failed = False
+        for sense in self.senses(state):
+            outcome = sense.decide(*state.sides)
+            if outcome.status == "equal":
+                return sense
+            failed |= outcome.status == "different"
+            self.doubt = self.doubt or (outcome if outcome.status == "unknown" else None)
+        if failed:
+            self.refuted.append(state)
+        return None
+
+    def senses(self, state: State, assumed: dict[Symbol, Symbol] | None = None) -> Iterator[Sense]:
+        nodes = (*state.sides, *state.imposed)
+        present = frozenset().union(*map(kinds, nodes))
+        derivatives = Derivatives(nodes, self.defined) if Derivative in present else None
+        choices = [frozenset[Symbol]()] if present.isdisjoint(MOMENTS) else random_choices(nodes, self.random)
+        for randoms in choices:
+            symbols = dict(assumed or {})
+            for symbol in frozenset().union(*(node.symbols for node in nodes)):
+                if (symbol in randoms) != ("random" in symbol.properties):
+                    added = ["random"] * (symbol in randoms)
+                    symbols[symbol] = with_properties(symbols.get(symbol, symbol), added, ["random"])
+            free = Sense(self._oracle(()), symbols, derivatives)
+            if self.slack:
+                yield from self._slackened(free, state.sides) if not state.imposed else ()
+                continue
+            imposed = tuple(map(free.prepared, state.imposed))
+            if len(imposed) == state.background + 1:
+                yield Rearranged(free.oracle, symbols, derivatives, imposed[-1], thorough=False)
+            if self._can_impose(imposed):
+                yield Sense(self._oracle(imposed), symbols, derivatives)
+            elif len(imposed) == state.background + 1:
+                yield Rearranged(free.oracle, symbols, derivatives, imposed[-1])
+            if randoms and self.independent and len(imposed) == state.background:
+                imposed += tuple(_variances(imposed, [*map(free.prepared, state.sides)]))
+                yield Sense(self._oracle(imposed, True), symbols, derivatives)
+
+    def _can_impose(self, premises: tuple[Node, ...]) -> bool:
+        """Solving costs many evaluations, and a derivative by a matrix costs many for each of those."""
+        by_matrix = any(
+            type(p) is Derivative and 1 not in p.variable.shape for node in premises for p in subterms(node)
+        )
+        oracle = self._oracle(premises)
+        return not isinstance(oracle, LinearOracle) or (not by_matrix and oracle.is_able)
+
+    def _oracle(self, premises: tuple[Node, ...], independent: bool = False) -> Oracle:
+        if (premises, independent) not in self._oracles:
+            kind = LinearOracle if premises else Oracle
+            self._oracles[premises, independent] = kind(premises, independent=independent, lenient=True)
+        return self._oracles[premises, independent]
+
+    def _slackened(self, sense: Sense, sides: Sequence[Node]) -> list[Sense]:
+        assert self.slack
+        left, right = map(sense.prepared, sides)
+        symbols = [symbol for symbol in ordered_symbols(left, right) if atoms(symbol)]
+        if self.slack.stems:
+            variables = [symbol for symbol in symbols if stem_of(symbol) in self.slack.stems]
+        else:
+            variables = [symbol for symbol in symbols if symbol in left.symbols and symbol in right.symbols]
+        if not variables or left.shape != SCALAR:
+            return []
+        varied = {s: Symbol(s.name + "'", s.shape, s.properties, s.tex + "'") for s in variables}
+        return [
+            UpToConstant(sense.oracle, sense.symbols, sense.derivatives, each, varied) for each in self.slack.operations
+        ]
+
+
+def _variances(imposed: Sequence[Node], sides: Sequence[Node]) -> list[Node]:
+    """A variance for each random symbol that has none, since the oracle makes only such symbols uncorrelated."""
+    known = {root(moment.operands[0]) for moment in Premises(imposed).moments if len(moment.operands) == 2}
+    found: list[Node] = []
+    for symbol in ordered_symbols(*sides):
+        if "random" in symbol.properties and symbol not in known and symbol.shape[1] == 1:
+            indices = [build.index(f"i_{{{k}}}") for k in range(symbol.name.count("#"))]
+            shape, properties = (symbol.shape[0],) * 2, ["positive" if symbol.scalar else "positive definite"]
+            variance = Symbol(rf"\operatorname{{Var}}({symbol.name})", shape, properties)
+            member, value = (Member(each, *indices) if indices else each for each in (symbol, variance))
+            found.append(Equation(Variance(member), value))
+    return found
