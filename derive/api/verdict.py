@@ -12,11 +12,10 @@ from derive.checking.claims import Judgement, judge, links
 from derive.checking.clashes import TextRepair, repair_text
 from derive.checking.counterexamples import Counterexample
 from derive.checking.explanations import explain
+from derive.engine.requests import listed, read_together
 from derive.errors import DeriveError, LimitError, Place, ShapeError
 from derive.expressions import nodes
 from derive.expressions.node import Node
-from derive.expressions.stock import from_sympy
-from derive.expressions.walk import ordered_symbols
 from derive.latex.plain import prose_to_unicode
 from derive.latex.scope import Scope
 from derive.latex.write import declaration, latex, pieces
@@ -37,15 +36,11 @@ def verify(
     """
     if detail not in ("brief", "normal", "full"):
         raise DeriveError(f"there is no detail named {detail!r}", hint="Choose brief, normal or full.")
-    return Verdict(step, let, list(given) if isinstance(given, list | tuple) else [given], detail)
+    return Verdict(step, let, listed(given), detail)
 
 
 def _read(scope: Scope, statements: Sequence[Any]) -> list[Node]:
-    stock = {k: from_sympy(each) for k, each in enumerate(statements) if not isinstance(each, str)}
-    scope.adopt(ordered_symbols(*stock.values()))
-    texts = [each for each in statements if isinstance(each, str)]
-    read = iter(scope.read_all(texts) if texts else ())
-    found = [stock[k] if k in stock else next(read) for k in range(len(statements))]
+    found = read_together(scope, statements)
     for statement, node in zip(statements, found, strict=True):
         if not isinstance(node, (*_CLAIMS, nodes.Normal)):
             place = Place(statement, 0, len(statement)) if isinstance(statement, str) else None
@@ -58,7 +53,7 @@ class Verdict:
 
     def __init__(self, step: Any, let: str | Sequence[str], given: list[Any], detail: Detail) -> None:
         self._step, self._given, self._detail = step, given, detail
-        self._declared = Scope(let)
+        self._declared = Scope(listed(let))
         self._scope = self._declared.copy()
         self._judgement: Judgement | None = None
         self._clash: ShapeError | None = None

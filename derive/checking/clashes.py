@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import combinations, islice, pairwise
@@ -18,10 +19,11 @@ class TextRepair:
     text: str  # the claim with the edit made
     old: str
     new: str
+    everywhere: bool = False
 
     @property
     def description(self) -> str:
-        return f"replace ${self.old}$ by ${self.new}$"
+        return f"replace {'each ' * self.everywhere}${self.old}$ by ${self.new}$"
 
 
 def repair_text(claim: Tree, holds: Callable[[str], bool], transpose: str = "T") -> TextRepair | None:
@@ -30,13 +32,28 @@ def repair_text(claim: Tree, holds: Callable[[str], bool], transpose: str = "T")
     sign = transpose if transpose == "'" else "^" + (transpose if len(transpose) == 1 else f"{{{transpose}}}")
     trees = sorted((t for t in _outside_scripts(claim) if t.source is source), key=lambda t: -t.end)
     candidates = (edit for kind in (_transposes, _orders, _symbols, _others) for edit in kind(trees, sign))
+    tried = []
     for start, end, new in islice(
         dict.fromkeys(islice(candidates, limits.EDITS)), limits.EDITS * 20 // max(len(source), 200)
     ):
-        text = f"{source[:start]}{new}{' ' * source[end : end + 1].isalpha()}{source[end:]}"
+        text = _spliced(source, start, end, new)
         if new != source[start:end] and holds(text):
             return TextRepair(text, source[start:end], new)
+        tried.append((source[start:end], new))
+    for (old, new), count in Counter(tried).items():  # the same slip, made more than once
+        if count > 1 and old != new and holds(text := _everywhere(source, trees, old, new)):
+            return TextRepair(text, old, new, everywhere=True)
     return None
+
+
+def _spliced(source: str, start: int, end: int, new: str) -> str:
+    return f"{source[:start]}{new}{' ' * source[end : end + 1].isalpha()}{source[end:]}"
+
+
+def _everywhere(source: str, trees: list[Tree], old: str, new: str) -> str:
+    for start, end in sorted({(t.start, t.end) for t in trees if source[t.start : t.end] == old}, reverse=True):
+        source = _spliced(source, start, end, new)
+    return source
 
 
 Edits = Iterator[tuple[int, int, str]]

@@ -14,10 +14,11 @@ from derive.expressions.node import Node
 from derive.expressions.shapes import is_anonymous
 from derive.expressions.walk import subterms
 from derive.latex.plain import prose_to_unicode
-from derive.latex.write import latex
+from derive.latex.write import latex, spelling
 from derive.oracle.draws import Style
 from derive.oracle.oracle import Oracle, Outcome
 from derive.oracle.schedule import Site
+from derive.oracle.survey import Survey
 from derive.oracle.witness import Numeral, Table, Witness
 
 _POOLS = ((1, 2), (0, 1), (0, 1, 2), (-1, 0, 1, 2), (-1, 1), (1, 2, 3), (-3, -2, -1, 0, 1, 2, 3))
@@ -53,15 +54,17 @@ class Counterexample:
         found = self.witness
         lines = [f"${letter} = {size}$" for letter, size in self.sizes.items()]
         lines += [f"${latex(definition)}$" for definition in self.functions]
+        lines += [f"a random smooth function ${spelling(symbol)}$" for symbol in found.functions]
         if _count(found) > _BY_HAND:
             return [*lines, "random entries"]
         lines += [f"${latex(node)} {_related(table)}$" for node, table in found.values.items()]
-        for node, tables in found.outcomes.items():
-            lines.append(f"${latex(node)}$ is " + " or ".join(f"${_written(table)}$" for table in tables))
-        if len(set(found.weights)) > 1:
-            lines.append("with probabilities " + ", ".join(f"${_numeral(weight)}$" for weight in found.weights))
-        elif found.weights:
-            lines.append("in that order and equally likely" if len(found.outcomes) > 1 else "equally likely")
+        if found.outcomes:
+            rows = [[latex(node) for node in found.outcomes]]
+            rows += [[_written(table) for table in tables] for tables in zip(*found.outcomes.values(), strict=True)]
+            names, *outcomes = (row[0] if len(row) == 1 else f"({', '.join(row)})" for row in rows)
+            weights = ", ".join(f"${_numeral(weight)}$" for weight in found.weights)
+            chances = "equally likely" if len(set(found.weights)) == 1 else f"with probabilities {weights}"
+            lines.append(f"${names} = {'$ or $'.join(outcomes)}$ ({chances})")
         return lines
 
     @property
@@ -70,7 +73,9 @@ class Counterexample:
         sides, gap = self.witness.sides, self.witness.gap
         names = ("the left side", "the right side") if len(sides) == 2 else [f"${latex(side)}$" for side in sides]
         shown = [None if table is None else _written(table) for table in sides.values()]
-        if gap and (len(set(shown)) == 1 or any(len(t or ()) * len((t or ((),))[0]) > 40 for t in sides.values())):
+        numbers = [x for table in sides.values() for row in table or () for x in row]
+        rounded = [f"{Decimal(x.numerator) / x.denominator if isinstance(x, Fraction) else x:.3e}" for x in numbers]
+        if gap and (rounded[: len(numbers) // 2] == rounded[len(numbers) // 2 :] or len(numbers) > _BY_HAND // 2):
             return [f"the sides differ by {'about ' * isinstance(gap, Decimal)}${_numeral(gap)}$"]
         return [
             f"{name} is undefined" if table is None else f"{name} is {'about ' * _is_rounded(table)}${text}$"
@@ -111,20 +116,23 @@ def smallest(claim: Node, oracle: Oracle, outcome: Outcome | None = None) -> Cou
     survey = oracle.sampler.survey
     for functions in _simple_functions(claim, oracle):
         concrete = oracle.given(*functions) if functions else oracle
-        for sites in _small_sites(len(survey.letters), bool(survey.randoms), len(concrete.sampler.plans)):
+        for sites in _small_sites(survey, len(concrete.sampler.plans)):
             if found := [w for site in sites if (w := concrete.witness(claim, site))]:
                 return Counterexample(min(found, key=_untidiness), functions)
     last = oracle.witness(claim, outcome.site)
     return Counterexample(last) if last else None
 
 
-def _small_sites(letters: int, is_random: bool, plans: int) -> Iterator[list[Site]]:
+def _small_sites(survey: Survey, plans: int) -> Iterator[list[Site]]:
+    letters, is_random = len(survey.letters), bool(survey.randoms)
+    beyond = [sign * (int(c) + 1) for c in survey.constants for sign in (1, -1)]
+    pools = (*_POOLS, (0.5, -0.5, 4, 7, *beyond))
     choices = sorted(product(range(1, 5), repeat=min(letters, 4) or 1), key=lambda sizes: (max(sizes), sum(sizes)))
     # With many letters there are too many choices: go on to those where all grow together.
     chosen = dict.fromkeys([*islice(choices, _CHOICES), *((k,) * len(choices[0]) for k in range(2, 7))])
     for sizes in chosen if letters else [(1,)]:
         for outcomes in (2, 3, sum(sizes) + 2) if is_random else (0,):
-            draws = product(range(_DRAWS if letters else 3 * _DRAWS), _POOLS)
+            draws = product(range(_DRAWS if letters else 3 * _DRAWS), pools)
             yield [Site(k, Style("small", pool, outcomes), k % plans, sizes=sizes) for k, (_, pool) in enumerate(draws)]
 
 
@@ -137,12 +145,12 @@ def _simple_functions(claim: Node, oracle: Oracle) -> Iterator[tuple[Node, ...]]
         if type(head) is nodes.Symbol and head not in oracle.sampler.premises.definitions and not head.properties
         if use.scalar and len(use.args) <= 4 and all(argument.scalar for argument in use.args)
     ]
-    for least in (2, 3) if unknown else ():
+    for least, shift in ((2, 0), (2, 1), (3, 1)) if unknown else ():
         definitions = []
         for exponent, use in enumerate(unknown, least):
             parameters = [nodes.Symbol(name) for name in "tsr"[: len(use.args) - 1]]
             body = build.mul(*(build.power(t, exponent + k) for k, t in enumerate(parameters)))
-            definitions.append(nodes.Equation(nodes.Apply(use.arg, *parameters), body))
+            definitions.append(nodes.Equation(nodes.Apply(use.arg, *parameters), build.add(body, build.number(shift))))
         yield tuple(definitions)
     yield ()
 

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
-from itertools import combinations
+from itertools import combinations, islice
 
-from derive.algebra.terms import rebuilt
+from derive.algebra.terms import flipped, rebuilt
 from derive.errors import ShapeError
 from derive.expressions import build
 from derive.expressions import nodes as n
-from derive.expressions.node import Node
+from derive.expressions.node import Node, memoised
 from derive.expressions.shapes import is_anonymous, letters
-from derive.expressions.walk import Path, at, positions, subterms
+from derive.expressions.walk import Path, at, positions, substitute, subterms
 from derive.latex.write import latex
 
 _FACTORS = (2, Fraction(1, 2), -2, Fraction(-1, 2), 4, Fraction(1, 4), 3, Fraction(1, 3))
@@ -27,11 +29,14 @@ class Edit:
     node: Node  # the whole expression after the edit
     old: Node
     new: Node
+    everywhere: bool = False  # the same slip was made more than once
 
     @property
     def description(self) -> str:
         """Prose, with LaTeX between dollar signs."""
-        return f"replace ${latex(self.old)}$ by ${latex(self.new)}$"
+        if self.new == build.neg(self.old) and not self.everywhere:
+            return f"change the sign of ${latex(self.old.args[0] if type(self.old) is n.Neg else self.old)}$"
+        return f"replace {'each ' * self.everywhere}${latex(self.old)}$ by ${latex(self.new)}$"
 
 
 @dataclass(frozen=True)
@@ -71,7 +76,7 @@ def _signs(spot: _Spot) -> Iterator[Change]:
 def _transposes(spot: _Spot) -> Iterator[Change]:
     node = spot.node
     if not node.scalar and type(spot.parent) is not n.Transpose and type(node) is not n.Neg:
-        yield partial(build.transpose, node)
+        yield partial(flipped if type(node) is n.Mul else build.transpose, node)
 
 
 def _numbers(spot: _Spot) -> Iterator[Change]:
@@ -125,6 +130,14 @@ def _inverses(spot: _Spot) -> Iterator[Change]:
         yield partial(n.Div, build.ONE, node)
     if type(node) is n.Div:
         yield partial(build.mul, *node.args)
+    if type(node) is n.Mul:
+        for i, j in islice(combinations(range(len(node.args)), 2), 40):
+            if not (node.args[i].scalar or node.args[j].scalar):
+                yield partial(_inverted_run, node.args, i, j + 1)
+
+
+def _inverted_run(factors: Sequence[Node], start: int, end: int) -> Node:
+    return build.mul(*factors[:start], n.Inverse(n.Mul(*factors[start:end])), *factors[end:])
 
 
 def _orders(spot: _Spot) -> Iterator[Change]:
@@ -256,9 +269,10 @@ UNLIKELY: Kinds = (
 
 
 def edits(node: Node, symbols: Iterable[Node] = (), kinds: Kinds = LIKELY + UNLIKELY) -> Iterator[Edit]:
-    """Each edit whose shapes fit, once. An edit may bring in the symbols and members that occur in `symbols`."""
-    spots = list(_spots(node, [node, *symbols]))
-    seen = {node}
+    """Each edit whose shapes fit, small parts first. It may bring in what is named in `symbols`."""
+    counts = Counter(subterms(node))
+    spots = sorted(_spots(node, [node, *symbols]), key=lambda placed: _bulk(placed[1].node))
+    seen, repeated = {node}, []
     for kind, changes in kinds:
         for path, spot in spots:
             for change in changes(spot):
@@ -269,7 +283,19 @@ def edits(node: Node, symbols: Iterable[Node] = (), kinds: Kinds = LIKELY + UNLI
                     continue
                 if edited not in seen:
                     seen.add(edited)
-                    yield Edit(kind, edited, *_in_context(node, edited, path, spot, new))
+                    yield Edit(kind, edited, *_in_context(node, path, spot.role, new, counts))
+                    if counts[spot.node] > 1 and spot.is_value and kind in ("sign", "transpose", "inverse", "power"):
+                        repeated.append((kind, spot.node, new))
+    for kind, old, new in repeated:
+        with suppress(ShapeError):
+            if (edited := substitute(node, {old: new})) not in seen:
+                seen.add(edited)
+                yield Edit(kind, edited, old, new, everywhere=True)
+
+
+@memoised
+def _bulk(node: Node) -> int:
+    return 1 + sum(map(_bulk, node.args))
 
 
 def _replaced(node: Node, path: Path, new: Node) -> Node:
@@ -279,15 +305,14 @@ def _replaced(node: Node, path: Path, new: Node) -> Node:
     return rebuilt(node, (*args[:k], _replaced(args[k], path[1:], new), *args[k + 1 :]))
 
 
-def _in_context(node: Node, edited: Node, path: Path, spot: _Spot, new: Node) -> tuple[Node, Node]:
+def _in_context(node: Node, path: Path, role: str, new: Node, counts: Counter[Node]) -> tuple[Node, Node]:
     """The part before and after, with enough round it to be found."""
-    old, parts = spot.node, list(subterms(node))
-    while path and (type(old) is n.Number or spot.role != "value" or parts.count(old) > 1):
-        *above, k = path
-        path, spot = tuple(above), _Spot(old, None, "value", (), (), ())
-        old = at(node, path)
-        new = _replaced(old, (k,), new)
-    return (old, new) if path else (node, edited)
+    old = at(node, path)
+    vague = role != "value"
+    while path and (vague or build.value_of(old) is not None or counts[old] > 1):
+        old, new, path = at(node, path[:-1]), _replaced(at(node, path[:-1]), path[-1:], new), path[:-1]
+        vague = vague and type(old) in (n.Add, n.Neg)
+    return old, new
 
 
 def _spots(node: Node, sources: list[Node]) -> Iterator[tuple[Path, _Spot]]:

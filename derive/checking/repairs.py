@@ -8,11 +8,12 @@ from itertools import combinations, islice
 
 from derive import limits
 from derive.algebra.likeness import same
-from derive.checking.edits import LIKELY, UNLIKELY, Edit, edits
+from derive.checking.edits import Edit, edits
 from derive.expressions import build, nodes
 from derive.expressions.node import Node
 from derive.expressions.walk import ordered_symbols, substitute, subterms
 from derive.latex.write import spelling
+from derive.oracle.draws import RIGID, SYMMETRIC
 from derive.oracle.oracle import Oracle
 from derive.rules.mistakes import Mistake, slips_in
 
@@ -54,25 +55,36 @@ def repair(claim: Node, oracle: Oracle, symbols: Iterable[Node] = ()) -> Repair 
     sources = [claim, *oracle.statements, *symbols]
     if type(claim) is nodes.Implies:
         found = repair(claim.args[1], oracle.given(claim.args[0]), sources)
+        if found and found.statement == claim.args[0]:
+            return None
         return found and Repair(claim.rebuild((claim.args[0], found.statement)), found.edit, found.side)
     if type(claim) is not nodes.Equation:
         return None
     size = sum(1 for _ in subterms(claim))
     candidates = (
         (side, edit)
-        for kinds in (LIKELY, UNLIKELY)
         for side in (1, 0)
-        for edit in edits(claim.args[side], sources, kinds)
+        for edit in islice(edits(claim.args[side], sources), limits.EDITS * 100 // max(size, 100))
     )
-    full_tests = 0
-    for side, edit in islice(candidates, limits.EDITS * 100 // max(size, 100)):
+    # An edit must work where the claim failed, and not just add an inverse that does not exist there.
+    site, full_tests = oracle.decide(claim).site, 0
+    for side, edit in candidates:
         sides = (edit.node, claim.args[1]) if side == 0 else (claim.args[0], edit.node)
-        if oracle.might_equal(*sides):
+        if oracle.might_equal(*sides, site) and not _evades(edit, claim.args[side], claim.args[1 - side]):
             if oracle.compare(*sides).status == "equal":
                 return Repair(nodes.Equation(*sides), edit, side)
             if (full_tests := full_tests + 1) > limits.EDITS // 100:
                 break
     return None
+
+
+def _evades(edit: Edit, side: Node, other: Node) -> bool:
+    """Whether the edit only wipes the claim out, as in turning x = 2 into x = x, or M - m = 0 into m - m = 0."""
+    if edit.kind not in ("symbol", "term", "function", "factor") or type(edit.node) is nodes.Number:
+        return False
+    if edit.node == other:
+        return not (side.args and other.args)
+    return build.is_zero(other) and edit.kind != "factor" and not Oracle().refutes(edit.node, other)
 
 
 def known_mistake(claim: Node, oracle: Oracle) -> Mistake | None:
@@ -99,7 +111,9 @@ def would_hold_if(claim: Node, oracle: Oracle, among: Iterable[str] | None = Non
     symbols = [
         s for s in ordered_symbols(claim, *oracle.statements) if s in used and not s.properties & {"size", "index"}
     ]
-    symbols = [s for s in symbols if s not in premises.definitions][:12]
+    # Beside a structure, another property could leave only a trivial case, such as Q = I.
+    bound = {s for premise in premises.checks for s in premise.symbols if s.shape[1] != 1}
+    symbols = [s for s in symbols if s not in premises.definitions and s not in bound and not s.properties & RIGID][:12]
     for proviso in _provisos(symbols, PROPERTIES if among is None else tuple(among), among is None):
         if _holds_under(proviso, claim, oracle):
             return proviso
@@ -126,6 +140,8 @@ def _can_be(symbol: nodes.Symbol, name: str) -> bool:
     rows, columns = symbol.shape
     if name == "positive":
         return columns == 1
+    if name == "orthogonal" and symbol.properties & SYMMETRIC:
+        return False
     if name == "full rank":
         return rows != columns and 1 not in symbol.shape
     return rows == columns and (rows != 1 or name == "invertible")

@@ -131,13 +131,12 @@ def as_structure(left: Node, right: Node) -> tuple[nodes.Symbol, str] | None:
             found = x, "symmetric" if right == x else "orthogonal"
         case nodes.Inverse(arg=x) if right == x:
             found = x, "involution"
-        case nodes.Mul(args=(nodes.Transpose(arg=x), y)) if x == y and (is_one or build.is_zero(right)):
-            found = x, "orthonormal columns" if is_one else "zero"
+        case nodes.Mul(args=(nodes.Transpose(arg=x), y)) if x == y and is_one:
+            found = x, "orthonormal columns"
         case nodes.Mul(args=(x, nodes.Transpose(arg=y))) if x == y and (is_one or build.is_zero(right)):
             found = x, "orthonormal rows" if is_one else "zero"
         case nodes.Norm(arg=x) | nodes.Pow(args=(nodes.Norm(arg=x), build.TWO)):
-            if build.is_zero(right) or (is_one and x.shape[1] == 1):
-                found = x, "orthonormal columns" if is_one else "zero"
+            found = (x, "orthonormal columns") if is_one and x.shape[1] == 1 else None
         case nodes.Pow(args=(x, build.TWO)) | nodes.Mul(args=(x, _)) if left.args[1] == (
             x if type(left) is nodes.Mul else build.TWO
         ):

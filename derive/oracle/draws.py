@@ -10,7 +10,7 @@ from flint import arb, arb_mat
 
 from derive.oracle import values
 from derive.oracle.failures import Undecidable, Unmet, Unusable
-from derive.oracle.values import ONE, ZERO, Value, call, entries, extent, inverse, transpose, vanishes
+from derive.oracle.values import ONE, ZERO, Value, call, entries, extent, inverse, plain, transpose, vanishes
 
 POSITIVE = frozenset({"positive", "nonnegative", "probability", "simplex"})
 DEFINITE = frozenset({"positive definite", "positive semidefinite"})
@@ -24,18 +24,22 @@ RESTRICTIONS = POSITIVE | SYMMETRIC | RIGID | {"diagonal", "invertible", "full r
 class Style(NamedTuple):
     """How a point's numbers are drawn.
 
-    "plain" has both signs and moderate size. "positive", "tiny" and "wild" reach other parts of a domain.
+    "plain" has both signs and moderate size. "positive", "tiny" and "wild" reach other parts of a domain,
+    and "vast" its far ends, at the scale in `pool`.
     "small" takes integers from `pool`, so it also meets zero, singular and nilpotent values.
     """
 
     name: str = "plain"
     pool: tuple[float, ...] = ()
     outcomes: int = 0  # a number of equally likely outcomes, where they are to be shown
+    nilpotent: bool = False  # square matrices are strictly upper triangular
 
     def numbers(self, random: Random, rows: int, columns: int, constants: Sequence[float]) -> list[float]:
         count, draw = rows * columns, random.random
         if self.name == "small":
-            return random.choices(self.pool, k=count)
+            integers = random.choices(self.pool, k=count)
+            hollow = self.nilpotent and rows == columns > 1
+            return [x * (k // rows < k % rows) for k, x in enumerate(integers)] if hollow else integers
         if self.name == "positive":  # and, if square, with a dominant diagonal
             step = columns + 1 if rows == columns else 1
             return [(0.1 + 0.8 * draw()) / (rows if k % step else 1) for k in range(count)]
@@ -44,6 +48,8 @@ class Style(NamedTuple):
             return numbers
         if self.name == "tiny":
             return [x / 8 for x in numbers]
+        if self.name == "vast":
+            return [abs(x) * self.pool[0] for x in numbers]
         landmark, sign = random.choice((1.0, 3.0, *constants)), random.choice((1, 1, -1))
         match random.randrange(4):
             case 0:
@@ -71,7 +77,7 @@ def _shaped(x: Value, properties: frozenset[str], style: Style) -> Value:
     if properties & POSITIVE or (properties & DEFINITE and (rows == 1 or "diagonal" in properties)):
         x = call("abs", x)
         if small and properties.isdisjoint(("nonnegative", "positive semidefinite")):
-            x = values.like(x, [scalar + 1 for scalar in entries(x)])
+            x = values.like(x, [scalar if plain(scalar) > 0 else ONE for scalar in entries(x)])
     if "probability" in properties:
         x = values.like(x, [scalar * inverse(scalar + 1) for scalar in entries(x)])
     if "simplex" in properties:
@@ -124,10 +130,15 @@ def _structured(x: Value, properties: frozenset[str], random: Random) -> Value:
 
 def require(x: Value, properties: frozenset[str]) -> None:
     """Raises `Unmet` unless the value has the properties. A structure is left to the premise that gave it."""
-    x = values.plain(x)
+    x = plain(x)
     x = x if type(x) is arb_mat else arb_mat(1, 1, [x])
+    if "diagonal" in properties and _TESTS["diagonal"](x):  # what is said of its entries is said of those
+        diagonal = [x[k, k] for k in range(min(extent(x)))]
+        if properties & POSITIVE:
+            require(arb_mat(len(diagonal), 1, diagonal), properties & POSITIVE)
+        properties -= POSITIVE
     try:
-        met = all(_TESTS[name](x) for name in properties if name in _TESTS)
+        met = all(_TESTS[name](x) for name in sorted(properties) if name in _TESTS)
     except Unusable:
         met = False
     if not met:
@@ -150,7 +161,7 @@ _TESTS: dict[str, Callable[[Value], bool]] = {
     "orthogonal": lambda x: vanishes(_gram(x) - 1),
     "invertible": lambda x: _gram(x).det() != 0,
     "full rank": lambda x: _gram(x).det() != 0,
-    "positive": lambda x: all(s > 0 or (s.is_zero() and _TESTS["diagonal"](x) and x.det() > 0) for s in x.entries()),
+    "positive": lambda x: all(s > 0 for s in x.entries()),
     "nonnegative": lambda x: not any(s < 0 for s in x.entries()),
     "probability": lambda x: all(0 < s < 1 for s in x.entries()),
     "simplex": lambda x: all(s > 0 for s in x.entries()) and vanishes(sum(x.entries()) - 1),
@@ -158,11 +169,13 @@ _TESTS: dict[str, Callable[[Value], bool]] = {
 }
 
 
-def smooth(random: Random, arguments: list[Value]) -> Value:
+def smooth(random: Random, arguments: list[Value], style: Style, constants: Sequence[float]) -> Value:
     """A generic smooth function of these scalars, which the generator's state fixes."""
 
     def wave() -> Value:
         phase = sum([scalar * (2 * random.random() - 1) for scalar in arguments], arb(6 * random.random()))
         return call("sin", phase) * (0.5 + random.random())
 
-    return wave() + wave() * call("exp", wave()) + (random.random() - 0.5)
+    offset = random.random() - 0.5 if style.name == "small" else style.numbers(random, 1, 1, constants)[0]
+    swing = offset / 16 if style.name in ("positive", "vast") else 1
+    return (wave() + wave() * call("exp", wave())) * swing + offset

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from derive.oracle.points import Point
 
 Key = tuple[Node, tuple[int, ...]]  # a symbol, with its indices if it is a family
+_ORDERS = 4  # a constant as small as 10^-60 may hide in its higher powers, as it does in cos(10^-60) - 1
 SIGNS = {"<": operator.lt, ">": operator.gt, r"\le": operator.le, r"\ge": operator.ge, r"\ne": operator.ne}
 
 
@@ -133,7 +134,7 @@ def _no_value(frame: Frame, node: Node) -> Value:
 
 
 def _number(frame: Frame, node: nodes.Number) -> Value:
-    frame.point.stretch(max(node.data).bit_length())
+    frame.point.stretch(_ORDERS * max(node.data).bit_length())
     return values.rational(node.value)
 
 
@@ -159,6 +160,8 @@ def _multiply(frame: Frame, node: Node) -> Value:
         else:
             product = value if product is None else product * value
     if product is None:
+        if len(node.args) > 3 and (magnitude := abs(float(plain(scalar)))) and plain(scalar) != 0:
+            frame.point.stretch(abs(log2(magnitude)))
         return scalar
     if node.shape == SCALAR:
         product = values.entry(product)
@@ -183,7 +186,8 @@ def _power(frame: Frame, node: Node) -> Value:
         return _matrix_power(frame, x, exponent)
     if count != 2 and plain(x) != 0:
         magnitude = abs(float(plain(x)))
-        frame.point.stretch(abs(float(plain(exponent)) * log2(magnitude)) if magnitude else float("inf"))
+        bits = abs(float(plain(exponent)) * log2(magnitude)) if magnitude else float("inf")
+        frame.point.stretch(bits if node.symbols else _ORDERS * bits)
     if count is not None:
         return values.whole_power(x, count)
     written = value_of(node.args[1])

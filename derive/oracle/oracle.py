@@ -16,7 +16,6 @@ from derive.expressions.nodes import Comparison, Either, Equation, Implies, Syst
 from derive.oracle import schedule, values
 from derive.oracle.agreement import AGREEMENT, confirm, paired
 from derive.oracle.doubts import doubt_claim, doubt_refutation
-from derive.oracle.draws import RESTRICTIONS
 from derive.oracle.failures import Cause, Mismatch, NoInverse, Undecidable, Unusable
 from derive.oracle.points import Point
 from derive.oracle.premises import Premises
@@ -112,12 +111,21 @@ class Oracle:
         constrained, plans = bool(sampler.premises.constrains), len(sampler.plans)
         test = partial(confirm, claim, self.lenient)
         rows = 12 if "indices" in traits else 6 if constrained else (2, 4, 5, 6)[min(len(letters), 3)]
-        held = sampler.sweep(test, rows, min(rows, 4))
+        special = schedule.special(64 if constrained else 24, plans, sampler.survey.constants)
+        try:
+            held = sampler.sweep(test, rows, min(rows, 4))
+        except Undecidable as failure:
+            sampler.hunt(test, special if failure.cause == "needs-premise" else ())  # they can still refute it
+            raise
         points = len(held)
+        if letters:
+            points += sampler.hunt(
+                test, schedule.odd_sizes(plans, sampler.largest_number() if "counts" in traits else 0)
+            )
         if "piecewise" in traits or constrained:
-            points += sampler.hunt(test, schedule.wild(32 if "piecewise" in traits else 12, plans))
+            points += sampler.hunt(test, schedule.wild(40 if "piecewise" in traits else 12, plans))
         if "edges" in traits or constrained:
-            points += sampler.hunt(test, schedule.special(64 if constrained else 24, plans, sampler.survey.constants))
+            points += sampler.hunt(test, special)
         if "inequality" in found.traits:
             raise Undecidable("an inequality can be refuted at random points, but not confirmed")
         sizes = {frozenset(point.sizes.items()): dict(point.sizes) for _, point in held if point.sizes}
@@ -167,17 +175,17 @@ class Oracle:
         """Whether the first usable point tells the two apart."""
         return left.shape != right.shape or self._quickly(Equation(left, right), 1).status == "different"
 
-    def might_equal(self, left: Node, right: Node) -> bool:
-        """Whether the two agree at one point. It sifts many candidates before `compare`, and gives up early."""
+    def might_equal(self, left: Node, right: Node, site: Site | None = None) -> bool:
+        """Whether the two agree at one point, or at that site. It sifts many candidates before `compare`."""
 
         def sift() -> Outcome:
             sampler, claim = self.sampler, Equation(left, right)
             sampler.expect_symbols(claim)
             test = partial(confirm, claim, True)
-            if not sampler.trusted:
+            if not site and not sampler.trusted:
                 sampler.quickly(test, 1)
-            sites = [*sampler.trusted, *schedule.in_row(0, 0)[:2], *schedule.in_row(2, 0)[:2]]
-            return _EQUAL if any(sampler.hunt(test, [site], sharpen=True) for site in sites) else _UNKNOWN
+            sites = [site] if site else [*sampler.trusted, *schedule.in_row(0, 0)[:2], *schedule.in_row(2, 0)[:2]]
+            return _EQUAL if any(sampler.hunt(test, [each], sharpen=True) for each in sites) else _UNKNOWN
 
         return left.shape == right.shape and self._guarded(sift).status == "equal"
 
@@ -238,10 +246,10 @@ class Oracle:
                 return Outcome("different", (dict(point.sizes),), undefined=failure.undefined, site=site)
 
     def _loosen(self) -> bool:
-        """Stops defining the symbols whose definitions may miss their declared properties, if there are any."""
+        """Turns to the slower, more general ways of meeting the premises, if those are any different."""
         if "sampler" not in self.__dict__ or (premises := self.sampler.premises).loose:
             return False
-        if not any(premises.properties(symbol) & RESTRICTIONS for symbol in premises.definitions):
+        if not premises.checks:
             return False
         self.sampler = Sampler(Premises(self.statements, self.independent, loose=True), self.domain)
         return True

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import dataclass, replace
+from itertools import chain, islice
 from math import inf
 
 from derive.expressions import build, nodes
@@ -16,17 +16,18 @@ from derive.oracle.draws import RIGID
 from derive.oracle.premises import Premises
 
 _PLANS = 8
-_LINEAR = (nodes.Neg, nodes.Transpose, nodes.Trace, nodes.Diag, nodes.Vec, nodes.Entry, nodes.Member, nodes.Sum)
-_LINEAR_TOO = (nodes.Stack, nodes.Expectation)
+_REARRANGING = (nodes.Neg, nodes.Transpose, nodes.Diag, nodes.Vec, nodes.Entry, nodes.Member, nodes.Stack)
+_ADDING = (nodes.Trace, nodes.Sum, nodes.Expectation)
 
 
 @dataclass(frozen=True)
 class Stage:
-    """Equations that are affine in the unknowns, or one scalar equation of any degree."""
+    """Equations that are affine in the unknowns, one scalar equation of any degree, or any that are smooth."""
 
     equations: tuple[Node, ...]
     unknowns: tuple[nodes.Symbol, ...]
     degree: float
+    together: bool = False  # the last kind
 
 
 Plan = tuple[Stage, ...]
@@ -63,7 +64,7 @@ def degree(node: Node, unknowns: frozenset[Node], premises: Premises) -> float:
             case nodes.Pow() if (count := build.value_of(node.args[1])) and count > 0 and count.denominator == 1:
                 squared_norm = type(node.arg) is nodes.Norm and count % 2 == 0
                 return int(count) * of(node.arg.args[0] if squared_norm else node.arg)
-        return of(node.args[0]) if isinstance(node, _LINEAR + _LINEAR_TOO) else inf
+        return of(node.args[0]) if isinstance(node, _REARRANGING + _ADDING) else inf
 
     return of(node)
 
@@ -75,7 +76,9 @@ def plans(premises: Premises) -> list[Plan]:
     planner = _Planner(premises)
     searches = [planner.plans(tuple(premises.constraints), symbol) for symbol in planner.candidates]
     firsts = [list(islice(search, 3)) for search in searches]
-    found = (plan for rank in range(3) for few in firsts for plan in few[rank : rank + 1])
+    found: Iterator[Plan] = (plan for rank in range(3) for few in firsts for plan in few[rank : rank + 1])
+    if premises.loose and len(premises.constraints) > 1 and planner.candidates:
+        found = chain([(Stage(tuple(premises.constraints), tuple(planner.candidates), inf, together=True),)], found)
     unique = {frozenset((frozenset(s.equations), frozenset(s.unknowns)) for s in plan): plan for plan in found}
     return list(unique.values())[:_PLANS] or [()]
 
@@ -113,6 +116,8 @@ class _Planner:
         if stage.degree > 1:
             if len(stage.equations) == 1 and _is_one_scalar(stage.equations[0], symbol):
                 yield stage
+            elif self.premises.loose:
+                yield replace(stage, together=True)
             return
         joint = stage
         if len(stage.equations) > 1:

@@ -15,7 +15,7 @@ from derive.expressions.shapes import SCALAR, Dim, Shape, letters, size_of
 from derive.oracle import draws, solving, values
 from derive.oracle.definitions import Definition
 from derive.oracle.draws import RESTRICTIONS, Style
-from derive.oracle.failures import Misfit, Undecidable, Unmet
+from derive.oracle.failures import Misfit, Undecidable, Undefined, Unmet
 from derive.oracle.frames import Frame, Key
 from derive.oracle.moments import Distribution
 from derive.oracle.plans import Plan
@@ -121,9 +121,10 @@ class Point:
     def _index(self, index: Node) -> int:
         last = self.last_index(index)
         first = min(3, last) if self.premises.recursive else 1
-        together = self.seed % 3 == 1  # as on a diagonal
-        random = self.random("index", "" if together else index.name)
-        return min(last, random.choice((first, first + 1, last, random.randint(first, last))))
+        rank = sum("index" in symbol.properties for symbol, _ in self.known)  # of the indices drawn before it
+        alone, shared = (self.random("index", name).randint(first, last) for name in (index.name, ""))
+        turn = self.seed // 4 if self.style.name == "plain" else self.seed
+        return max(first, min(last, (first + rank, last, last - rank, shared, alone, first, alone)[turn % 7]))
 
     # Values
 
@@ -149,20 +150,7 @@ class Point:
             return arb(self._index(symbol))
         if "size" in symbol.properties or (symbol in self.survey.integers and not key[1]):
             return arb(self.size(symbol.name))
-        if "simplex" in symbol.properties and symbol.shape == SCALAR and key[1]:
-            return self._share(key)
         return self.drawn(key)
-
-    def _share(self, key: Key) -> Value:
-        """A member of a family that sums to 1 along its last index."""
-        family, indices = key
-        lasts = self.survey.last_indices((family, len(indices) - 1))
-        count = self.root.integer(lasts[0]) if lasts else 4
-        if not 1 <= indices[-1] <= count:
-            raise Misfit
-        weights = [arb(weight) for weight in self.uniform((family.name, indices[:-1]), count)]
-        weights = [(4 * weight).floor() for weight in weights] if self.style.name == "small" else weights
-        return weights[indices[-1] - 1] / sum(weights)
 
     def drawn(self, key: Key, outcome: int | None = None) -> Value:
         symbol = key[0]
@@ -246,10 +234,12 @@ class Point:
             value = (
                 inner.shaped(symbol, definition.entries(inner)) if definition.by_entry else inner.value(definition.body)
             )
+        except Undefined:
+            raise Unmet from None  # the premise fails here, and not the claim
         finally:
             self._depth -= 1
         if properties := self.premises.properties(symbol) & RESTRICTIONS:
-            draws.require(value, properties - {"simplex"} if symbol.shape == SCALAR else properties)
+            draws.require(value, properties)
         return value
 
     def applied(self, function: Key, arguments: list[Value], frame: Frame) -> Value:
@@ -267,5 +257,8 @@ class Point:
         if symbol in self.survey.randoms:
             scalars.append(arb(frame.outcome))
         random = self.random(symbol.name, function[1])
-        raw = frame.shaped(symbol, [draws.smooth(random, scalars) for _ in range(rows * columns)])
+        raw = frame.shaped(
+            symbol,
+            [draws.smooth(random, scalars, self.style, list(self.survey.constants)) for _ in range(rows * columns)],
+        )
         return draws.conform(raw, self.premises.properties(symbol), Style(), random)

@@ -19,18 +19,36 @@ from derive.oracle.definitions import (
 )
 from derive.oracle.draws import POSITIVE, RESTRICTIONS, RIGID
 from derive.oracle.failures import Undecidable
+from derive.oracle.survey import survey
+
+
+def _squared(term: Node) -> Node | None:
+    """What a term that is never negative is zero exactly with."""
+    match term:
+        case nodes.Norm(arg=x) | nodes.Call(name="abs", arg=x):
+            return x
+        case nodes.Pow(args=(x, build.TWO)) if x.scalar:
+            return x
+        case nodes.Mul(args=(nodes.Transpose(arg=x), y)) if x == y:
+            return x
+    return None
 
 
 def flattened(statements: Iterable[Node]) -> Iterator[Node]:
+    """Systems are taken apart. So is a sum of squares that is zero, whose roots no change of sign shows."""
     for statement in statements:
         if type(statement) is nodes.System:
             yield from flattened(statement.args)
+        elif type(statement) is nodes.Equation and build.is_zero(statement.args[1]):
+            bases = [_squared(term) for term in build.terms(statement.args[0])]
+            parts = [nodes.Equation(base, build.zero(base.shape)) for base in bases if base is not None]
+            yield from flattened(parts) if len(parts) == len(bases) else (statement,)
         else:
             yield statement
 
 
 class Premises:
-    """With `loose`, a symbol that has declared properties is drawn with them rather than defined."""
+    """`loose` is the second attempt, slower and more general: it solves for what may miss a property if defined."""
 
     def __init__(self, statements: Iterable[Node], independent: bool = False, loose: bool = False) -> None:
         self.statements = tuple(dict.fromkeys(flattened(statements)))
@@ -133,7 +151,8 @@ class Premises:
             return False
         if type(statement) is nodes.Equation:
             left, right = statement.args
-            if found := as_structure(left, right) or as_structure(right, left):
+            found = as_structure(left, right) or as_structure(right, left)
+            if found and not (self.loose and found[1].startswith("orthonormal")):
                 self._imply(*found)
                 self.checks.append(statement)
                 return True
@@ -142,6 +161,7 @@ class Premises:
     def _take_definition(self, equation: Node) -> bool:
         left, right = equation.args
         sides = [(left, right), (right, left)]
+        sides += [(head.args[0], nodes.Inverse(body)) for head, body in sides if type(head) is nodes.Inverse]
         if type(right) is nodes.Symbol and type(left) is nodes.Apply and right not in left.symbols:
             sides.reverse()
         if any("random" in s.properties for s in equation.symbols):
@@ -154,8 +174,9 @@ class Premises:
                 self._needs.setdefault(definition.symbol, set()).update(body.symbols - definition.formals)
                 if definition.symbol in self.reach(body.symbols):
                     self.recursive |= {s for s in self.definitions if definition.symbol in self.reach((s,))}
-                if self.properties(definition.symbol) & RESTRICTIONS and not definition.parameters:
-                    self.checks.append(nodes.Equation(head, head))  # evaluating it tests the properties
+                restricted = self.properties(definition.symbol) & RESTRICTIONS or "piecewise" in survey(body).traits
+                if restricted and not definition.parameters:
+                    self.checks.append(nodes.Equation(head, head))  # evaluating it tests its properties and domain
                 return True
         return False
 

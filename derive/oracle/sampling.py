@@ -36,6 +36,7 @@ class Sampler:
         self.seen: frozenset[Node] | None = None
         self.last: tuple[Site, Point] | None = None  # where a test last ran
         self.trusted: list[Site] = []  # where quick tests have been usable
+        self._wasted = 0  # work on points that missed the premises
         self._points: dict[Site, tuple[Point | Unusable, int]] = {}
 
     def expect(self, claim: Node) -> None:
@@ -62,10 +63,10 @@ class Sampler:
         held: list[tuple[Site, Point]] = []
         degenerate: list[Site] = []
         failures: list[tuple[Site, Unusable]] = []
-        filled, count = 0, len(self.plans)
+        filled, count, self._wasted = 0, len(self.plans), 0
         guarded: Test = (lambda point: None if point.degenerate else test(point)) if generic else test
         for row in range(schedule.ROWS):
-            if (row >= rows and filled >= wanted) or len(degenerate) >= 3 * wanted * count:
+            if (row >= rows and filled >= wanted) or len(degenerate) >= 3 * wanted * count or self._is_spent():
                 break
             before = len(held)
             for plan in range(count) if generic else ((row + k) % count for k in range(count)):
@@ -110,11 +111,16 @@ class Sampler:
         """Tests at those of the sites that are usable, and counts them."""
         count = 0
         for site in sites:
+            if site.style.name != "small" and site not in self._points and self._is_spent():
+                continue
             try:
                 self.at(site, test, sharpen)
                 count += 1
             except Unusable:
                 pass
+            except Undecidable as failure:
+                if failure.cause != "limit":
+                    raise
         return count
 
     def at(self, site: Site, test: Test, sharpen: bool = True) -> Point:
@@ -138,16 +144,20 @@ class Sampler:
 
     def _draw(self, site: Site, precision: int) -> tuple[Point | Unusable, int]:
         ctx.prec = precision
-        sizes = site.sizes_by_rank(self._largest_number)
+        sizes = site.sizes_by_rank(self.largest_number)
         point = Point(self.premises, self.survey, self.plans[site.plan], site.style, site.seed, sizes)
         try:
             point.settle(self.domain)
             self._points[site] = point, precision
         except Unusable as failure:
             self._points[site] = failure, precision
+            self._wasted += point.work
         return self._points[site]
 
-    def _largest_number(self) -> int:
+    def _is_spent(self) -> bool:
+        return self._wasted > limits.ORACLE_WORK // 4
+
+    def largest_number(self) -> int:
         symbols = [*(self.seen or ()), *self.premises.symbols]
         numbers = [dim for symbol in symbols for dim in symbol.shape if isinstance(dim, int)]
         return max(numbers + [int(c) for c in self.survey.constants if c <= 20], default=0)

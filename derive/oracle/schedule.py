@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from random import Random
 from typing import NamedTuple
@@ -11,6 +11,7 @@ from derive.oracle.draws import Style
 
 _WILD = Style("wild")
 _RETRIES = (Style(), Style("positive"), Style("tiny"), _WILD)  # tried in turn until a point lies in the domain
+_VAST = tuple(sign * 2.0**k for k in (10, -10, 80, -80) for sign in (1, -1))
 _POOLS = ((0, 1), (0, 1, 2), (0, 0, 1, -1), (-1, 0, 1, 2), (1,), (1, 1, 2), (-2, -1, 0, 1, 2, 3), (1, -1))
 
 # The sizes of the first five letters. In these rows every letter takes both parities, every pair of
@@ -53,12 +54,24 @@ def in_row(row: int, plan: int) -> tuple[Site, ...]:
     return tuple(Site(row * len(_RETRIES) + k, style, plan, row) for k, style in enumerate(_RETRIES))
 
 
-def wild(count: int, plans: int) -> list[Site]:
+def odd_sizes(plans: int, largest_number: int) -> Iterator[Site]:
+    """Sizes that the rows lack: the least, which are also equal, and those past a number that the claim names."""
+    yield Site(500, _RETRIES[0], sizes=(2,))
+    yield Site(501, _RETRIES[0], 1 % plans, sizes=(3, 2, 2))
+    if largest_number > 4:
+        yield Site(502, _RETRIES[0], sizes=(largest_number + 2, largest_number + 1))
+
+
+def wild(count: int, plans: int) -> Iterator[Site]:
     """Sites of every scale and sign, for claims that may hold on only a part of their domain."""
-    return [Site(1000 + k, _WILD, k // 2 % plans) for k in range(count)]
+    for k in range(count):
+        yield Site(1000 + k, _WILD if k < 32 else Style("vast", (_VAST[k % 8],)), k // 2 % plans)
 
 
-def special(count: int, plans: int, constants: Iterable[float]) -> list[Site]:
+def special(count: int, plans: int, constants: Iterable[float]) -> Iterator[Site]:
     """Sites in small integers, where values are often zero, equal, singular or nilpotent."""
     pools = [*_POOLS, (0, 1, *(sign * c for c in constants for sign in (1, -1)))]
-    return [Site(2000 + k, Style("small", pools[k % len(pools)]), k // 2 % plans) for k in range(count)]
+    for k in range(count):
+        yield Site(2000 + k, Style("small", pools[k % len(pools)]), k // 2 % plans)
+    for k in range(count // 6):
+        yield Site(3000 + k, Style("small", (1, 2, -1), nilpotent=True), k % min(plans, 2), sizes=(2 + k // 2,))

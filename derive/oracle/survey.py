@@ -39,7 +39,8 @@ class Survey:
     ranges: dict[tuple[Axis, Node], None] = field(default_factory=dict)  # an axis, and a last index along it
     uses: dict[tuple[Node, Axis], None] = field(default_factory=dict)  # a free index, and an axis that it runs along
     # "piecewise": one point does not speak for the whole domain. "edges": nor does the domain's inside.
-    # "indices": an index is free. "zero-based": an index is 0. "moments", "inequality": such nodes occur.
+    # "indices": an index is free. "zero-based": an index is 0. "counts": a size is used as a number.
+    # "moments", "inequality": such nodes occur.
     traits: set[str] = field(default_factory=set)
 
     def absorb(self, other: Survey) -> bool:
@@ -66,6 +67,7 @@ def survey(node: Node) -> Survey:
         found.letters.update(dict.fromkeys(letters(symbol.shape[0]) + letters(symbol.shape[1])))
         if "size" in symbol.properties or symbol in found.integers:
             found.letters[symbol.name] = None
+            found.traits.add("counts")
         if "random" in symbol.properties:
             found.randoms[symbol] = None
         if "index" in symbol.properties:

@@ -216,7 +216,10 @@ def matrix_root(x: Value) -> Value:
     size = x.nrows()
     root, other = x.mid(), identity(size)
     for _ in range(ctx.prec.bit_length() + 24):
+        last = root
         root, other = ((root + inverse(other)) / 2).mid(), ((other + inverse(root)) / 2).mid()
+        if squared_norm(root - last) < squared_norm(root) * arb(2) ** -ctx.prec:
+            break
     root = ((root + root.transpose()) / 2).mid()
     # For positive definite S, the distance to the root of X is at most |S^2 - X| |S^-1|.
     error = call("sqrt", squared_norm(root * root - x) * squared_norm(inverse(root))).abs_upper()

@@ -25,6 +25,7 @@ class Witness:
     values: dict[Node, Table]  # of symbols, members and differentials
     outcomes: dict[Node, tuple[Table, ...]]  # of random symbols and members
     weights: tuple[Numeral, ...]  # of the outcomes
+    functions: tuple[nodes.Symbol, ...]  # those that have no definition
     sides: dict[Node, Table | None]  # None where it is undefined
     gap: Numeral | None  # the largest difference between the two sides of an equation
 
@@ -89,6 +90,7 @@ def witness(claim: Node, point: Point) -> Witness:
         fixed,
         varying,
         tuple(map(numeral, distribution.weights)) if distribution and varying else (),
+        tuple(s for s in ordered_symbols(*statements) if s in applied and s not in point.premises.definitions),
         {side: None if value is None else table(value) for side, value in sides.items()},
         _largest(defined[0] - defined[1]) if type(claim) is nodes.Equation and len(defined) == 2 else None,
     )

@@ -10,8 +10,9 @@ from typing import NamedTuple
 from derive.errors import ShapeError
 from derive.expressions.build import mul
 from derive.expressions.node import Node
-from derive.expressions.nodes import Equation
-from derive.expressions.walk import positions, replace_at
+from derive.expressions.nodes import Derivative, Differential, Equation, Symbol
+from derive.expressions.shapes import letters
+from derive.expressions.walk import positions, replace_at, substitute
 from derive.rules.patterns import fill, read_pattern, rewrites
 
 
@@ -49,7 +50,10 @@ class Mistake:
         return self._claim(self.right) if self.right else None
 
     def _claim(self, end: str) -> Node:
-        return read_pattern(self.start + (r" \implies " if self.is_move else " = ") + end, self.let)
+        claim = read_pattern(self.start + (r" \implies " if self.is_move else " = ") + end, self.let)
+        dims = {letter for symbol in claim.symbols for dim in symbol.shape for letter in letters(dim)}
+        limits = [s for s in claim.symbols if "size" in s.properties and s.name not in dims]
+        return substitute(claim, {limit: Symbol(limit.name) for limit in limits})  # so that they match any limit
 
     def made_at(self, node: Node) -> Iterator[tuple[Node, Node | None]]:
         """What the mistake makes of the node, and what it should have been."""
@@ -448,7 +452,10 @@ class Slip(NamedTuple):
 
 def slips_in(line: Node) -> Iterator[Slip]:
     """Each known mistake that could be made in going on from a line."""
-    parts = [(path, part) for path, part in positions(line) if part.args]
+    places = dict(positions(line))
+    derivatives = [path for path, part in places.items() if type(part) in (Derivative, Differential)]
+    inside = {path for path in places for top in derivatives if path[: len(top)] == top != path}
+    parts = [(path, part) for path, part in places.items() if part.args and path not in inside]
     for mistake in MISTAKES:
         for path, part in parts:
             if mistake.is_move == (type(part) is Equation):
