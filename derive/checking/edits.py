@@ -10,6 +10,7 @@ from fractions import Fraction
 from functools import partial
 from itertools import combinations, islice
 
+from derive import limits
 from derive.algebra.terms import flipped, rebuilt
 from derive.errors import ShapeError
 from derive.expressions import build
@@ -59,6 +60,10 @@ class _Spot:
         )
 
     @property
+    def is_summand(self) -> bool:
+        return self.parent is None or (type(self.parent) is n.Add and _bulk(self.node) > 1)
+
+    @property
     def is_value(self) -> bool:
         return self.role == "value"
 
@@ -83,19 +88,9 @@ def _numbers(spot: _Spot) -> Iterator[Change]:
     node = spot.node
     if type(node) is n.Number and spot.is_value:
         value = node.value
-        for other in (
-            1,
-            value * 2,
-            value / 2,
-            value + 1,
-            value - 1,
-            1 / (value or Fraction(1)),
-            value**2,
-            2,
-            Fraction(1, 2),
-            0,
-        ):
-            yield partial(build.number, other)
+        for other in (1, value * 2, value / 2, value + 1, value - 1, value and 1 / value, value**2, 2, Fraction(1, 2)):
+            if other:
+                yield partial(build.number, other)
     if spot.is_value and spot.is_term and type(node) is not n.Number:
         yield from (partial(build.mul, build.number(factor), node) for factor in _FACTORS[:2])
 
@@ -269,23 +264,26 @@ UNLIKELY: Kinds = (
 
 
 def edits(node: Node, symbols: Iterable[Node] = (), kinds: Kinds = LIKELY + UNLIKELY) -> Iterator[Edit]:
-    """Each edit whose shapes fit, small parts first. It may bring in what is named in `symbols`."""
+    """Each edit whose shapes fit, kind by kind, and first those that leave least.
+
+    An edit may bring in what is named in `symbols`.
+    """
     counts = Counter(subterms(node))
     spots = sorted(_spots(node, [node, *symbols]), key=lambda placed: _bulk(placed[1].node))
     seen, repeated = {node}, []
     for kind, changes in kinds:
-        for path, spot in spots:
-            for change in changes(spot):
-                try:
-                    new = change()
-                    edited = _replaced(node, path, new)
-                except ShapeError:
-                    continue
-                if edited not in seen:
+        tries = ((path, spot, change) for path, spot in spots for change in changes(spot))
+        made = []
+        for path, spot, change in islice(tries, limits.EDITS):
+            with suppress(ShapeError):
+                if (edited := _replaced(node, path, new := change())) not in seen:
                     seen.add(edited)
-                    yield Edit(kind, edited, *_in_context(node, path, spot.role, new, counts))
-                    if counts[spot.node] > 1 and spot.is_value and kind in ("sign", "transpose", "inverse", "power"):
-                        repeated.append((kind, spot.node, new))
+                    made.append((edited, path, spot, new))
+        made.sort(key=lambda each: (kind == "sign" and not each[2].is_summand, _bulk(each[0])))
+        for edited, path, spot, new in made:
+            yield Edit(kind, edited, *_in_context(node, path, spot.role, new, counts))
+            if counts[spot.node] > 1 and spot.is_value and kind in ("sign", "transpose", "inverse", "power"):
+                repeated.append((kind, spot.node, new))
     for kind, old, new in repeated:
         with suppress(ShapeError):
             if (edited := substitute(node, {old: new})) not in seen:

@@ -16,7 +16,7 @@ from derive.expressions.nodes import Comparison, Either, Equation, Implies, Syst
 from derive.oracle import schedule, values
 from derive.oracle.agreement import AGREEMENT, confirm, paired
 from derive.oracle.doubts import doubt_claim, doubt_refutation
-from derive.oracle.failures import Cause, Mismatch, NoInverse, Undecidable, Unusable
+from derive.oracle.failures import Cause, Mismatch, NoInverse, TooWide, Undecidable, Unusable
 from derive.oracle.points import Point
 from derive.oracle.premises import Premises
 from derive.oracle.sampling import Sampler
@@ -56,7 +56,7 @@ class Oracle:
 
     The `domain` expressions are defined at every point. With `independent`, random symbols that have stated
     moments are uncorrelated unless a premise says otherwise. With `lenient`, a point where only one side is
-    defined is passed over.
+    defined is passed over. With `frugal`, it solves premises only where they are linear, and gives up early.
     """
 
     def __init__(
@@ -65,16 +65,25 @@ class Oracle:
         domain: Iterable[Node] = (),
         independent: bool = False,
         lenient: bool = False,
+        frugal: bool = False,
     ) -> None:
         self.statements, self.domain = tuple(premises), tuple(domain)
-        self.independent, self.lenient = independent, lenient
+        self.independent, self.lenient, self.frugal = independent, lenient, frugal
 
     def given(self, *premises: Node) -> Oracle:
-        return Oracle((*self.statements, *premises), self.domain, self.independent, self.lenient)
+        return Oracle((*self.statements, *premises), self.domain, self.independent, self.lenient, self.frugal)
 
     @cached_property
     def sampler(self) -> Sampler:
-        return Sampler(Premises(self.statements, self.independent), self.domain)
+        return Sampler(Premises(self.statements, self.independent), self.domain, self.frugal)
+
+    @property
+    def is_able(self) -> bool:
+        """Whether it has a way to meet its premises at the first attempt."""
+        try:
+            return any(self.sampler.plans) or not self.sampler.premises.constraints
+        except Undecidable:
+            return False
 
     # At full strength
 
@@ -185,7 +194,15 @@ class Oracle:
             if not site and not sampler.trusted:
                 sampler.quickly(test, 1)
             sites = [site] if site else [*sampler.trusted, *schedule.in_row(0, 0)[:2], *schedule.in_row(2, 0)[:2]]
-            return _EQUAL if any(sampler.hunt(test, [each], sharpen=True) for each in sites) else _UNKNOWN
+            for each in sites:
+                try:
+                    sampler.at(each, test, sharpen=False)
+                except TooWide:
+                    return _EQUAL
+                except Unusable:
+                    continue
+                return _EQUAL
+            return _UNKNOWN
 
         return left.shape == right.shape and self._guarded(sift).status == "equal"
 
@@ -247,7 +264,7 @@ class Oracle:
 
     def _loosen(self) -> bool:
         """Turns to the slower, more general ways of meeting the premises, if those are any different."""
-        if "sampler" not in self.__dict__ or (premises := self.sampler.premises).loose:
+        if self.frugal or "sampler" not in self.__dict__ or (premises := self.sampler.premises).loose:
             return False
         if not premises.checks:
             return False

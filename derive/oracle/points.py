@@ -15,13 +15,15 @@ from derive.expressions.shapes import SCALAR, Dim, Shape, letters, size_of
 from derive.oracle import draws, solving, values
 from derive.oracle.definitions import Definition
 from derive.oracle.draws import RESTRICTIONS, Style
-from derive.oracle.failures import Misfit, Undecidable, Undefined, Unmet
+from derive.oracle.failures import Misfit, TooWide, Undecidable, Undefined, Unmet
 from derive.oracle.frames import Frame, Key
 from derive.oracle.moments import Distribution
 from derive.oracle.plans import Plan
 from derive.oracle.premises import Premises
 from derive.oracle.survey import Survey
 from derive.oracle.values import Value
+
+_BEYOND_ALL = 2**24  # FLINT aborts the process on some numbers whose exponents are far larger
 
 
 class Point:
@@ -67,7 +69,10 @@ class Point:
             raise Undecidable("evaluating it takes more work than the limit allows", "limit")
 
     def stretch(self, bits: float) -> None:
-        if bits > self.spread:
+        """Notes that a number about to be computed may be this many bits from 1."""
+        if not bits <= self.spread:
+            if not bits < _BEYOND_ALL:
+                raise TooWide
             self.spread = bits
 
     def random(self, *name: object) -> Random:

@@ -19,12 +19,15 @@ from derive.oracle.survey import Survey, survey
 
 Test = Callable[[Point], None]
 _PRECISION = 256
+_FRUGAL_MISSES = 5
 
 
 class Sampler:
-    def __init__(self, premises: Premises, domain: tuple[Node, ...]) -> None:
-        self.premises, self.domain = premises, domain
+    def __init__(self, premises: Premises, domain: tuple[Node, ...], frugal: bool = False) -> None:
+        self.premises, self.domain, self.frugal = premises, domain, frugal
         self.plans = plans(premises)
+        if frugal:
+            self.plans = [plan for plan in self.plans if all(stage.degree <= 1 for stage in plan)][:3] or [()]
         self.given = Survey()  # of the premises and the domain
         for node in (*premises.statements, *domain):
             self.given.absorb(survey(node))
@@ -36,7 +39,7 @@ class Sampler:
         self.seen: frozenset[Node] | None = None
         self.last: tuple[Site, Point] | None = None  # where a test last ran
         self.trusted: list[Site] = []  # where quick tests have been usable
-        self._wasted = 0  # work on points that missed the premises
+        self._missed = self._wasted = 0  # points that missed the premises, and the work on those in this sweep
         self._points: dict[Site, tuple[Point | Unusable, int]] = {}
 
     def expect(self, claim: Node) -> None:
@@ -102,7 +105,7 @@ class Sampler:
             if never_both and isinstance(failure, NoInverse):
                 self.at(site, lambda point: None)
                 return Mismatch(failure.side)
-        if any(isinstance(self._points[site][0], Point) for site, _ in failures):
+        if any(isinstance(point, Point) for point, _ in self._points.values()):
             return Undecidable("no values were found at which both sides are defined", "needs-premise")
         reason = "no values could be drawn that meet the premises, which may contradict each other"
         return Undecidable(reason, "needs-premise")
@@ -139,6 +142,8 @@ class Sampler:
             except Imprecise:
                 pass
             if not sharpen or max(4 * precision, point.spread + 2 * AGREEMENT) > limits.ORACLE_PRECISION:
+                if point.spread + 2 * AGREEMENT > limits.ORACLE_PRECISION:
+                    del self._points[site]  # or it would be too wide for later claims too
                 raise TooWide
             point, precision = self._draw(site, 4 * precision)
 
@@ -152,10 +157,11 @@ class Sampler:
         except Unusable as failure:
             self._points[site] = failure, precision
             self._wasted += point.work
+            self._missed += 1
         return self._points[site]
 
     def _is_spent(self) -> bool:
-        return self._wasted > limits.ORACLE_WORK // 4
+        return self._wasted > limits.ORACLE_WORK // 4 or (self.frugal and self._missed > _FRUGAL_MISSES)
 
     def largest_number(self) -> int:
         symbols = [*(self.seen or ()), *self.premises.symbols]

@@ -73,9 +73,9 @@ def rational(value: Fraction) -> Value:
 
 
 def whole(x: Value) -> int | None:
-    """The integer that a scalar is, if it is one and fits a machine word."""
-    if type(x) is arb and abs(x) < 2**62 and x.rad() < 2.0**-64 and (found := x.unique_fmpz()) is not None:
-        return int(found)
+    """The integer that a scalar is, if it is one of at most 52 bits."""
+    if type(x) is arb and abs(near := float(x)) < 2**52 and x.rad() < 2.0**-64 and x.contains(round(near)):
+        return round(near)
     return None
 
 
@@ -236,7 +236,7 @@ def _bounded(method: Callable[[Value], Value], margin: Callable[[Value], Value])
         if margin(x) < 0:
             raise Undefined
         if not (y := method(x)).is_finite():
-            raise Misfit  # on the domain's edge
+            raise Singular  # on the domain's edge
         return y
 
     return evaluate
