@@ -18,3 +18,5 @@ SHAPE_ROUNDS = 4  # rounds of that search
 EDITS = 4_000  # edits that are tried to repair one step
 SMALL_CASE = 4  # a size in `--small-case`
 VARIANTS = 500  # copies of a handout in one build
+UNDECLARED = 400  # symbols of one formula whose shapes must be inferred
+PROOF_WORK = 60_000  # symbols of the lines that the search for one proof may rewrite

@@ -322,7 +322,8 @@ class Parser(Operators):
             return self.gradient()
         if (end := self.is_d(begin)) and self.texts[begin : begin + 2] not in (["{", "d"], ["{", r"\partial"]):
             return self.slashed_derivative() or (self.gradient() if text == r"\partial" else self.differential(end))
-        if text == "{":
+        word, end = self.word(begin)
+        if text == "{" and not word:
             return self.braces()
         if text in ACCENTS:
             return self.styled()
@@ -330,7 +331,6 @@ class Parser(Operators):
             self.at += 1
             degree = [self.bracket("[", "]")] if self.texts[self.at] == "[" else []
             return self.tree("call", begin, self.argument(), *degree, text="sqrt")
-        word, end = self.word(begin)
         if word in OPERATORS or word in EXTREMA:
             return self.function(word, end)
         if text in FONTS:

@@ -146,7 +146,13 @@ class Scope:
         With `scalar`, the first text must be a scalar, and a variable is a vector where its uses allow.
         """
         trees, unknowns = [self.parse(text) for text in texts], [self.parse(text) for text in variables]
-        reading = next(self._readings(trees, unknowns, scalar, limit=1))
+        try:
+            reading = next(self._readings(trees, unknowns, scalar, limit=1))
+        except ShapeError as error:
+            used = frozenset().union(*[tree.stems for tree in trees])
+            if earlier := [symbol.tex for symbol in self.inferred if symbol.name in used]:
+                error.hint = f"Earlier formulas fixed the shape of {', '.join(earlier)}. To change one, declare it."
+            raise
         self.accept(reading)
         return reading.nodes
 
@@ -210,14 +216,15 @@ def _read(cx: Context, trees: Sequence[Tree], variables: Sequence[Tree], scalar:
         except Clash as clash:
             raise ShapeError(clash.message, term.tree.place) from None
     census = cx.census
+    dims = {
+        letter for each in cx.unknowns.values() for size in (each.rows, each.columns) for letter in letters(size.dim)
+    }
     return Reading(
         nodes,
         cx.symbols,
         cx.forced,
         frozenset(cx.liberties),
         frozenset(cx.functions),
-        frozenset(census.sizes).union(
-            *[letters(dim) for u in cx.unknowns.values() for dim in (u.rows.dim, u.columns.dim)]
-        ),
+        frozenset(census.sizes) | {letter for letter in dims if letter in "nN"},
         frozenset(census.bound - census.sizes),
     )

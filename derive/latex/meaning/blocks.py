@@ -124,7 +124,12 @@ def _count(first: Tree, last: Tree) -> Dim | None:
     pairs = [(first, last)]
     while pairs:
         a, b = pairs.pop(0)
-        if a.kind == "number" and a.text.isdigit() and a.key != b.key:
+        if (
+            a.kind == "number"
+            and a.text.isdigit()
+            and a.key != b.key
+            and (a is not first or b.kind != "name" or b.plain)
+        ):
             with suppress(DeriveError):
                 count = add_dims(dimension(b), 1 - int(a.text))
                 if isinstance(count, str) or (isinstance(count, int) and count > 1):

@@ -46,14 +46,13 @@ def product(cx: Context, tree: Tree) -> Term:
         elif is_differential(cx, part):
             factors.append(cx.term(spanning("differential", part, rest[0]).having(rest[0])))
             k += 1
-        elif core(rest[0]).kind == "group" and (called := _call(cx, part, function, core(rest[0]))):
-            factors.append(_scripts_of(cx, rest[0], called))
-            k += 1
-        elif part is function and _is_bare_expectation(cx, part):
-            end = next((j for j in range(k + 1, len(parts)) if core(parts[j]).text == part.text), len(parts))
+        elif (end := _moment_reach(cx, parts, k - 1)) > k:
             operand = parts[k] if end == k + 1 else spanning("mul", *parts[k:end])
             factors.append(moment(cx, spanning("mul", part, operand), "E", operand, items(part)))
             k = end
+        elif core(rest[0]).kind == "group" and (called := _call(cx, part, function, core(rest[0]))):
+            factors.append(_scripts_of(cx, rest[0], called))
+            k += 1
         else:
             factors.append(cx.term(part))
     return multiply(cx, tree, factors, dotted)
@@ -75,11 +74,25 @@ def _increment(cx: Context, sign: Tree, factor: Tree) -> Tree | None:
     return renamed(factor)
 
 
-def _is_bare_expectation(cx: Context, name: Tree) -> bool:
-    r"""Whether this is an E that needs no bracket, as in E\,uu^T."""
-    if name.text == "E" and not symbols.is_known(cx, "E") and "E" not in cx.census.defined:
-        return bool(name.tex) or name.stem.tex != "E"
-    return name.stem.letter == r"\mathbb{E}"
+def _moment_reach(cx: Context, factors: Sequence[Tree], at: int) -> int:
+    r"""Where the operand of an E ends if it is not just a bracket, as in E\,uu^T and E(x - \mu)^2, or else 0."""
+    name, following = factors[at], factors[at + 1]
+    if name.kind != "name" or _MOMENTS.get(name.stem.letter) != "E" or _is_declared(cx, name):
+        return 0
+    end = next((k for k in range(at + 2, len(factors)) if core(factors[k]).text == name.text), len(factors))
+    bracket = core(following)
+    if bracket.kind != "group" or bracket.text == "{":
+        plain = name.stem.tex == "E" and not name.tex
+        return (
+            0 if name.stem.letter == r"\mathcal{E}" or plain or (name.text == "E" and "E" in cx.census.defined) else end
+        )
+    if len(bracket.parts) > 1 or bracket.parts[0].kind != "add" or (name.text == "E" and "E" in cx.census.bare):
+        return 0
+    end = next((k for k in range(at + 2, end) if core(factors[k]).text != "("), end)
+    if following.kind != "pow" and end == at + 2:
+        return 0
+    options = ("all", "bracket") if bracket.text == "(" else ("bracket", "all")
+    return end if cx.choose(f"reach of E at {name.start}", *options) == "all" else 0
 
 
 def _scripts_of(cx: Context, bracket: Tree, called: Term) -> Term:
@@ -178,7 +191,7 @@ def _logistic_slope(argument: Node) -> Node:
 
 def _is_function(cx: Context, written: Tree, name: Tree, key: str, bracket: Tree) -> bool:
     inner, declared = bracket.parts[0], _is_declared(cx, name)
-    if len(bracket.parts) > 1 or inner.kind in ("relation", "system"):
+    if len(bracket.parts) > 1 or inner.kind in ("relation", "system") or (inner.kind == "opaque" and name.text in "Pp"):
         return True
     if declared:
         return _key(cx, name) in cx.table.functions

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from derive.errors import DeriveError
 from derive.expressions.shapes import letters
@@ -80,8 +81,8 @@ class Census:
         self.differentials: list[Tree] = []
         self.matrices = False  # whether anything here speaks of matrices
         self.trees = trees
-        for self.top in trees:
-            self._visit(self.top, frozenset())
+        for tree in trees:
+            self._visit(tree, frozenset())
         for name in self.bare:
             self.sizes.update(table.declarations[name].letters if name in table.declarations else ())
         self.sizes -= self.arrays
@@ -95,6 +96,7 @@ class Census:
             for letter in letters_in(item)
             if letter in self.bound or not self.is_quantity(letter)
         }
+        self.indices.update(i for i in (self.bound & INDEX_LETTERS) - table.indices if not self.is_quantity(i))
 
     def _find_labels(self) -> None:
         """A raised letter beside a lower index is a label, unless it counts somewhere or is a usual index."""
@@ -105,6 +107,10 @@ class Census:
             self.labels.update(
                 i for i in name.parts[-1].parts if i.plain and i.text not in usual and not i.stem.capital
             )
+
+    @cached_property
+    def _outside_sums(self) -> set[str]:
+        return set[str]().union(*map(_outside_sums, self.trees))
 
     def is_quantity(self, letter: str) -> bool:
         """Whether the letter is known to name something that cannot be an index."""
@@ -128,6 +134,14 @@ class Census:
             spare = item.text not in self.bare and (item.text in "pqrs" or item.stem.capital)
             return unless_label(item) and item not in self.labels and (item.text in self.sizes or spare)
         return unless_label(item)
+
+    def can_be_index(self, item: Tree) -> bool:
+        """Whether an item is an index of a declared family: any letter is, unless it names something else."""
+        named = item.plain and (item.text in self.bare or self.is_quantity(item.text))
+        return self.may_be_index(item) if named else unless_label(item)
+
+    def is_lettered_index(self, item: Tree) -> bool:
+        return item.kind != "number" and self.can_be_index(item)
 
     def _visit(self, tree: Tree, bound: frozenset[str]) -> None:
         kind, parts = tree.kind, tree.parts
@@ -216,7 +230,7 @@ class Census:
                     continue
                 if name.stem.capital and following.kind == "name":
                     self.matrices |= following.stem.capital or factor.kind == "prime"
-                    if k and factors[k - 1].kind == "transpose" and factor is name:
+                    if k and factors[k - 1].kind == "transpose" and factor is name and factors[k - 2].key != name.key:
                         self._array(name)
             elif name and name.text == "d":
                 self.after_d.append(name)
@@ -269,7 +283,7 @@ class Census:
             own = [s.text for s in (sides[1:-1] or sides) if s.plain and s.text not in bound]
             if len(links) == 1 and len(own) == 2:
                 paired = own[0] < own[1] and own[1] in letters_in(tree.parts[0])
-                own = own if paired and own[1] not in _outside_sums(self.top) else own[:1]
+                own = own if paired and own[1] not in self._outside_sums else own[:1]
             if not own:
                 raise DeriveError("this sum has no index of its own", item.place)
             lower = None

@@ -13,7 +13,9 @@ from derive.latex.meaning.kinds import choose_kinds
 from derive.latex.meaning.sizes import MANY, ONE, Size, Sizes
 from derive.latex.meaning.terms import Term, Unknown, misfit
 from derive.latex.syntax import Tree
+from derive.latex.vocabulary import commands
 
+_CONSTANTS = commands("alpha beta lambda mu sigma theta") | frozenset("abcABC")  # as in Var(aX + b)
 Meaning = Callable[["Context", Tree], Term]
 
 
@@ -146,7 +148,9 @@ class Context:
         """An undeclared symbol is random if it is never met outside E, Var and Cov, or if nothing beside it is."""
         for names in self.moments:
             undeclared = [name for name in names if name in self.unknowns and not self.unknowns[name].declared]
-            self.random.update(name for name in undeclared if name not in self.outside_moments)
+            self.random.update(
+                name for name in undeclared if name not in self.outside_moments and name not in _CONSTANTS
+            )
         for names in self.moments:
             known = (self.unknowns.get(name) or self.symbols[name] for name in names)
             if not any("random" in each.properties or each.name in self.random for each in known):

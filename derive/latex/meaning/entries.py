@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from derive.expressions.nodes import Entry
 from derive.latex.meaning.context import Context
+from derive.latex.meaning.sizes import LOOSE, Size
 from derive.latex.meaning.symbols import restyled
 from derive.latex.meaning.table import spelling
 from derive.latex.meaning.terms import Term, misfit
@@ -105,6 +106,7 @@ def entry(cx: Context, tree: Tree, base: Term, indices: Sequence[Tree]) -> Term:
     for item, sizes in zip(
         indices, [[base.rows], [base.columns]] if len(indices) == 2 else [[base.rows, base.columns]], strict=True
     ):
-        if item.plain and item.text in cx.bound:
-            cx.sizes.likely += [(size, cx.bound[item.text]) for size in sizes]
+        if item.plain:
+            extent = cx.bound.get(item.text) or cx.extents.setdefault(f"free {item.text}", Size(LOOSE))
+            cx.sizes.likely += [(size, extent) for size in sizes]
     return Term(tree, lambda: Entry(base.build(), *[term.build() for term in terms]))

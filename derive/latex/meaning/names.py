@@ -9,10 +9,10 @@ from derive.expressions import build
 from derive.expressions.nodes import Constant, Member
 from derive.latex.declarations import dimension
 from derive.latex.meaning.context import Context
-from derive.latex.meaning.entries import as_entry, index_terms, merged
+from derive.latex.meaning.entries import as_entry, entry, index_terms, merged
 from derive.latex.meaning.sizes import LOOSE, ONE, Size
 from derive.latex.meaning.symbols import indexing, is_known, leaf, natural_indexing, symbol
-from derive.latex.meaning.table import INDEX_LETTERS, if_lettered, items, never, spelling, unless_label
+from derive.latex.meaning.table import if_lettered, items, never, spelling, unless_label
 from derive.latex.meaning.terms import Term
 from derive.latex.syntax import Tree, spanning
 
@@ -37,7 +37,7 @@ def name(cx: Context, tree: Tree) -> Term:
             return leaf(tree, build.index(text))
         if text in census.sizes and not _outranks_size(cx, text):
             return leaf(tree, build.size(text))
-        if text in census.indices or (text in census.bound and text in INDEX_LETTERS and not census.is_quantity(text)):
+        if text in census.indices:
             return leaf(tree, build.index(text))
         if which := constant(cx, tree):
             cx.spell(which, tree.stem.tex)
@@ -61,7 +61,8 @@ def _outranks_size(cx: Context, letter: str) -> bool:
 
 def filled(cx: Context, tree: Tree, which: str, tex: str, script: Sequence[Tree] = ()) -> Term:
     """I, or a vector or matrix of zeros or ones, with the size in its subscript or else from its context."""
-    cx.spell(which, tex)
+    if tex:
+        cx.spell(which, tex)
     if len(script) == 1 and script[0].kind == "mul" and (times := script[0].part("times")):
         at = script[0].parts.index(times)
         script = [spanning("mul", *script[0].parts[:at]), spanning("mul", *script[0].parts[at + 1 :])]
@@ -87,9 +88,18 @@ def _scripted(cx: Context, tree: Tree) -> Term:
     if not declared and not cx.lenient and tree.parts[-1].key in ("tag#(+)", r"tag#(\dagger)") and tree.stem.capital:
         hint = "Write a pseudo-inverse out, as in (A^T A)^{-1} A^T, or declare this as a matrix of its own."
         raise DeriveError(f"cannot work with {tree.written}", tree.place, hint)
+    if not declared and _is_kronecker_delta(cx, tree):
+        return entry(cx, tree, filled(cx, tree, "I", ""), tree.parts[0].parts)
     if not declared and (term := as_entry(cx, tree) or _with_one_index(cx, tree)):
         return term
     return member(cx, tree, is_index or natural_indexing(cx, tree))
+
+
+def _is_kronecker_delta(cx: Context, tree: Tree) -> bool:
+    indices = items(tree)
+    if tree.text != r"\delta" or len(tree.parts) != 1 or len(indices) != 2 or not all(map(cx.census.is_index, indices)):
+        return False
+    return spelling(tree, never) not in cx.census.defined
 
 
 def _with_one_index(cx: Context, tree: Tree) -> Term | None:

@@ -6,7 +6,7 @@ from fractions import Fraction
 from math import prod
 
 from derive import limits
-from derive.errors import LimitError
+from derive.errors import DeriveError, LimitError
 from derive.expressions import build
 from derive.expressions.node import Node
 from derive.expressions.nodes import (
@@ -34,17 +34,40 @@ from derive.latex.syntax import Tree, spanning, unbracketed
 def power(cx: Context, tree: Tree) -> Term:
     below, above = tree.parts
     if below.plain and below.text == "e":
-        if names.constant(cx, below) or (cx.lenient and above.kind != "number" and not symbols.is_known(cx, "e")):
+        if names.constant(cx, below) or (above.kind != "number" and _cannot_be_raised(cx)):
             cx.spell("exponential", "e")
             cx.spell("e", below.stem.tex)
             return cx.term(above).into(tree, lambda node: Call("exp", node))
     elif below.kind == "norm" and len(below.parts) > 1 and above.text == "2":
         return quadratic_form(cx, below)
+    elif below.kind == "call" and below.text in ("log", "tr") and _raises_argument(cx, tree):
+        return cx.term(below.having(spanning("pow", below.parts[0], above), *below.parts[1:]))
     elif cx.lenient and above.key == "t" and _is_transpose(cx, below):
         return transpose(cx, spanning("transpose", below, text="t"))
     elif cx.lenient and below.kind == "name" and (tagged := _as_index(cx, tree)):
         return cx.term(tagged)
     return raised(cx, tree, cx.term(below))
+
+
+def _cannot_be_raised(cx: Context) -> bool:
+    """Whether a symbol e, such as a vector of residuals, leaves e^x to the exponential."""
+    declaration = cx.table.declarations.get("e")
+    if declaration and not declaration.soft:
+        return declaration.shape != (1, 1)
+    return cx.lenient or "e" in cx.census.arrays
+
+
+def _raises_argument(cx: Context, tree: Tree) -> bool:
+    r"""Whether the power belongs to the bracket, as in \log(1 - p)^n and tr(X^T X)^{-1}, or to the function's value."""
+    call, exponent = tree.parts
+    bracket = call.parts[0]
+    if bracket.text != "(" or bracket.parts[0].kind == "name" or exponent.start < call.end:
+        return False
+    inside = exponent.kind != "number" and (call.text == "log" or unbracketed(exponent).kind == "neg")
+    if not cx.lenient and ((call.text == "tr" and inside) or (call.text == "log" and not inside)):
+        hint = f"Write {call.tex}[(..)^k] or [{call.tex}(..)]^k."
+        raise DeriveError("cannot tell whether this power is inside the function or outside it", exponent.place, hint)
+    return cx.choose(f"power at {exponent.start}", *("inside", "outside")[:: 1 if inside else -1]) == "inside"
 
 
 def _is_transpose(cx: Context, base: Tree) -> bool:

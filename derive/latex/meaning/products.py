@@ -46,6 +46,8 @@ def _suggest_vectors(factors: Sequence[Term]) -> None:
             continue
         if factor.settled:
             opened = factor.columns.known != 1
+        elif following and following.tree.text == "log" and factor.tree.kind == "name":
+            factor.suggest_number()
         elif transposed or (any(head.capital and not head.number for head in factor.heads)):
             opened = True
         elif opened and not (following and following.tree.kind == "name" and following.tree.stem.capital):

@@ -18,6 +18,8 @@ from derive.latex.meaning.sizes import MANY, Size
 from derive.latex.meaning.terms import Term
 from derive.latex.syntax import Tree, spanning, unbracketed
 
+_REACH = 12  # terms that a sum with no brackets may be taken to cover
+
 
 def big_operator(cx: Context, tree: Tree) -> Term:
     if id(tree.parts[1]) not in cx.census.ranges:
@@ -58,13 +60,13 @@ def _upper(cx: Context, span: Range) -> tuple[Term | None, Size]:
         return None, extent
     if not written:
         cx.implied_limits.append(extent := Size(MANY))
-        cx.sizes.last_resort.append((extent, cx.extents.setdefault(span.index, extent)))
+        cx.sizes.last_resort.append((cx.extents.setdefault(span.index, extent), extent))
         return None, extent
     extent = Size(MANY)
     if not free_letters(written, {}) & cx.bound.keys():
         with suppress(DeriveError):
             extent = Size(dimension(written))
-        cx.sizes.last_resort.append((extent, cx.extents.setdefault(span.index, extent)))
+        cx.sizes.last_resort.append((cx.extents.setdefault(span.index, extent), extent))
     return cx.scalar("take {} as a limit", written), extent
 
 
@@ -85,24 +87,22 @@ def terms(cx: Context, tree: Tree) -> Term:
 
 
 def _extended(cx: Context, tree: Tree) -> Tree:
-    parts = list(tree.parts)
-    for k, part in enumerate(parts[:-1]):
-        path = _open_operators(part)
+    parts, k = list(tree.parts), 0
+    while k < len(parts) - 1:
+        path = _open_operators(parts[k])
         for depth, operator in enumerate(path):
-            end = _reach(cx, operator, parts, k)
-            if end > k:
-                inner = operator.having(
-                    spanning("add", operator.parts[0], *parts[k + 1 : end + 1]), *operator.parts[1:]
-                )
-                for outer in reversed(path[:depth]):
-                    inner = (
-                        outer.having(*outer.parts[:-1], inner)
-                        if outer.kind == "mul"
-                        else outer.having(inner, *outer.parts[1:])
-                    )
-                rest = [*parts[:k], inner, *parts[end + 1 :]]
-                return _extended(cx, tree.having(*rest)) if len(rest) > 1 else inner
-    return tree
+            if count := _reach(cx, operator, parts[k + 1 : k + 1 + _REACH]):
+                body = spanning("add", operator.parts[0], *parts[k + 1 : k + 1 + count])
+                parts[k : k + 1 + count] = [_with_body(path[: depth + 1], body)]
+                break
+        k += 1
+    return tree.having(*parts) if len(parts) > 1 else parts[0]
+
+
+def _with_body(path: list[Tree], body: Tree) -> Tree:
+    for outer in reversed(path):
+        body = outer.having(*outer.parts[:-1], body) if outer.kind == "mul" else outer.having(body, *outer.parts[1:])
+    return body
 
 
 def _open_operators(tree: Tree) -> list[Tree]:
@@ -114,21 +114,17 @@ def _open_operators(tree: Tree) -> list[Tree]:
     return path
 
 
-def _reach(cx: Context, operator: Tree, parts: list[Tree], k: int) -> int:
-    """The last of the terms that this operator, which stands in term `k`, acts on."""
+def _reach(cx: Context, operator: Tree, later: list[Tree]) -> int:
+    """How many of the later terms an operator acts on. A sum runs on to the last that uses its index."""
     if operator.kind in ("neg", "mul") or operator.parts[0].kind in ("group", "add"):
-        return k
-    question = f"reach of the operator at {operator.start}"
-    if operator.kind == "derivative":
-        later = any(part.kind == "derivative" for term in parts[k + 1 :] for part in term.walk())
-        return len(parts) - 1 if not later and cx.choose(question, "product", "all") == "all" else k
-    indices = {each.index for each in cx.census.ranges.get(id(operator.parts[1]), ())} - cx.bound.keys()
-    uses = [j for j in range(k + 1, len(parts)) if indices & free_letters(parts[j], cx.census.ranges)]
+        return 0
+    question, ranges = f"reach of the operator at {operator.start}", cx.census.ranges
+    indices = {each.index for each in ranges.get(id(operator.parts[1]), ())} - cx.bound.keys()
+    uses = [count for count, term in enumerate(later, 1) if indices and indices & free_letters(term, ranges)]
     if uses:
-        return {"last use": uses[-1], "all": len(parts) - 1, "product": k}[
+        return {"last use": uses[-1], "all": len(later), "product": 0}[
             cx.choose(question, "last use", "all", "product")
         ]
-    later = any(part.kind == operator.kind for term in parts[k + 1 :] for part in term.walk())
-    return (
-        len(parts) - 1 if not later and operator.kind == "sum" and cx.choose(question, "product", "all") == "all" else k
-    )
+    if operator.kind == "prod" or any(part.kind == operator.kind for term in later for part in term.walk()):
+        return 0
+    return len(later) if cx.choose(question, "product", "all") == "all" else 0

@@ -153,8 +153,9 @@ class Sizes:
             whole = formula.result
             other = first.setdefault((whole.dim if whole.named else whole.root, formula.product), formula)
             ours, theirs = ([s.root for s in f.operands if s.known != 1 or not f.product] for f in (formula, other))
-            if len(ours) == len(theirs) and Counter(ours) != Counter(theirs):
-                for a, b in zip(ours, theirs, strict=True):
+            if len(ours) == len(theirs):
+                left, right = Counter(ours) - Counter(theirs), Counter(theirs) - Counter(ours)
+                for a, b in zip(left.elements(), right.elements(), strict=True):
                     self.unify(a, b)
 
     def _evaluate(self) -> None:

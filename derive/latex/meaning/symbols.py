@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from derive import limits
+from derive.errors import LimitError
 from derive.expressions.node import Node
 from derive.expressions.nodes import Symbol
 from derive.latex.declarations import Declaration
 from derive.latex.meaning.context import Context
 from derive.latex.meaning.sizes import ONE, Size
-from derive.latex.meaning.table import if_lettered, items, never, spelling, unless_label
+from derive.latex.meaning.table import if_lettered, items, never, spelling
 from derive.latex.meaning.terms import Term, Unknown
 from derive.latex.syntax import Tree
 
@@ -49,6 +51,8 @@ def symbol(cx: Context, tree: Tree, is_index: Callable[[Tree], bool], function: 
         return leaf(tree, known)
     unknown = cx.unknowns.get(key)
     if not unknown:
+        if len(cx.unknowns) >= limits.UNDECLARED:
+            raise LimitError(f"there are more than {limits.UNDECLARED} undeclared symbols here", tree.place)
         unknown = cx.unknowns[key] = Unknown(key, spelling(tree, is_index, tex=True), tree.stem.capital)
         unknown.array = tree.stem.bold or r"\vec" in tree.stem.accents or r"\underline" in tree.stem.accents
         unknown.number = function or tree.text in _COUNTS or tree.stem.is_word or r"\mathcal" in tree.text
@@ -101,7 +105,7 @@ def indexing(cx: Context, tree: Tree) -> Callable[[Tree], bool] | None:
     literal = spelling(tree, never)
     if literal in table.symbols or (literal in table.declarations and not _declares_family(cx, tree)):
         return never
-    for is_index in (census.may_be_index, if_lettered, census.is_index, unless_label):
+    for is_index in (census.may_be_index, census.is_lettered_index, census.is_index, census.can_be_index):
         key = spelling(tree, is_index)
         if key in table.symbols or any(not each.soft for each in table.families.get(key, ())):
             return is_index

@@ -22,6 +22,7 @@ _SETS = commands(
     "cap cup bigcap bigcup setminus neg lnot emptyset varnothing forall exists land lor wedge vee perp # bmod"
 )
 _ENVIRONMENT_FOLLOWERS = frozenset("=,")
+_BAR = frozenset("|")
 _SEPARATORS = frozenset({",", ";", ":", "|", r"\|", r"\mid", r"\\"})
 
 
@@ -57,7 +58,7 @@ class Brackets(Scripts):
     def bars(self, opener: str) -> Tree:
         begin, bar = self.at, self.bar
         closer = BARS[opener]
-        double = self.texts[begin + 1] == opener == "|"
+        double = self.texts[begin + 1] == opener == "|" == self.texts[self.find(_BAR, begin + 2) + 1]
         self.at, self.bar = (
             begin + 1 + double,
             "||" if double else opener[:1] + opener[-1:] if opener == r"\|" else closer,

@@ -4,14 +4,32 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from derive import limits
+from derive.errors import LimitError, Place
 from derive.latex.tokens import Token, argument, group_end
-from derive.latex.vocabulary import BOLD, BRACES, FONTS, LAYOUT, MATRICES, SIZES, SPACES, SWITCHES, SYNONYMS, commands
+from derive.latex.vocabulary import (
+    BOLD,
+    BRACES,
+    FONTS,
+    LAYOUT,
+    MATRICES,
+    RELATIONS,
+    SIZES,
+    SPACES,
+    SWITCHES,
+    SYNONYMS,
+    UPRIGHT,
+    commands,
+)
 
 _SIDED = {
     ("l", "|"): r"\lvert", ("r", "|"): r"\rvert", ("l", r"\|"): r"\lVert", ("r", r"\|"): r"\rVert",
     ("l", "<"): r"\langle", ("r", ">"): r"\rangle", ("m", "|"): r"\mid",
 }  # fmt: skip
 _PAIRS = {":=": "=", "=:": "=", "==": "=", r"\not=": r"\ne", "<=": r"\le", ">=": r"\ge", "=>": r"\implies"}
+_DELIMITERS = frozenset({"$", r"\[", r"\]", r"\(", r"\)"})
+_BREAKS = commands("quad qquad") | {r"\\"}
+_JOINERS = RELATIONS | commands("implies impliedby iff cdot times land lor") | frozenset("+-,;")
 _SIDES = {r"\left": "l", r"\right": "r", r"\mleft": "l", r"\mright": "r", r"\middle": "m"}
 _ROWS = {
     "align",
@@ -29,6 +47,7 @@ _OPERATORS = commands("nabla sum prod int cdot times") | {"="}  # that authors w
 _CLASSES = commands("mathop mathbin mathrel mathopen mathclose")
 _SPECIAL = {
     *_OPERATORS,
+    *_DELIMITERS,
     r"\substack",
     *LAYOUT,
     *SIZES,
@@ -36,7 +55,7 @@ _SPECIAL = {
     *SWITCHES,
     *SYNONYMS,
     *BRACES,
-    *"&.:$<>",
+    *"&.:<>",
     r"\\",
     r"\overset",
     r"\underset",
@@ -51,6 +70,7 @@ def environment(text: str) -> str:
 
 def without_layout(tokens: Sequence[Token], source: str) -> list[Token]:
     r"""The tokens that carry meaning. In them, `gap` tells that a space was typeset, as by `\,`."""
+    _check_depth(tokens, source)
     kept: list[Token] = []
     pending = list(tokens)
     at, gap, grids = 0, False, 0
@@ -61,9 +81,11 @@ def without_layout(tokens: Sequence[Token], source: str) -> list[Token]:
         if text in _SPECIAL:
             text = SYNONYMS.get(text, text)
             following = pending[at].text if at < len(pending) else ""
-            if text in SPACES or text == "$" or (text in ("&", r"\\") and not grids):
+            if text in SPACES or text in _DELIMITERS or (text in ("&", r"\\") and not grids):
                 at = _after_length(pending, at) if text == r"\\" else at
                 gap = gap or text != "&"
+                if text in _BREAKS and not grids and _starts_an_equation(kept, pending, at):
+                    kept.append(token._replace(text=","))
                 continue
             if text in LAYOUT:
                 at += following == "*" and LAYOUT[text]
@@ -122,6 +144,25 @@ def without_layout(tokens: Sequence[Token], source: str) -> list[Token]:
     return kept
 
 
+def _starts_an_equation(kept: list[Token], pending: list[Token], at: int) -> bool:
+    r"""Whether a wide space or a new row parts two equations, as in `x = 1 \\ y = 2`."""
+    row = []
+    while at < len(pending) and (text := SYNONYMS.get(pending[at].text, pending[at].text)) not in _BREAKS:
+        row += [text] * (text not in SPACES and text != "&")
+        at += 1
+    if "=" not in row or not kept or {kept[-1].text, row[0]} & _JOINERS or row[0] in UPRIGHT:
+        return False
+    return not any(token.text in UPRIGHT for token in kept[-6:]) and any(token.text == "=" for token in kept)
+
+
+def _check_depth(tokens: Sequence[Token], source: str) -> None:
+    depth = 0
+    for token in tokens if len(tokens) > limits.NESTING else ():
+        depth += (token.text == "{") - (token.text == "}")
+        if depth > limits.NESTING:
+            raise LimitError(f"this is nested more than {limits.NESTING} deep", Place(source, token.start, token.end))
+
+
 def _after_blank(tokens: list[Token], at: int) -> int:
     r"""The end of an argument that has only space in it, as in `\text{ }`, or else 0."""
     end = at + 1
@@ -171,7 +212,7 @@ def _restack(tokens: list[Token], at: int, command: str, source: str) -> int:
 def _enclose_rest(tokens: list[Token], at: int) -> None:
     """Puts braces round the rest of the group, which a font switch acts on."""
     depth, end = 0, at
-    while end < len(tokens) and (depth or tokens[end].text not in ("}", "&", r"\\", "=")):
+    while end < len(tokens) and (depth or tokens[end].text not in ("}", "&", r"\\", "=", *SWITCHES)):
         depth += (tokens[end].text == "{") - (tokens[end].text == "}")
         end += 1
     tokens.insert(end, tokens[end - 1]._replace(text="}"))

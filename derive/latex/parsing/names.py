@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from derive.latex.parsing.cursor import Cursor
 from derive.latex.syntax import Stem, Tree
 from derive.latex.tokens import join
@@ -17,6 +19,7 @@ from derive.latex.vocabulary import (
 )
 
 WORD_FONTS = UPRIGHT | ITALIC
+_PROSE = re.compile(r"\{[\s,]*(if|for|where|with|when|since|so|then|by|subject|such|s\.t|is|are)[\s}.]")
 _UPRIGHT = r"\mathrm"
 
 
@@ -25,6 +28,9 @@ class Names(Cursor):
         r"""The word that an upright font or a command spells at `at`, such as "tr", and where it ends."""
         texts = self.texts
         font = texts[at]
+        if font == "{" and texts[at + 1] != "{":
+            word, end = self.word(at + 1)
+            return (word, end + 1) if word in OPERATORS and texts[end] == "}" else ("", at)
         if font not in FONTS:
             return (font[1:], at + 1) if font[1:] in OPERATORS or font[1:] in EXTREMA else ("", at)
         start = at + 1 + (texts[at + 1] == "*")
@@ -67,6 +73,8 @@ class Names(Cursor):
             return self._dress(self.named(Stem(rf"\mathrm{{{word}}}", rf"\mathrm{{{word}}}"), begin), command)
         word, end = self.word(begin) if command in FONTS else ("", 0)
         if len(word := word.rstrip(".")) > 1:
+            if _PROSE.search(self.source, self.tokens[begin].start, self.tokens[end - 1].end):
+                raise self.error("cannot read words inside a formula", begin, "Leave them out.")
             self.at = end
             tex = rf"\text{{{word}}}" if "-" in word else rf"{ALPHABETS.get(command, _UPRIGHT)}{{{word}}}"
             return self.named(Stem(tex, tex.replace("_", r"\_")), begin)
