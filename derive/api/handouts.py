@@ -5,7 +5,9 @@ from __future__ import annotations
 import os
 import re
 import warnings
+from collections import deque
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 from derive import limits
@@ -15,12 +17,13 @@ from derive.handouts.copies import Copy, Press
 from derive.handouts.handout import Handout
 from derive.handouts.page import Mode
 from derive.rendering.files import write_all
-from derive.rendering.formats import format_of, render_page
+from derive.rendering.formats import draft, finished, format_of
 from derive.rendering.glyphs import MissingGlyph
 from derive.rendering.mathml import mathml
 from derive.rendering.pictures import Pictures
 
 PathLike = str | os.PathLike[str]
+_THREADS = 4  # that compile PDFs while the next copy is drafted
 _FORMATS = ("pdf", "html", "latex", "markdown")
 
 
@@ -59,16 +62,23 @@ class Build:
 
     def files(self) -> Iterator[dict[Path, str | bytes]]:
         """Each copy, with the pictures that LaTeX and Markdown keep beside it."""
-        press = Press(self.handout)
-        for path, copy in self.copies.items():
-            apart = self.format in ("latex", "markdown")
-            pictures = Pictures(re.sub(r"[^\w-]", "-", path.stem, flags=re.ASCII) + "-" if apart else "")
-            try:
-                page = render_page(press.page(copy), self.format, self.templates, pictures)
-            except MissingGlyph as error:
-                error.place = self.handout.markup.find(error.text)
-                raise
-            yield {path: page, **{path.with_name(name): data for name, data in pictures.files.items() if apart}}
+        press, apart = Press(self.handout), self.format in ("latex", "markdown")
+        workers = min(_THREADS, os.cpu_count() or 1)
+        pending: deque[tuple[Path, Pictures, Future[str | bytes]]] = deque()
+        try:
+            with ThreadPoolExecutor(workers) as pool:
+                for count, (path, copy) in enumerate(self.copies.items(), 1):
+                    pictures = Pictures(re.sub(r"[^\w-]", "-", path.stem, flags=re.ASCII) + "-" if apart else "")
+                    text = draft(press.page(copy), self.format, self.templates, pictures)
+                    pending.append((path, pictures, pool.submit(finished, text, self.format, pictures)))
+                    while len(pending) > (2 * workers if count < len(self.copies) else 0):
+                        path, pictures, page = pending.popleft()
+                        beside = {path.with_name(name): data for name, data in pictures.files.items() if apart}
+                        yield {path: page.result(), **beside}
+        except MissingGlyph as error:
+            error.place = self.handout.markup.find(error.text)
+            raise
+        self.handout.warnings += [press.missing_extra] if press.missing_extra else []
 
     def write(self, copies: Iterator[dict[Path, str | bytes]]) -> list[Path]:
         files = {path: data for copy in copies for path, data in copy.items()}

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -41,7 +42,7 @@ class Numbers:
             raise DeriveError("a sum with a condition cannot be worked out in numbers")
         return [{**at, binder.index: k} for k in range(lower, upper + 1)]
 
-    def value(self, node: Node, at: Indices = {}) -> Array:
+    def value(self, node: Node, at: Indices = MappingProxyType({})) -> Array:
         """Raises ArithmeticError or ValueError where there is none."""
         if node in self.data:
             return self.data[node][0]

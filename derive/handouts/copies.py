@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from random import Random
@@ -16,16 +16,14 @@ from derive.handouts.context import located
 from derive.handouts.directives import Directive, Request
 from derive.handouts.handout import Handout
 from derive.handouts.page import Block, Mode, Page, Phrase, Prose
-from derive.handouts.planting import Planted, flawed, plantings
-from derive.handouts.steps import Shown, blocks_of, continues, numbered, problem_of
-from derive.handouts.working import Working
+from derive.handouts.steps import numbered, problem_of
+from derive.handouts.worksheet import Worksheet
 from derive.latex.write import latex
 
 if TYPE_CHECKING:
     from derive.handouts.arithmetic import Numbers
     from derive.handouts.examples import Example
 
-_BELOW = 7  # the level of a derivation's own headings, below any of the teacher's
 _PLOTS = ("fit", "contours", "fit beside", "contours beside")
 
 
@@ -45,10 +43,13 @@ class Press:
 
     def __init__(self, handout: Handout) -> None:
         self.handout = handout
-        self._plantings: dict[int, list[Planted]] = {}
+        self._worksheets = {
+            slot: Worksheet(working, self._say, handout.numbers, self._printed)
+            for slot, working in handout.workings.items()
+        }
         self._examples: dict[int, Example] = {}
         self._numbers: dict[tuple[int, int, int | None], Numbers] = {}
-        self._warned = False
+        self.missing_extra: DeriveError | None = None
 
     def page(self, copy: Copy) -> Page:
         handout = self.handout
@@ -70,10 +71,6 @@ class Press:
         return self.handout.markup.prose(self.handout.prose[words.place.start])
 
     @cached_property
-    def _notes(self) -> dict[int, list[Shown]]:
-        return {slot: each.shown(self._say, self.handout.numbers) for slot, each in self.handout.workings.items()}
-
-    @cached_property
     def _printed(self) -> str:
         """All the maths of the notes, in which a blank's answer should stand only once."""
         texts = [text for text, _ in self.handout.formulas]
@@ -93,66 +90,11 @@ class Press:
             if "steps" not in working.hidden:
                 is_shown = "problem" not in working.hidden and working.derivation.verb != "lines"
                 yield problem_of(working.derivation)._replace(is_shown=is_shown)
-            yield from self._derivation(slot, working, copy)
+            yield from self._worksheets[slot].blocks(copy.mode, copy.random(slot, "exercise"))
         if asked := request.all("example", "plot"):
             with located(asked):
                 yield from self._example(slot, request, copy)
         yield from self._questions(request, copy.mode)
-
-    def _derivation(self, slot: int, working: Working, copy: Copy) -> Iterator[Block]:
-        request, notes, key = working.request, self._notes[slot], copy.mode == "key"
-        name, exercise = request.one("name"), request.one("exercise")
-        kind = (
-            exercise.text
-            if exercise
-            else "none"
-            if request.all("deliberate") or "steps" in working.hidden
-            else "blanks"
-        )
-        chosen = [working.find(address) for address in request.all("blank")]
-        ending = (
-            replace(working.derivation, conclusion=None)
-            if {"conclusion", "steps"} & working.hidden
-            else working.derivation
-        )
-
-        def laid_out(steps: list[Shown], is_claim: bool = True, ends: bool = True) -> list[Block]:
-            title = self._say(name.halves()[1]) if name and ends else ""
-            blocks = blocks_of(steps, ending if ends and steps else None, title, _BELOW)
-            return [b._replace(is_claim=is_claim) if isinstance(b, p.Lines | p.Result) else b for b in blocks]
-
-        random = copy.random(slot, kind)
-        if copy.mode == "notes" or kind == "none" or not any(shown.step.before is not None for shown in notes):
-            steps = exercises.closed(notes) if copy.mode == "student" else notes
-            yield from laid_out(steps, is_claim=not request.all("deliberate"))
-        elif kind == "blanks":
-            yield Phrase("fill_blanks")
-            yield from laid_out(exercises.with_blanks(notes, chosen, self._printed, random, key), is_claim=key)
-        elif kind == "reasons":
-            yield Phrase("give_reasons")
-            yield from laid_out(exercises.without_reasons(notes, chosen, key))
-        elif kind == "order":
-            steps, letters = exercises.shuffled(notes, random)
-            if not letters and exercise:
-                raise exercise.error("this derivation has no run of lines to shuffle", "Try `detail full`.")
-            yield Phrase("put_in_order")
-            yield from laid_out(steps, is_claim=False)
-            yield Phrase("order_is", (letters,), is_answer=True, leads=False) if key else p.Question("", rules=1)
-        elif exercise:
-            if slot not in self._plantings:
-                self._plantings[slot] = plantings(working)
-            if not self._plantings[slot]:
-                raise exercise.error("no known mistake fits this derivation", "Try `detail full`, or another exercise.")
-            planted = random.choice(self._plantings[slot])
-            steps, at = flawed(notes, planted)
-            yield Phrase("find_mistake")
-            if not key:
-                yield from [*laid_out(steps, is_claim=False, ends=False), p.Question("", rules=2)]
-                return
-            steps[at] = replace(steps[at], marks=dict.fromkeys(exercises.sides(steps[at].step.expr), exercises.answer))
-            yield from laid_out(steps, is_claim=False, ends=False)
-            yield Phrase("mistake_is", (steps[at].number, planted.mistake.description), is_answer=True)
-            yield from laid_out(_from(notes, planted.at))
 
     def _example(self, slot: int, request: Request, copy: Copy) -> Iterator[Block]:
         """It applies the result of its own block, or else of the last block that derived one."""
@@ -175,20 +117,20 @@ class Press:
             self._numbers[draw] = example.numbers(copy.random(slot, "example"), suits)
         numbers = self._numbers[draw]
         is_worked = bool(request.all("example")) and "example" not in request.texts("hide")
+        mode = "notes" if request.texts("exercise") == ["none"] else copy.mode
+        if is_worked and (mode == "student" or slot in self.handout.workings):
+            yield Phrase("take", (mode == "student",))
         if is_worked:
-            yield from example.blocks(numbers, "notes" if request.texts("exercise") == ["none"] else copy.mode)
-        if kinds and not plots.can_plot():
-            if not self._warned:
-                hint = "Install it with: pip install matplotlib (derive's extra `plot`)."
-                self.handout.warnings.append(
-                    request.all("plot")[0].error("plots are left out, as they need matplotlib", hint)
-                )
-            self._warned = True
-            return
-        answers = not (is_worked and copy.mode == "student" and request.texts("exercise") != ["none"])
-        for kind, *beside in kinds:
-            if answers or kind == "fit":
-                yield p.Figures([plots.plot(kind, example, numbers, answers)], [] if beside else None)
+            yield from example.blocks(numbers, mode)
+        answers = not (is_worked and mode == "student")
+        for (kind, *beside), directive in zip(kinds, request.all("plot"), strict=True):
+            if kind == "fit":
+                yield p.Figures([plots.fit(example, numbers, answers)], [] if beside else None)
+            elif not plots.can_trace_contours():
+                hint = "Install derive's extra `plot`, or what it brings: pip install contourpy"
+                self.missing_extra = directive.error("the contours are left out, as they need the extra `plot`", hint)
+            elif answers:
+                yield p.Figures([plots.contours(example, numbers)], [] if beside else None)
 
     def _questions(self, request: Request, mode: Mode) -> Iterator[Block]:
         questions: list[p.Question] = []
@@ -210,17 +152,6 @@ class Press:
             elif question.prompt:
                 answer = [p.Styled("answer", question.answer)] if mode == "key" and question.answer else question.answer
                 yield p.Question(question.prompt, answer)
-
-
-def _from(notes: list[Shown], at: int) -> list[Shown]:
-    """The right steps from one on, with the line that it follows."""
-    before = notes[at].step.before
-    start = max(k for k in range(at + 1) if notes[k].step.before is None or k == 0)
-    first = (
-        notes[start].step.expr if continues(notes[at].step) and not hasattr(notes[start].step.expr, "lhs") else before
-    )
-    lead = [Shown(replace(notes[start].step, expr=first, before=None))] if continues(notes[at].step) else []
-    return [*lead, replace(notes[at], heading="", note=""), *notes[at + 1 :]]
 
 
 def _levelled(blocks: list[Block], open_levels: list[int]) -> list[Block]:

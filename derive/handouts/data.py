@@ -55,10 +55,14 @@ class Datum:
     given: list[Array] | None = None  # None stands for each entry that is left to be drawn
     directive: Directive | None = None
 
+    @property
+    def is_fixed(self) -> bool:
+        return bool(self.given) and not any(x is None for value in self.given or () for x in value.flat)
+
     def draw(self, sizes: Mapping[str, int], random: Random, definite: bool) -> list[Array]:
         rows, columns = (size_of(dim, sizes) for dim in self.symbol.shape)
         properties = self.symbol.properties | ({"positive definite"} if definite and rows == columns > 1 else set())
-        if self.given and not any(None in value.flat for value in self.given):
+        if self.given and self.is_fixed:
             return self.given
         count = 1 if self.count is None else size_of(self.count, sizes)
         drawn = [_drawn(rows, columns, properties, random, wide=columns == 1) for _ in range(count)]

@@ -11,15 +11,15 @@ from typing import Any
 from derive.engine.premises import definitions, equations, unfolded
 from derive.errors import DeriveError
 from derive.expressions import nodes as n
-from derive.expressions.build import number
+from derive.expressions.build import factors
 from derive.expressions.node import Node
 from derive.expressions.shapes import letters
 from derive.expressions.walk import substitute, subterms
 from derive.handouts.arithmetic import Array, Indices, Numbers
-from derive.handouts.data import data_in, take_numbers
+from derive.handouts.data import Datum, data_in, take_numbers
 from derive.handouts.directives import Directive
 from derive.handouts.exercises import answer, blank
-from derive.handouts.page import Block, Line, Lines, Mode, Phrase
+from derive.handouts.page import Block, Line, Lines, Mode
 from derive.handouts.working import Working
 from derive.latex.plain import to_unicode
 from derive.latex.write import latex, pieces
@@ -39,7 +39,11 @@ class Example:
         self.definitions: dict[Node, Node] = {
             name: _grouped(unfolded(equation.rhs, patterns)) for name, equation in known.items() if name not in patterns
         }
-        self.values = {each.lhs: _grouped(unfolded(each.rhs, patterns)) for each in working.values}
+        solved = {each.rhs: each.lhs for each in working.values if each.rhs.args}  # one value may hold another
+        self.values = {
+            name: _grouped(unfolded(value.rebuild([substitute(arg, solved) for arg in value.args]), patterns))
+            for name, value in (each.args for each in working.values)
+        }
         self.objective = unfolded(derivation.subject, patterns) if plotted else None
         if not derivation.solved or (not self.values and (plotted or not _is_expression(derivation.result))):
             raise DeriveError(
@@ -53,6 +57,7 @@ class Example:
         self.data = data_in(needed, self.definitions)
         symbols = {datum.symbol for datum in self.data}
         self.premises = [e for e in equations(derivation.premises) if e not in known.values() and e.symbols <= symbols]
+        self.is_maximum = derivation.verb == "maximize"
         self.definite = any("definite" in condition for condition in derivation.conditions)
         parts = [part for node in (*needed, *self.definitions.values()) for part in subterms(node)]
         counted = [part.name for part in parts if isinstance(part, n.Symbol) and "size" in part.properties]
@@ -61,10 +66,13 @@ class Example:
         small = {name for node in (*self.targets, *derivation.unknowns) for dim in node.shape for name in letters(dim)}
         for name in names:
             self.sizes.setdefault(name, 2 if name in small else 4 if plotted else 3)
+        for datum in self.data:
+            if datum.given and datum.is_fixed:
+                _require_properties(datum, datum.given)
 
     def numbers(self, random: Random, suits: Callable[[Example, Numbers], bool] | None = None) -> Numbers:
         """The neatest of many draws that obey the declarations, the premises and `suits`."""
-        is_fixed = all(datum.given and not any(None in value.flat for value in datum.given) for datum in self.data)
+        is_fixed = all(datum.is_fixed for datum in self.data)
         best: tuple[float, Numbers] | None = None
         fault = DeriveError("no small numbers were found that suit this result", hint="Give some after `example`.")
         for attempt in range(1 if is_fixed else _TRIES):
@@ -92,11 +100,8 @@ class Example:
 
     def _check(self, numbers: Numbers) -> None:
         for datum in self.data:
-            if lacked := datum.lacks(numbers.data[datum.symbol]):
-                place = datum.directive.place if datum.directive else None
-                raise _Unfit(
-                    f"{to_unicode(latex(datum.written))} is declared {lacked}, and these numbers are not", place
-                )
+            if not datum.is_fixed:
+                _require_properties(datum, numbers.data[datum.symbol])
         for premise in self.premises:
             if (numbers.value(premise.lhs) != numbers.value(premise.rhs)).any():
                 raise _Unfit(f"these numbers do not satisfy {to_unicode(latex(premise))}")
@@ -109,7 +114,7 @@ class Example:
         done: set[Node] = set()
         lines = [line for target in self.targets for line in self._lines(target, numbers, done, mode, last=True)]
         given: list[Block] = [Lines([Line((), tuple(pieces))], centred=True, is_claim=False)] if stated else []
-        return [Phrase("take", (mode == "student",)), *given, Lines(lines, is_claim=False)]
+        return [*given, Lines(lines, is_claim=False)]
 
     def _lines(self, node: Node, numbers: Numbers, done: set[Node], mode: Mode, last: bool = False) -> Iterator[Line]:
         """The lines for the landmarks within the node, and then for the node if it is one."""
@@ -140,6 +145,12 @@ class Example:
 
 class _Unfit(DeriveError):
     """Numbers that break a declaration or a premise."""
+
+
+def _require_properties(datum: Datum, values: list[Array]) -> None:
+    if lacked := datum.lacks(values):
+        message = f"{to_unicode(latex(datum.written))} is declared {lacked}, and these numbers are not"
+        raise _Unfit(message, datum.directive and datum.directive.place)
 
 
 def _cause(error: Exception) -> str:
@@ -196,6 +207,8 @@ def _filled(node: Node, numbers: Numbers, done: set[Node], at: Indices) -> Node:
         terms = [_filled(node.arg, numbers, done, inner) for inner in numbers.range(node, at)]
         return terms[0] if len(terms) == 1 else (n.Add if type(node) is n.Sum else n.Mul)(*terms)
     args = [_filled(arg, numbers, done, at) for arg in node.args]
+    if type(node) is n.Div and not node.scalar and args[1].scalar:
+        return n.Mul(n.Div(n.Number(1), args[1]), *factors(args[0]))
     if type(node) is n.Mul and type(args[0]) is n.Mul and type(args[0].args[0]) is n.Number:
         args[:1] = args[0].args
     return node.rebuild(args)
@@ -206,7 +219,8 @@ def _written(value: Array, factored: bool = False) -> Node:
 
     def entry(x: Any) -> Node:
         if not isinstance(x, float):
-            return number(x)
+            slashed = n.Number(abs(x), str(abs(x)) if value.size > 1 else None)
+            return n.Neg(slashed) if x < 0 else slashed
         digits = f"{abs(x):.3f}"
         return n.Neg(n.Number(Fraction(digits), digits)) if x < 0 else n.Number(Fraction(digits), digits)
 

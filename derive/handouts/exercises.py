@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 from random import Random
@@ -34,17 +34,18 @@ def squeezed(text: str) -> str:
     return text
 
 
-def closed(steps: Sequence[Shown]) -> list[Shown]:
-    """Sub-steps would give answers away."""
-    return [replace(shown, opens=False) for shown in steps]
+def fair_blanks(steps: Sequence[Shown], page: str) -> dict[int, list[Span]]:
+    """For each step that follows from another, the parts whose answers stand nowhere else in `page`."""
+    return {k: _to_blank(shown, page) for k, shown in enumerate(steps) if shown.step.before is not None}
 
 
-def with_blanks(steps: Sequence[Shown], chosen: Sequence[int], page: str, random: Random, key: bool) -> list[Shown]:
-    """Blanks the `chosen` steps, or else some whose answers stand nowhere else in `page`, the text of the notes."""
-    spans = {k: _to_blank(shown, page) for k, shown in enumerate(steps) if shown.step.before is not None}
+def with_blanks(
+    steps: Sequence[Shown], chosen: Sequence[int], spans: Mapping[int, list[Span]], random: Random, key: bool
+) -> list[Shown]:
+    """Blanks the `chosen` steps, or else some of those that have fair `spans`."""
     fair = [k for k, found in spans.items() if found and not steps[k].boxed]
     chosen = chosen or _spread(fair or [k for k in spans if not steps[k].boxed] or list(spans), random)
-    blanked = closed(steps)
+    blanked = list(steps)
     for k in chosen:
         node = steps[k].step.expr
         marks = {
@@ -69,9 +70,9 @@ def _to_blank(shown: Shown, page: str) -> list[Span]:
     for spans in (changed, whole):
         parts = [_part(shown, span) for span in spans]
         worthy = 0 < len(parts) <= 2 and all(width(part) >= _LEAST for part in parts)
-        if worthy and all(span.path or not isinstance(node, STATEMENTS) for span in spans):
-            if all(page.count(part) <= own.count(part) for part in map(squeezed, parts)):
-                return spans
+        within = all(span.path for span in spans) or not isinstance(node, STATEMENTS)
+        if worthy and within and all(page.count(part) <= own.count(part) for part in map(squeezed, parts)):
+            return spans
     return []
 
 
@@ -104,7 +105,7 @@ def _spread(candidates: Sequence[int], random: Random) -> list[int]:
 def without_reasons(steps: Sequence[Shown], chosen: Sequence[int], key: bool) -> list[Shown]:
     """Asks for the `chosen` reasons, or for those of all the steps that follow from another."""
     chosen = chosen or [k for k, shown in enumerate(steps) if shown.step.before is not None and shown.reason]
-    asked = closed(steps)
+    asked = list(steps)
     for k in chosen:
         asked[k] = replace(asked[k], reason=[Styled("answer", steps[k].reason) if key else Gap()])
     return asked
@@ -117,11 +118,11 @@ def shuffled(steps: Sequence[Shown], random: Random) -> tuple[list[Shown], list[
     """
     run = max(_runs(steps), key=len, default=[])[: len(ascii_lowercase)]
     if len(run) < 2:
-        return closed(steps), []
+        return list(steps), []
     order = run
     while order == run:
         order = random.sample(run, len(run))
-    mixed = closed(steps)
+    mixed = list(steps)
     for place, k, letter in zip(run, order, ascii_lowercase, strict=False):
         mixed[place] = Shown(steps[k].step, number=letter)
     return mixed, [ascii_lowercase[order.index(k)] for k in run]

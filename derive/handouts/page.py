@@ -7,9 +7,11 @@ Its LaTeX may use three marks: `\changed{...}`, `\answer{...}` and `\blank{width
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
+Point = Sequence[float]
 Mode = Literal["notes", "student", "key"]
 PAPERS = {"a4": (210, 297), "a5": (148, 210), "letter": (215.9, 279.4), "legal": (215.9, 355.6)}  # in millimetres
 _MATHS = re.compile(r"(?<!\\)\$((?:\\.|[^\\$])+)\$", re.DOTALL)
@@ -162,14 +164,30 @@ class Divider(NamedTuple):
 class Figure(NamedTuple):
     data: bytes
     suffix: str  # ".svg", ".png", ".jpg", ".gif" or ".webp"
-    description: Prose = ""
-    wording: tuple[object, ...] = ()  # for a plot: the macro of `wording.txt` that describes it, and its values
+    description: Prose
+
+
+class Axis(NamedTuple):
+    low: float
+    high: float
+    ticks: list[float]
+    label: str
+
+
+class Plot(NamedTuple):
+    kind: Literal["fit", "contours"]
+    across: Axis
+    up: Axis
+    curves: Sequence[Sequence[Point]] = ()
+    residuals: Sequence[Sequence[Point]] = ()
+    points: Sequence[Point] = ()
+    optimum: Point | None = None
 
 
 class Figures(NamedTuple):
     """Pictures in a row or, with `beside`, at the right of those blocks."""
 
-    figures: list[Figure]
+    figures: list[Figure | Plot]
     beside: list[Block] | None = None
 
 

@@ -11,6 +11,7 @@ from derive.engine import requests
 from derive.engine.record import Step
 from derive.errors import DeriveError
 from derive.expressions import nodes as n
+from derive.expressions.build import add
 from derive.expressions.node import Node
 from derive.handouts.steps import Shown, continues
 from derive.handouts.working import Working
@@ -43,12 +44,19 @@ def _plantings(working: Working) -> Iterator[Planted]:
     end = max((k for k, step in enumerate(steps) if step.is_result), default=len(steps))
     for k, step in enumerate(steps[: end + 1]):
         for line, mistake in plant(step.before, step.expr) if step.before is not None else ():
+            line = _unbracketed(line)
             claim = n.Equation(step.before, line) if continues(step) else n.Implies(step.before, line)
             if judge(claim, oracle=oracle).verdict == "wrong":
                 wrong = replace(step, expr=line, substeps=(), is_result=False)
                 later = () if k == end else _carried(line, working, oracle)
                 if later is not None:
                     yield Planted(k, mistake, (wrong, *later))
+
+
+def _unbracketed(line: Node) -> Node:
+    """A sum left in brackets within a sum would point at the mistake."""
+    args = [_unbracketed(arg) for arg in line.args]
+    return add(*args) if type(line) is n.Add else line.rebuild(args)
 
 
 def _carried(line: Node, working: Working, oracle: Oracle) -> tuple[Step, ...] | None:
@@ -70,8 +78,8 @@ def _carried(line: Node, working: Working, oracle: Oracle) -> tuple[Step, ...] |
     )
 
 
-def flawed(notes: Sequence[Shown], planted: Planted) -> tuple[list[Shown], int]:
-    """The lines that a student sees, lettered and without colour, and which of them is wrong."""
+def flawed(notes: Sequence[Shown], planted: Planted) -> list[Shown]:
+    """The lines that a student sees, lettered and without colour."""
     wrong = replace(notes[planted.at], step=planted.steps[0], boxed=False, number=None, remark="")
     lines = [*notes[: planted.at], wrong, *(Shown(step, reason=step.reason) for step in planted.steps[1:])]
     letters = (ascii_lowercase[k % 26] * (1 + k // 26) for k in range(len(lines)))
@@ -89,4 +97,4 @@ def flawed(notes: Sequence[Shown], planted: Planted) -> tuple[list[Shown], int]:
             else None,
         )
         for k, shown in enumerate(lines)
-    ], planted.at
+    ]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import pairwise
 
 from derive.engine.record import Derivation, Step
@@ -28,6 +29,7 @@ from derive.handouts.page import (
 from derive.latex.write import latex, pieces, spelling
 
 Marks = Mapping[Span, Callable[[str], str]]
+Sides = tuple[tuple[str, ...], tuple[str, ...]]
 STATEMENTS = (n.Equation, n.Comparison, n.Normal, n.System, n.Either, n.Implies)
 _RELATIONS = ("= ", "< ", "> ", r"\le ", r"\ge ", r"\ne ", r"\sim ")
 
@@ -45,6 +47,13 @@ class Shown:
     remark: Prose = ""  # follows the line
     opens: bool = False  # its sub-steps go with it
     boxed: bool = False
+
+    @cached_property
+    def sides(self) -> list[Sides]:
+        """The pieces of each of its lines. A result's box has no colour."""
+        marks = {span: wrap for span, wrap in self.marks.items() if not (self.boxed and wrap is _changed)}
+        node = self.step.expr
+        return _statement(node, marks) if isinstance(node, STATEMENTS) else [((), _cut(node, marks))]
 
 
 def page_of(derivation: Derivation) -> Page:
@@ -70,7 +79,7 @@ def problem_of(derivation: Derivation) -> Problem:
         latex(derivation.subject),
         [latex(node) for node in derivation.unknowns],
         [latex(node) for node in derivation.constraints],
-        [latex(node) for node in derivation.premises],
+        [latex(node) for node in derivation.premises if not isinstance(node.args[-1], n.Stack)],
         facts(derivation.declared),
         facts(derivation.inferred),
     )
@@ -147,24 +156,18 @@ def shares_line(step: Step, following: Sequence[Step]) -> bool:
 
 def _lines(steps: Sequence[Shown]) -> Iterator[tuple[Shown, list[Line]]]:
     """Each step's lines. An expression that only starts a chain shares the line of the step after it."""
-    start: tuple[str, ...] = ()  # the left side of the chain in hand
-    waiting = False
+    start, waiting = None, False  # the step that began the chain in hand, and whether it is still to be written
     for shown, following in zip(steps, (*steps[1:], None), strict=False):
-        step = shown.step
+        step, sides = shown.step, shown.sides
         if continues(step):
-            left = start if waiting or shown.boxed else ()
-            first, *rest = _cut(step.expr, {} if shown.boxed and _only_colour(shown.marks) else shown.marks)
-            sides, waiting = [(left, (f"= {first}", *rest))], False
-        elif isinstance(step.expr, STATEMENTS):
-            sides = _statement(step.expr, {} if shown.boxed and _only_colour(shown.marks) else shown.marks)
-            start = _statement(step.expr, {})[-1][0]
+            first, *rest = sides[0][1]
+            left, right = Shown(start.step).sides[-1] if start and (waiting or shown.boxed) else ((), ())
+            sides, waiting = [(left or right, (f"= {first}", *rest))], False
         else:
-            start = _cut(step.expr, shown.marks)
-            parted = (
-                shown.number or shown.remark or shown.boxed or (following and (following.heading or following.note))
-            )
-            waiting = bool(following and continues(following.step) and not parted)
-            sides = [] if waiting else [((), start)]
+            parted = shown.number or shown.remark or shown.boxed or shown.marks or isinstance(step.expr, STATEMENTS)
+            goes_on = following and continues(following.step) and not (following.heading or following.note)
+            start, waiting = shown, bool(goes_on and not parted)
+            sides = [] if waiting else sides
         lines = [Line(left, right) for left, right in sides]
         if lines:
             lines[0] = lines[0]._replace(reason=shown.reason, substeps=_substeps(step) if shown.opens else ())
@@ -172,16 +175,12 @@ def _lines(steps: Sequence[Shown]) -> Iterator[tuple[Shown, list[Line]]]:
         yield shown, lines
 
 
-def _only_colour(marks: Marks) -> bool:
-    return all(wrap is _changed for wrap in marks.values())
-
-
 def _substeps(step: Step) -> tuple[Line, ...]:
     plain = [Shown(s.step, s.marks, s.reason, opens=True) for s in shown_steps(step.substeps, {})]
     return tuple(line for _, lines in _lines(plain) for line in lines) if len(plain) > 1 else ()
 
 
-def _statement(node: Node, marks: Marks) -> list[tuple[tuple[str, ...], tuple[str, ...]]]:
+def _statement(node: Node, marks: Marks) -> list[Sides]:
     """The two sides of a statement. A system has a line for each of its statements, unless it is a chain."""
     if isinstance(node, n.System) and not all(a.args[-1] == b.args[0] for a, b in pairwise(node.args)):
         return [sides for k, part in enumerate(node.args) for sides in _statement(part, _below(marks, k, part))]

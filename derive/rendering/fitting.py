@@ -90,13 +90,12 @@ def joined(pieces: Sequence[str], continued: bool = False) -> str:
     """Pieces as one formula. An operator that opens a row or a mark is still spaced as one between two terms."""
     text, open_mark = "", None
     for k, piece in enumerate(pieces):
-        mark = _mark_round(piece)
-        if mark and mark == open_mark:
-            text = f"{text[:-1]} {piece.removeprefix(mark)}"
+        if open_mark and open_mark == _mark_round(piece):
+            text = f"{text[:-1]} {piece.removeprefix(open_mark)}"
         else:
             spaced = piece[:1] == "\\" if k else continued
             text += " " * (k > 0) + (_SIGN.sub(r"\1{}", piece) if spaced else piece)
-        open_mark = mark
+        open_mark = _mark_round(re.sub("^[-+=] ", "", piece))
     return text
 
 

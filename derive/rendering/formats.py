@@ -46,25 +46,33 @@ def render(derivation: Derivation, format: str, templates: Folder = None) -> str
     return render_page(page_of(derivation), format, templates)
 
 
-def save(derivation: Derivation, path: str | Path, templates: Folder = None) -> None:
-    write_all({Path(path): render(derivation, format_of(path), templates)})
-
-
-def render_page(page: Page, format: str, templates: Folder = None, pictures: Pictures | None = None) -> str | bytes:
-    """`pictures` takes in the files that a LaTeX or Markdown page needs beside it."""
-    pictures = Pictures() if pictures is None else pictures
+def render_page(page: Page, format: str, templates: Folder = None) -> str | bytes:
     if format == "terminal":
         from derive.rendering.dialects.text import in_colour, terminal_width
 
         return in_colour(_fill("text", "page", templates, page=page, width=terminal_width(), colour=True))
     if format == "fragment":
         return _fill("html", "fragment", templates, page=page)
-    text = _fill(format, "page", templates, page=page, pictures=pictures, width=100, colour=False)
-    if format == "pdf":
-        from derive.rendering.pdf import compile_pdf
+    pictures = Pictures()
+    return finished(draft(page, format, templates, pictures), format, pictures)
 
-        return compile_pdf(text, pictures.files)
-    return text
+
+def save(derivation: Derivation, path: str | Path, templates: Folder = None) -> None:
+    write_all({Path(path): render(derivation, format_of(path), templates)})
+
+
+def draft(page: Page, format: str, templates: Folder, pictures: Pictures) -> str:
+    """What the templates make of a page. `pictures` takes in the files that it refers to."""
+    return _fill(format, "page", templates, page=page, pictures=pictures, width=100, colour=False)
+
+
+def finished(draft: str, format: str, pictures: Pictures) -> str | bytes:
+    """The draft of a PDF is Typst, whose compiler lets other threads run."""
+    if format != "pdf":
+        return draft
+    from derive.rendering.pdf import compile_pdf
+
+    return compile_pdf(draft, pictures.files)
 
 
 def _fill(format: str, name: str, templates: Folder, **values: object) -> str:

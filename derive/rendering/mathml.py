@@ -71,6 +71,7 @@ def tree(latex: str, display: bool = True) -> Element:
     return fromstring(mathml(latex, display))
 
 
+@lru_cache(maxsize=4096)
 def ems(latex: str) -> float:
     """About how wide the formula is in display style."""
     return _width(tree(latex))

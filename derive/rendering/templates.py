@@ -13,7 +13,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from derive.errors import DeriveError
-from derive.handouts.page import inlines
+from derive.handouts.page import Figure, Plot, inlines
 
 _PACKAGE = Path(__file__).parent.parent
 FOLDER = _PACKAGE / "templates" if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent / "templates"
@@ -89,5 +89,12 @@ def _environment(format: str, folders: list[Path]) -> Environment:
             return Markup("".join(show(part, *arguments) for part in item))
         return macro(type(item))(item, *arguments)
 
-    env.globals.update(show=show, say=say)
+    def drawn(picture: Figure | Plot) -> Figure:
+        if isinstance(picture, Figure):
+            return picture
+        svg = drawing().get_template("html/plot.svg").render(plot=picture)
+        return Figure(svg.encode(), ".svg", say("plot", picture))
+
+    drawing = cache(lambda: _environment("html", folders))
+    env.globals.update(show=show, say=say, drawn=drawn)
     return env

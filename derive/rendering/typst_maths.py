@@ -45,10 +45,12 @@ def typst(element: Element) -> str:
 def _bare(element: Element) -> str:
     tag, text = element.tag, re.sub("[\ufe00\ufe01]", "", element.text or "")
     match tag:
-        case "mi" if len(text) > 1:
-            return f'class("normal", op(#{string(text)}))'
         case "mi":
-            return f"upright({_symbols(text)})" if element.get("mathvariant") == "normal" else _symbols(text)
+            return (
+                f"upright({_symbols(text)})"
+                if len(text) > 1 or element.get("mathvariant") == "normal"
+                else _symbols(text)
+            )
         case "mn":
             return text if re.fullmatch(r"[0-9]+(\.[0-9]+)?", text) else _symbols(text)
         case "mtext":
@@ -75,7 +77,7 @@ def _bare(element: Element) -> str:
             return f"{'boxed' if element.get('notation') == 'box' else 'cancel'}({_row(element)})"
         case _ if tag in _SCRIPTS:
             return _scripted(element)
-    return f"lr({_row(element)})" if _fenced(element) else _row(element)
+    return f"{_space(element[0].get('lspace'))} lr({_row(element)})" if _fenced(element) else _row(element)
 
 
 def _code_point(character: str) -> str:

@@ -49,7 +49,8 @@
 <% macro figures(item, room, pictures) %>
 <% if item.beside %>#beside([<< show(item.beside, room * 0.55, pictures) >>], <% else %>#figures(<% endif %>(
 <% for figure in item.figures %>
-  picture(<< pictures.add(figure) >>, << (say(*figure.wording) if figure.wording else figure.description)|described >>),
+  <% set figure = drawn(figure) %>
+  picture(<< pictures.add(figure) >>, << figure.description|described >>),
 <% endfor %>
 ))
 

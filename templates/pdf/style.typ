@@ -10,7 +10,7 @@
 #let changed(body) = tinted("#b5470b", body)
 #let answer(body) = tinted("#0b7a55", body)
 #let boxed(body) = box(stroke: 0.5pt + ink, inset: (x: 0.3em), outset: (y: 0.4em), math.equation(alt: "boxed", body))
-#let blank(width, height, depth) = box(width: width, height: height + depth, baseline: depth, fill: wash, stroke: (bottom: 0.6pt + soft))
+#let blank(width, height, depth) = box(width: width, height: height + depth, baseline: depth, fill: accent.transparentize(92%), stroke: (bottom: 0.6pt + soft))
 #let gap = box(width: 13em, height: 1.7em, baseline: 0.3em, stroke: (bottom: 0.6pt + soft))
 
 #let formula(alt, maths) = math.equation(alt: alt, maths.body)
@@ -48,7 +48,7 @@
 
 // Rows of maths that align at their relations, in a block `width` wide. A row is a dictionary of: alt, left, right,
 // continued, ends, reason and number. A row too wide for the page is scaled down, and a reason that has no room goes below.
-#let aligned(rows, width, centred: false) = {
+#let aligned(rows, width, centred: false, title: none) = {
   set text(top-edge: "bounds", bottom-edge: "bounds")
   set par(justify: false)
   let em = 1em.to-absolute()
@@ -60,33 +60,37 @@
   let widest = calc.max(..widths.zip(lefts).map(((whole, left)) => column - left + whole))
   let room = width - 2.4 * em
   let margin = calc.max(0pt, if centred { calc.min((width - widest) / 2, room - widest) } else { calc.min(1.5 * em, room - widest) })
+  // A title shares the line of a lone row where it can.
+  let reasons = rows.map(row => if row.reason != none { text(9.5pt, style: "italic", fill: soft, row.reason) })
+  let spare = if title != none and rows.len() == 1 { room - size(title) - widest - size(reasons.first()) } else { 0pt }
+  let lead = if spare > 4 * em { title }
+  if lead != none { margin = spare / 2 } else if title != none { block(below: 0pt, sticky: true, title) }
   let strut = box(width: 0pt, height: 1.05em, baseline: 0.27em)
   for (k, row) in rows.enumerate() {
     let start = calc.max(0pt, calc.min(margin + column - lefts.at(k), room - widths.at(k)))
     let maths = formulas.at(k)
     if widths.at(k) > room { maths = box(scale(room / widths.at(k) * 100%, reflow: true, box(width: widths.at(k) + 1pt, maths))) }
-    let reason = if row.reason != none { text(9.5pt, style: "italic", fill: soft, row.reason) }
+    let reason = reasons.at(k)
     let number = if row.number != none { text(fill: accent, [(#row.number)]) }
     let beside = start + widths.at(k) + size(reason) + 1.2 * em <= room
     let first-or-last = rows.len() > 1 and k in (0, rows.len() - 2)
     block(width: 100%, breakable: false, sticky: not row.ends or first-or-last, above: if row.continued { 0.45em } else { 0.8em }, below: 0.45em, {
-      [#strut#h(start)#maths#h(1fr)#if beside { reason }#h(calc.max(0pt, 2.4 * em - size(number)))#number]
+      [#strut#lead#h(start)#maths#h(1fr)#if beside { reason }#h(calc.max(0pt, 2.4 * em - size(number)))#number]
       if reason != none and not beside { block(above: 0.35em, width: room, align(right, reason)) }
     })
   }
 }
 
-#let lines(groups, ..options) = block(width: 100%, above: 0.9em, below: 1.05em, layout(room => {
-  for rows in groups { aligned(rows, room.width, ..options) }
+#let lines(groups, centred: false, title: none) = block(width: 100%, above: 0.9em, below: 1.05em, layout(room => {
+  for (k, rows) in groups.enumerate() { aligned(rows, room.width, centred: centred, title: if k == 0 { title }) }
 }))
 
 #let result(title, groups, conditions, long) = block(
   width: 100%, fill: wash, stroke: (left: 2.5pt + accent), inset: (left: 12pt, right: 8pt, top: 9pt, bottom: 10pt),
   above: 1.1em, below: 1.2em, breakable: long,
   {
-    block(below: 0pt, sticky: true, text(fill: accent, weight: "semibold", title))
-    lines(groups, centred: true)
-    if conditions != none { block(above: 0.9em, text(10pt, fill: soft, conditions)) }
+    lines(groups, title: text(fill: accent, weight: "semibold", title))
+    if conditions != none { block(above: 0.8em, text(10pt, fill: soft, conditions)) }
   },
 )
 

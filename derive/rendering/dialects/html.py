@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import html
 from base64 import b64encode
+from collections.abc import Sequence
 from functools import cache
 
 from markupsafe import Markup
 
 from derive.handouts.formulas import breakable
+from derive.handouts.page import Plot, Point
 from derive.rendering import typeset
 from derive.rendering.fitting import joined
 from derive.rendering.mathml import ems, mathml
@@ -16,8 +18,7 @@ from derive.rendering.templates import FOLDER
 
 escape = html.escape
 _MEDIA = {".svg": "image/svg+xml", ".jpg": "image/jpeg", ".woff2": "font/woff2"}
-_NARROW = 11  # ems that fit on any phone; a formula much wider than that scrolls
-_PRINTED = 28  # ems that fit in any line on paper; a wider formula is scaled down
+_NARROW = 11  # ems that fit on any phone; a much wider formula shrinks, and then scrolls
 
 
 def flowing(pieces: tuple[str, ...] | str, display: bool = True, continued: bool = False) -> Markup:
@@ -37,7 +38,7 @@ def _inline(latex: str, display: bool) -> Markup:
     markup = Markup(str(mathml(latex, display)).replace('display="block"', 'displaystyle="true"', 1))
     if (width := ems(latex)) <= _NARROW + 3:
         return markup
-    return Markup('<span class="wide" style="--shrink: {:.2f}">{}</span>').format(min(1, _PRINTED / width), markup)
+    return Markup('<span class="wide" style="--ems: {:.1f}">{}</span>').format(width, markup)
 
 
 def data_address(data: bytes, suffix: str) -> Markup:
@@ -49,4 +50,20 @@ def font(name: str) -> Markup:
     return data_address((FOLDER / "fonts" / f"{name}.woff2").read_bytes(), ".woff2")
 
 
-FILTERS = {**typeset.FILTERS, "maths": mathml, "flowing": flowing, "data_address": data_address, "font": font}
+def path(curves: Sequence[Sequence[Point]], plot: Plot, width: float, height: float) -> Markup:
+    """The curves as an SVG path, in a box that the plot's axes fill."""
+    (left, right), (bottom, top) = plot.across[:2], plot.up[:2]
+    across, up = width / (right - left), height / (top - bottom)
+    return Markup(
+        "".join("M" + " ".join(f"{(x - left) * across:.1f},{(top - y) * up:.1f}" for x, y in c) for c in curves)
+    )
+
+
+FILTERS = {
+    "path": path,
+    **typeset.FILTERS,
+    "maths": mathml,
+    "flowing": flowing,
+    "data_address": data_address,
+    "font": font,
+}

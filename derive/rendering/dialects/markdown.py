@@ -12,6 +12,7 @@ from derive.rendering import typeset
 from derive.rendering.plain import plain
 
 _SPECIAL = re.compile(r"[\\`*_\[\]$|~#{]|^[-+=]|(?<=^\d)[.)](?= )|(?<=^\d\d)[.)](?= )", re.MULTILINE)
+_IN_TEXT = re.compile(r"[\\{}$%&#_^~]")
 _MARKS = {r"\changed{": r"\textcolor{brown}{", r"\answer{": r"\textcolor{teal}{"}
 
 
@@ -31,15 +32,14 @@ def maths(latex: str) -> Markup:
 
 
 def in_maths(prose: Prose) -> Markup:
-    r"""Prose inside a formula, as `\text{...}` and maths by turns."""
+    r"""Prose inside a formula, as a `\text{...}`."""
     parts = plain(prose, lambda latex: f"\0{latex}\0").split("\0")
-    return maths("".join(f"{{{part}}}" if k % 2 else _text(part) for k, part in enumerate(parts) if part))
-
-
-def _text(words: str) -> str:
-    signs = {"\\": r"\backslash ", "^": r"\wedge ", "~": r"\sim "}
-    parts = re.split(r"([\\{}$%&#_^~])", words)
-    return "".join(signs.get(p, "\\" + p) if k % 2 else rf"\text{{{p}}}" for k, p in enumerate(parts) if p)
+    signs = {"\\": r"$\backslash$", "^": r"$\wedge$", "~": r"$\sim$"}
+    words = (
+        f"${part}$" if k % 2 else _IN_TEXT.sub(lambda m: signs.get(m[0], f"$\\{m[0]}$"), part)
+        for k, part in enumerate(parts)
+    )
+    return maths(rf"\text{{{''.join(words).replace('$$', ' ')}}}")
 
 
 def code(text: str, fence: int = 1) -> Markup:

@@ -1,0 +1,97 @@
+"""One derivation in each copy: whole in the notes, and as its exercise in a student's copy and the key."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cached_property
+from random import Random
+
+from derive.engine.record import Step
+from derive.errors import DeriveError
+from derive.expressions.nodes import Equation
+from derive.expressions.walk import Span
+from derive.handouts import exercises
+from derive.handouts.page import Block, Heading, Lines, Mode, Phrase, Question, Result
+from derive.handouts.planting import Planted, flawed, plantings
+from derive.handouts.steps import Shown, blocks_of, continues
+from derive.handouts.working import Say, Working
+
+_BELOW = 7  # the level of a derivation's own headings, below any of the teacher's
+
+
+class Worksheet:
+    def __init__(self, working: Working, say: Say, numbers: Mapping[str, str], printed: str) -> None:
+        """`printed` is all the maths of the notes."""
+        self.printed = printed
+        self.working, request = working, working.request
+        self.notes = working.shown(say, numbers)
+        self.closed = [replace(shown, opens=False) for shown in self.notes]  # sub-steps would give answers away
+        self.chosen = [working.find(address) for address in request.all("blank")]
+        self.deliberate = bool(request.all("deliberate"))
+        name, self.asked = request.one("name"), request.one("exercise")
+        self.title = say(name.halves()[1]) if name else ""
+        has_moves = any(step.before is not None for step in working.steps) and "steps" not in working.hidden
+        self.exercise = self.asked.text if self.asked else "blanks" if has_moves and not self.deliberate else "none"
+
+    def blocks(self, mode: Mode, random: Random) -> list[Block]:
+        key = mode == "key"
+        match "none" if mode == "notes" else self.exercise:
+            case "blanks":
+                steps = exercises.with_blanks(self.closed, self.chosen, self._blanks, random, key)
+                return _instructed("fill_blanks", self._laid_out(steps, is_claim=key))
+            case "reasons":
+                steps = exercises.without_reasons(self.closed, self.chosen, key)
+                return _instructed("give_reasons", self._laid_out(steps))
+            case "order":
+                steps, letters = exercises.shuffled(self.closed, random)
+                if not letters:
+                    raise self._unfit("this derivation has no run of lines to shuffle")
+                ending = Phrase("order_is", (letters,), is_answer=True, leads=False) if key else Question("", rules=1)
+                return _instructed("put_in_order", [*self._laid_out(steps, is_claim=False), ending])
+            case "mistake":
+                return _instructed("find_mistake", self._with_mistake(random.choice(self._plantings), key))
+        return self._laid_out(self.closed if mode == "student" else self.notes)
+
+    def _laid_out(self, steps: list[Shown], is_claim: bool = True, ends: bool = True) -> list[Block]:
+        derivation = self.working.derivation
+        if {"conclusion", "steps"} & self.working.hidden:
+            derivation = replace(derivation, conclusion=None)
+        return [
+            block._replace(is_claim=is_claim and not self.deliberate) if isinstance(block, Lines | Result) else block
+            for block in blocks_of(steps, derivation if ends and steps else None, self.title, _BELOW)
+        ]
+
+    @cached_property
+    def _blanks(self) -> dict[int, list[Span]]:
+        return exercises.fair_blanks(self.notes, self.printed)
+
+    @cached_property
+    def _plantings(self) -> list[Planted]:
+        if not (found := plantings(self.working)):
+            raise self._unfit("no known mistake fits this derivation")
+        return found
+
+    def _with_mistake(self, planted: Planted, key: bool) -> list[Block]:
+        steps, at = flawed(self.notes, planted), planted.at
+        if not key:
+            return [*self._laid_out(steps, is_claim=False, ends=False), Question("", rules=2)]
+        wrong = steps[at]
+        steps[at] = replace(wrong, marks=dict.fromkeys(exercises.sides(wrong.step.expr), exercises.answer))
+        mended = [replace(self.notes[at], heading="", note=""), *self.notes[at + 1 :]]
+        if continues(wrong.step):
+            start = next(shown.step.expr for shown in reversed(self.notes[:at]) if not continues(shown.step))
+            mended.insert(0, Shown(Step(start.lhs if isinstance(start, Equation) else start)))
+        return [
+            *self._laid_out(steps, is_claim=False, ends=False),
+            Phrase("mistake_is", (wrong.number, planted.mistake.description), is_answer=True),
+            *self._laid_out(mended),
+        ]
+
+    def _unfit(self, message: str) -> DeriveError:
+        return DeriveError(message, self.asked and self.asked.place, "Try `detail full`, or another exercise.")
+
+
+def _instructed(instruction: str, blocks: list[Block]) -> list[Block]:
+    at = int(bool(blocks) and isinstance(blocks[0], Heading))
+    return [*blocks[:at], Phrase(instruction), *blocks[at:]]
