@@ -7,11 +7,13 @@ It prints Markdown tables. It needs pdflatex and a POSIX system, and should have
 """
 
 import argparse
+import compileall
 import os
 import platform
 import tempfile
 from pathlib import Path
 
+import derive
 from bench import peers, scaling, verbs
 
 
@@ -23,6 +25,7 @@ def main() -> None:
     arguments = parser.parse_args()
     if unknown := set(arguments.tables) - set(tables):
         parser.error(f"there is no table named {min(unknown)}")
+    compileall.compile_dir(Path(derive.__file__).parent, quiet=1)  # as installing does
     print(f"Python {platform.python_version()} on {platform.machine()}, {os.cpu_count()} cores")
     for name in arguments.tables or tables:
         print(f"\n| {' | '.join(tables[name].COLUMNS)} |\n{'|---' * len(tables[name].COLUMNS)}|")

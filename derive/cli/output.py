@@ -23,7 +23,8 @@ _QUIET_SECONDS = 1.0  # a run that ends sooner shows no progress bar
 _ASCII = {
     "−": "-", "·": "*", "×": "x", "‖": "||", "′": "'", "∂": "d", "∇": "grad", "∑": "sum", "∏": "prod", "√": "sqrt",
     "⊙": ".*", "⊘": "./", "⊗": "(x)", "≤": "<=", "≥": ">=", "≠": "!=", "⇒": "=>", "⇔": "<=>", "→": "->", "∼": "~",
-    "⋮": "...", "⋯": "...", "⁄": "/", "—": "-", "–": "-", "─": "-", "│": "|", "’": "'", "“": '"', "”": '"',
+    "⋮": "...", "⋯": "...", "⁄": "/", "—": "-", "–": "-", "─": "-", "’": "'", "“": '"', "”": '"',
+    "∈": "in", "∞": "inf", "±": "+-", "≈": "~=", "≻": ">", "⪰": ">=", "∘": ".*", "⟨": "<", "⟩": ">", "•": "*",
     "\u0302": "_hat ", "\u0304": "_bar ", "\u0305": "_bar ", "\u0303": "_tilde ",
 }  # fmt: skip
 
@@ -81,7 +82,8 @@ def _spell(error: UnicodeError) -> tuple[str, int]:
         plain = "".join(map(_spelled, unicodedata.normalize("NFKD", "".join(run))))
         sign = {"<supe": "^", "<sub>": "_", "<frac": ""}.get(kind)
         text += plain if sign is None else f"{sign}{plain} " if len(plain) == 1 else f"{sign}({plain})"
-    return text.replace(" _", "_").replace(" ^", "^"), error.end
+    text = text.replace(" _", "_").replace(" ^", "^")
+    return text if error.object[error.end : error.end + 1].isalnum() else text.rstrip(), error.end
 
 
 def _spelled(character: str) -> str:
@@ -90,4 +92,4 @@ def _spelled(character: str) -> str:
     if greek := re.fullmatch(r"GREEK (SMALL|CAPITAL) LETTER (\w+)", unicodedata.name(character, "")):
         name = greek[2].replace("LAMDA", "LAMBDA")
         return f"{name.lower() if greek[1] == 'SMALL' else name.title()} "
-    return "" if unicodedata.combining(character) else "?"
+    return "" if unicodedata.combining(character) else "|" if "\u2500" <= character <= "\u259f" else "?"

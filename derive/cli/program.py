@@ -79,6 +79,6 @@ def run(arguments: Sequence[str] | None = None) -> int:
 
 def main() -> NoReturn:
     # Importing SymPy makes many objects and no garbage, and tearing them down at exit is as idle.
-    gc.set_threshold(500_000)
+    gc.set_threshold(300_000, 1, 1)
     prepare_streams()
     os._exit(run())  # everything has been flushed as it was written

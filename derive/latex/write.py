@@ -9,6 +9,7 @@ from itertools import pairwise
 import sympy
 
 from derive.expressions import nodes as n
+from derive.expressions.build import TWO
 from derive.expressions.functions import FUNCTIONS
 from derive.expressions.node import Node
 from derive.expressions.notation import Notation
@@ -284,7 +285,8 @@ class _Printer:
         return self.bars(node, marks, r"\|").within("", kind and f"_{kind}", ATOM)
 
     def operator(self, node: Node, marks: Marks | None, last: bool) -> Box:
-        return self.applied(self.name(_OPERATORS[type(node)]), self.operands(node, marks))
+        box = self.applied(self.name(_OPERATORS[type(node)]), self.operands(node, marks))
+        return box._replace(binding=RAISED) if type(node) is n.Trace else box  # tr(A)^2 is read both ways
 
     trace = diag = vec = softmax = variance = covariance = operator
 
@@ -302,15 +304,16 @@ class _Printer:
 
     def stack(self, node: n.Stack, marks: Marks | None, last: bool) -> Box:
         """The first rows, dots and the last row. Dashes show that a row vector runs across."""
-        count = int(node.upper.value) if type(node.upper) is n.Number else None
-        shown = (
-            [n.Number(k + 1) for k in range(count)] if count and count <= 4 else [node.lower, n.Number(2), node.upper]
-        )
-        dash = ["-"] if node.arg.shape[0] == 1 != node.arg.shape[1] else []
-        rows = [[*dash, self.box(substitute(node.arg, {node.index: k})).text, *dash] for k in shown]
-        if count != len(rows):
-            rows.insert(2, ["", r"\vdots", ""] if dash else [r"\vdots"])
-        return _matrix(rows)
+        rows = [row and self.across(row) for row in _members(node)]
+        first = rows[0] or []
+        dots = [{"-": "", r"\cdots": r"\ddots"}.get(cell, r"\vdots") for cell in first]
+        return _matrix(row or dots for row in rows)
+
+    def across(self, row: Node) -> list[str]:
+        if type(row) is n.Transpose and type(row.arg) is n.Stack and row.arg.arg.scalar:
+            return [self.box(cell).text if cell else r"\cdots" for cell in _members(row.arg)]
+        dash = ["-"] if row.shape[0] == 1 != row.shape[1] else []
+        return [*dash, self.box(row).text, *dash]
 
     # Sums and calculus
 
@@ -406,6 +409,13 @@ _OPERATORS: dict[type[Node], str] = {
 
 def _is_name(node: Node) -> bool:
     return type(node) in (n.Symbol, n.Member, n.Apply, n.Number) or (type(node) is n.Entry and _is_name(node.arg))
+
+
+def _members(stack: n.Stack) -> list[Node | None]:
+    """The members that are written out, with None for the dots."""
+    few = type(stack.upper) is n.Number and stack.upper.value <= 4
+    indices = [*map(n.Number, range(1, stack.upper.data[0] + 1))] if few else [stack.lower, TWO, None, stack.upper]
+    return [index and substitute(stack.arg, {stack.index: index}) for index in indices]
 
 
 def _name_box(tex: str) -> Box:

@@ -36,6 +36,7 @@ def read(text):
         r"e^{-t} + 0.25 \operatorname{tr}(I_p)",
         r"(A w) \odot w + (A B)_{12} w",
         r"\mathbb{E}[y] = \operatorname{Var}(y) y",
+        r"\mathbb{E}[t]^2 + (\operatorname{tr}(A B))^{-1} + \tanh(t)^2 + \operatorname{Var}(t)^{-1}",
         r"t = 1 = 2 \implies t = 3",
         r"\begin{bmatrix} A & B \\ B & A \end{bmatrix}^{-1}",
     ],
@@ -79,6 +80,12 @@ def test_a_stack_shows_its_rows():
     assert latex(n.Stack(*member.args)) == (
         r"\begin{bmatrix} - & \phi_1^T & - \\ - & \phi_2^T & - \\ & \vdots & \\ - & \phi_N^T & - \end{bmatrix}"
     )
+
+
+def test_a_stack_of_stacked_rows_is_one_matrix():
+    row = n.Stack(*read(r"\sum_{j=1}^M c_{ij}").args)
+    matrix = latex(n.Stack(n.Transpose(row), build.index("i"), build.ONE, build.size("N")))
+    assert r"c_{21} & c_{22} & \cdots & c_{2M} \\ \vdots & \vdots & \ddots & \vdots \\ c_{N1}" in matrix
 
 
 def test_roots_are_joined_by_or():
