@@ -147,7 +147,7 @@ class Scope:
         """
         trees, unknowns = [self.parse(text) for text in texts], [self.parse(text) for text in variables]
         try:
-            reading = next(self._readings(trees, unknowns, scalar, limit=1))
+            reading = next(self._readings(trees, unknowns, scalar, limit=1, passes=8))
         except ShapeError as error:
             used = frozenset().union(*[tree.stems for tree in trees])
             if earlier := [symbol.tex for symbol in self.inferred if symbol.name in used]:
@@ -156,9 +156,12 @@ class Scope:
         self.accept(reading)
         return reading.nodes
 
-    def readings(self, trees: Sequence[Tree], limit: int = 8) -> Iterator[Reading]:
-        """The distinct readings of the trees together, the likeliest first. Raises only if there is none."""
-        return self._readings(trees, (), False, limit)
+    def readings(self, trees: Sequence[Tree], limit: int = 8, passes: int | None = None) -> Iterator[Reading]:
+        """The distinct readings of the trees together, the likeliest first. Raises only if there is none.
+
+        `passes` bounds how many ways to settle the ambiguities are tried.
+        """
+        return self._readings(trees, (), False, limit, passes or 2 * limit + 6)
 
     def accept(self, reading: Reading) -> None:
         """Fixes a reading's symbols for those that follow."""
@@ -169,7 +172,7 @@ class Scope:
         table.indices |= reading.indices
 
     def _readings(
-        self, trees: Sequence[Tree], variables: Sequence[Tree], scalar: bool, limit: int
+        self, trees: Sequence[Tree], variables: Sequence[Tree], scalar: bool, limit: int, passes: int
     ) -> Iterator[Reading]:
         """Breadth first, so a reading with fewer unlikely choices comes sooner."""
         census = Census([*trees, *variables], self._table, [core(v) for v in variables])
@@ -177,7 +180,7 @@ class Scope:
         tried: set[frozenset[tuple[str, str]]] = set()
         found: list[list[Node]] = []
         failure = None
-        for _ in range(2 * limit + 6):
+        for _ in range(passes):
             cx = Context(MEANINGS, census, self.lenient, queue.popleft())
             try:
                 reading = _read(cx, trees, variables, scalar)

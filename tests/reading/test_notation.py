@@ -42,6 +42,10 @@ def read(text):
         ("u_{10}", n.Member(u, n.Number(10))),
         (r"\sum_{i=1}^n u_i a + b", n.Add(n.Sum(n.Mul(n.Member(u, i), a), i, ONE, N), b)),
         (r"\sum_{j \ne i} x_j", n.Sum(n.Entry(x, j), j, ONE, N, n.Comparison(r"\ne", j, i))),
+        (
+            r"(I \otimes A) \operatorname{vec}(X)",
+            n.Mul(n.Kronecker(n.Identity(("p", "p")), A), n.Vec(X)),
+        ),
         (r"\nabla_x^2 a", n.Derivative(n.Derivative(a, x), x)),
         (r"\frac{\partial a}{\partial x^T}", n.Derivative(a, x, flipped=True)),
         (r"\frac{\partial a}{\partial t^2}", n.Derivative(a, n.Pow(t, TWO))),
@@ -98,6 +102,8 @@ SPELLINGS = [
     [r"\log((1 - a)^t)", r"\log(1 - a)^t"],
     ["x^T A x", r"\|x\|_A^2"],
     ["a + b", r"\underbrace{a}_{=0} + \textcolor{red}{b} \tag{1}.", r"$\boxed{a} + {\color{blue} b}$"],
+    ["a - b + t", r"a - \textcolor{red}{b + t}", r"a - {\color{red} b + t}", "a {}- b +{} t"],
+    ["Xw", r"\underset{n \times p}{X} w_{p \times 1}"],
     ["a = b, b = t", r"a &= b \\ &= t", r"\begin{aligned} a &= b \\ b &= t \end{aligned}"],
     [r"\begin{bmatrix} a & b \end{bmatrix}", "[a, b]", r"\left(\begin{array}{c|c} a & b \\ \end{array}\right)"],
 ]

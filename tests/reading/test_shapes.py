@@ -74,6 +74,7 @@ def test_a_huge_size_is_refused():
         (["p^T A m"], [], "p: n x 1; A: n x d; m: d x 1"),
         ([r"\det(cA) = c^n \det A"], [], "c: scalar; A: n x n"),
         ([r"\operatorname{vec}(AX) = (I \otimes A) \operatorname{vec}(X)"], [], "A: n x p; X: p x m"),
+        ([r"[A; 0]^T [x; 1]"], [], "A: n x p; x: n x 1"),
         (["Ax"], ["A: symmetric"], "A: n x n; x: n x 1"),
     ],
 )

@@ -202,6 +202,10 @@ def _is_function(cx: Context, written: Tree, name: Tree, key: str, bracket: Tree
     applied = _looks_applied(cx, written, name, key, bracket)
     if applied and inner.kind == "name" and key not in cx.census.bare:
         return True
+    hinted = cx.table.declarations.get(key) or cx.table.families.get(_key(cx, name), (None,))[-1]
+    array = written.kind == "transpose" or key in cx.census.arrays or (hinted and hinted.shape not in (None, (1, 1)))
+    if not applied and (array or name.stem.bold):
+        return False
     options = ("call", "product") if applied else ("product", "call")
     return cx.choose(f"{key} before a {'name' if inner.kind == 'name' else 'bracket'}", *options) == "call"
 
@@ -215,7 +219,7 @@ def _looks_applied(cx: Context, written: Tree, name: Tree, key: str, bracket: Tr
     if (inner.kind == "name" and inner.text == name.text) or (key in cx.census.before_transposes and not conventional):
         return False
     if written.kind in ("pow", "transpose"):
-        return inner.kind == "name" and (conventional or len(brackets) > 1)
+        return inner.kind == "name" and (conventional or (len(brackets) > 1 and not name.stem.capital))
     if _key(cx, name) in cx.table.functions:
         return simple or not bare
     if bracket.text != "(" and not conventional:

@@ -46,6 +46,7 @@ def choose_kinds(sizes: Sizes, unknowns: Sequence[Unknown], matrices: bool) -> N
     It is a depth-first search on a budget. A symbol for which nothing fitted chooses first in the next round.
     """
     sizes.propagate()
+    sizes.match_blocks()
     if not unknowns:
         return
     start, clashes = sizes.mark(), list[ShapeError]()

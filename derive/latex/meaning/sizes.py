@@ -40,6 +40,11 @@ class Size:
         return self.known not in _RANK
 
     @property
+    def identity(self) -> Size | Dim:
+        """Equal for sizes that are known to be equal."""
+        return self.dim if self.named else self.root
+
+    @property
     def dim(self) -> Dim:
         """The size, once all is solved."""
         return self.known or 1
@@ -131,6 +136,7 @@ class Sizes:
 
     def name(self, wanted: Sequence[Size], letters: Iterator[str]) -> None:
         """Gives each wanted size a value: what the formulas imply, or else a letter of its own."""
+        self._evaluate()
         self._match_formulas()
         self._evaluate()
         for a, b in (*self.likely, *self.last_resort):
@@ -146,16 +152,28 @@ class Sizes:
                         self.unify(size, Size(next(letters) if size.known else 1))
             self._evaluate()
 
+    def match_blocks(self) -> None:
+        """Block matrices that meet are taken to be cut up alike."""
+        first: dict[Size, Formula] = {}
+        for formula in self.formulas:
+            other = formula if formula.product else first.setdefault(formula.result.root, formula)
+            if len(other.operands) == len(formula.operands):
+                for a, b in zip(formula.operands, other.operands, strict=True):
+                    self.unify(a, b)
+
     def _match_formulas(self) -> None:
         """Two ways to cut up one size are taken to be the same way, less what they share."""
         first: dict[tuple[Size | Dim, bool], Formula] = {}
         for formula in self.formulas:
-            whole = formula.result
-            other = first.setdefault((whole.dim if whole.named else whole.root, formula.product), formula)
-            ours, theirs = ([s.root for s in f.operands if s.known != 1 or not f.product] for f in (formula, other))
-            if len(ours) == len(theirs):
-                left, right = Counter(ours) - Counter(theirs), Counter(theirs) - Counter(ours)
-                for a, b in zip(left.elements(), right.elements(), strict=True):
+            other = first.setdefault((formula.result.identity, formula.product), formula)
+            ours, theirs = list(formula.operands), list(other.operands)
+            if formula.product:
+                for size in formula.operands:
+                    if twin := next((each for each in theirs if each.identity == size.identity), None):
+                        ours.remove(size)
+                        theirs.remove(twin)
+            for a, b in zip(ours, theirs, strict=True) if len(ours) == len(theirs) else ():
+                if (a.known == 1) == (b.known == 1) or not formula.product:
                     self.unify(a, b)
 
     def _evaluate(self) -> None:

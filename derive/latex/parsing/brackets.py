@@ -32,10 +32,11 @@ class Brackets(Scripts):
     def bracket(self, opener: str, closer: str) -> Tree:
         begin, bar, self.bar = self.at, self.bar, "("
         self.at += 1
-        if self.lenient and opener == r"\{" and self.texts[self.at].startswith(r"\begin"):  # cases, by hand
-            self.at, self.bar = self.find(_ENVIRONMENT_FOLLOWERS, self.at), bar
-            self.accept(closer)
-            return self.opaque(begin)
+        if self.lenient and opener == r"\{" and self.texts[self.at].startswith(r"\begin"):
+            end = self.find(_ENVIRONMENT_FOLLOWERS, self.at)
+            if self.texts[self.find(frozenset(), end)] != closer:  # cases, set by hand
+                self.at, self.bar = end, bar
+                return self.opaque(begin)
         if self.lenient and not self.commands.isdisjoint(_SETS) and self.texts[self.find(_SETS, self.at)] in _SETS:
             self.at = self.find(frozenset(), self.at)
             tree = self.tree("group", begin, self.opaque(begin + 1), text=opener)

@@ -19,6 +19,7 @@ from derive.latex.vocabulary import (
 SCRIPTS = frozenset({"^", "_", "'", "!", r"\prime"})
 _MARKS = commands("star dagger perp circ sharp ddagger") | {"*", "+", "-"}  # superscripts that are part of a name
 _ARITHMETIC = frozenset("+-")
+_FILLED = re.compile(r"[I01]\}*$")
 _COMMA = frozenset(",;")
 _LABEL_WORDS = re.compile(r"[A-Za-z]{3,}")
 _INDEX_RUN = re.compile(r"[h-npqrst]+")
@@ -53,6 +54,8 @@ class Scripts(Names):
         return name.text != "e" and not self.is_transpose(start, stop) and self.is_tag(start, stop)
 
     def _subscripted(self, base: Tree, script: Tree) -> Tree:
+        if any(part.text == r"\times" for part in script.parts[0].parts) and not _FILLED.search(base.text):
+            return base  # X_{n \times p} only reminds of a shape.
         if base.kind == "name" and not base.part(script.kind):
             return base.having(*sorted((*base.parts, script), key=lambda part: part.kind))
         if base.kind in ("norm", "bars") and not base.text:
