@@ -75,6 +75,8 @@ def _of(node: Node, flip: bool) -> Signature:
 def _signature(node: Node, flip: bool) -> Signature:
     links: list[Link] = []
     coefficient, scalars, _ = _flatten(node, flip, links)
+    if not coefficient:
+        return 0, _UNIT
     parts = []
     for base, k in scalars:
         if k.denominator == 1 and is_inner_product(base):

@@ -48,12 +48,15 @@ class Field:
 
     def _locate(self, base: Node, k: Rational) -> tuple[int, int, Rational]:
         """base^k as a number times a power of an atom: the atom's place, the power and the number."""
-        if isinstance(base, n.Call) and base.name == "exp" and k.denominator == 1:
+        if isinstance(base, n.Call) and base.name == "exp" and k.denominator == 1 and signature(base.arg)[0]:
             for slot, (atom, root) in enumerate(self.atoms):
                 if isinstance(atom, n.Call) and atom.name == "exp" and root == 1:
                     times = multiple(base.arg, atom.arg)
                     if times and times.denominator == 1:
                         return slot, int(times * k), 1
+                    if times and abs(times.numerator) == 1:  # met only while the atoms are being gathered
+                        self.atoms[slot] = (n.Call("exp", neg(base.arg)) if self._flip else base, 1)
+                        return slot, int(-k if self._flip else k), 1
             self.atoms.append((n.Call("exp", neg(base.arg)) if self._flip else base, 1))
             return len(self.atoms) - 1, int(-k if self._flip else k), 1
         c, key = signature(base)

@@ -52,6 +52,8 @@ def _scale(term: Term) -> Signs:
 def signs(node: Node) -> Signs:
     """Of a scalar, or of a matrix's entries."""
     term = split(node)
+    if not term.coefficient:
+        return NOUGHT
     if term.scalars != ((node, 1),) and term.chain != (node,):
         return reduce(_times, (signs(f) for f in term.chain), _scale(term)) if _dense(term.chain) else ANY
     kind, args, held = type(node), node.args, properties(node)
@@ -72,7 +74,9 @@ def signs(node: Node) -> Signs:
     if kind is n.Div:
         return _times(signs(args[0]), signs(args[1]) - NOUGHT)
     if kind is n.Norm:
-        return POSITIVE if 0 not in signs(args[0]) else NONNEGATIVE
+        return (
+            frozenset(map(abs, signs(args[0]))) if 0 not in signs(args[0]) or signs(args[0]) == NOUGHT else NONNEGATIVE
+        )
     if kind is n.Softmax or (kind in (n.Pow, n.Product) and node.scalar and signs(args[0]) == POSITIVE):
         return POSITIVE
     if isinstance(node, n.Call):

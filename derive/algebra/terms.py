@@ -71,6 +71,8 @@ def split(node: Node) -> Term:
     exponent = -1 if kind is n.Inverse else value_of(args[1]) if kind is n.Pow else None
     if exponent is not None:
         base = split(args[0])
+        if not base.coefficient and exponent > 0:
+            return base
         bits = max(abs(base.coefficient.numerator), base.coefficient.denominator).bit_length() - 1
         if exponent.denominator == 1 and base.coefficient and bits * abs(exponent) < _LARGEST_BITS:
             return base.raised(int(exponent))
@@ -116,7 +118,7 @@ def join(term: Term) -> Node:
     coefficient, scalars, chain = term
     if not coefficient:
         return zero(mul(*chain).shape)
-    ordered = sorted(scalars, key=lambda p: _bulk(p[0]))
+    ordered = sorted(scalars, key=lambda p: (_bulk(p[0]), isinstance(p[0], n.Symbol) and "size" not in p[0].properties))
     above = [(base, k) for base, k in ordered if k > 0]
     below = [(base, -k) for base, k in ordered if k < 0]
     if not below:

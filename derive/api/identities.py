@@ -11,7 +11,7 @@ from derive.errors import DeriveError, Place
 from derive.expressions.nodes import Equation
 from derive.expressions.walk import ordered_symbols
 from derive.latex.write import latex
-from derive.rules.catalogue import OWN, RULES
+from derive.rules.catalogue import OWN, RULES, register
 from derive.rules.rule import Rule
 
 
@@ -44,5 +44,5 @@ def add_rule(
             place,
             why,
         )
-    RULES[name] = rule
+    register(rule)
     return rule

@@ -32,7 +32,7 @@ def expand(sheet: Sheet, problem: Problem) -> Answer:
     unfold(sheet, definitions(problem.premises))
     evaluate_derivatives(sheet)
     simplifying.expand(sheet)
-    sheet.rewrite(*TIDY, *OPEN, "matrix-powers")
+    sheet.rewrite(*TIDY, *OPEN, "log-product", "matrix-powers")
     return _finished(sheet, "There is nothing to multiply out.")
 
 
@@ -40,24 +40,24 @@ def simplify(sheet: Sheet, problem: Problem) -> Answer:
     known, folds = definitions(problem.premises), sheet.known
     sheet.state(problem.expr)
 
-    def keeping_names(sheet: Sheet) -> None:
-        _simplify(sheet)
-
     def writing_out(sheet: Sheet) -> None:
         sheet.known = foldings([e for e in equations(problem.premises) if e not in known.values()])
         unfold(sheet, known)
         _simplify(sheet)
         sheet.known = folds
-        simplifying.tidy(sheet) if len(sheet.steps) > 2 else None
+        if len(sheet.steps) > 2:
+            simplifying.tidy(sheet)
 
     if not known.keys() & problem.expr.symbols:
-        keeping_names(sheet)
+        _simplify(sheet)
     elif any(
         isinstance(part, n.Derivative | n.Expectation | n.Variance | n.Covariance) for part in subterms(problem.expr)
     ):
         writing_out(sheet)
     else:
-        shortest(sheet, writing_out, keeping_names)
+        shortest(sheet, writing_out, _simplify)
+        if sheet.line == problem.expr:  # the definitions were given to be used
+            writing_out(sheet)
     return _finished(sheet, "No shorter form was found.")
 
 

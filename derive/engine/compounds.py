@@ -67,6 +67,7 @@ class StandIns:
                 substeps=self.restore(step.substeps),
             )
             for step in steps
+            if step.label or step.is_result or not step.before or self.backward(step.before) != self.backward(step.expr)
         )
 
 

@@ -44,9 +44,8 @@ def prepare(sheet: Sheet, variable: Node) -> None:
     """Puts a function into the notation that the rules of d know."""
     if not variable.scalar and any(type(part) is n.Entry for part in subterms(sheet.line)):
         sheet.rewrite("matrix-notation", "sum-factor", unknowns=[variable])
-    sheet.rewrite("kronecker", unknowns=[variable]) if any(
-        isinstance(p, n.Kronecker | n.Vec) for p in subterms(sheet.line)
-    ) else None
+    if any(isinstance(part, n.Kronecker | n.Vec) for part in subterms(sheet.line)):
+        sheet.rewrite("kronecker", unknowns=[variable])
 
 
 def differentiate(sheet: Sheet, then: Callable[[Sheet], object] = shorten) -> Node:
@@ -57,9 +56,20 @@ def differentiate(sheet: Sheet, then: Callable[[Sheet], object] = shorten) -> No
     stages = _ORDERED if wanted.variable.scalar else _NAMED
     if wanted.flipped or not apply_derivative_rules(sheet, *stages):
         sheet.restore(start)
-        _by_differentials(sheet, wanted)
+        (_by_whole if type(wanted.variable) is n.Entry else _by_differentials)(sheet, wanted)
     then(sheet)
     return sheet.line
+
+
+def _by_whole(sheet: Sheet, wanted: n.Derivative) -> None:
+    """The derivative by one entry is that entry of the gradient."""
+    f, (array, *indices) = wanted.arg, wanted.variable.args
+    if not f.scalar:
+        raise DeriveError(f"only a scalar can be differentiated by the entry {latex(wanted.variable)}")
+    aside = sheet.scratch(f)
+    prepare(aside, array)
+    sheet.advance(n.Entry(n.Derivative(aside.line, array), *indices), "select", "an entry of the gradient")
+    evaluate_derivatives(sheet)
 
 
 def _by_differentials(sheet: Sheet, wanted: n.Derivative) -> None:
@@ -75,7 +85,7 @@ def _by_differentials(sheet: Sheet, wanted: n.Derivative) -> None:
     sheet.state(n.Differential(f, variable), conditions=[c.prose for c in stated.conditions])
     if not apply_derivative_rules(sheet, *_ORDERED):
         stuck = next(part for part in subterms(sheet.line) if is_derivative(part))
-        raise DeriveError(f"there is no rule to differentiate {latex(stuck.args[0])}", hint="Define it with a given.")
+        raise DeriveError(f"there is no rule to differentiate {latex(stuck.args[0])}", hint=_hint(stuck))
     if is_zero(sheet.line):
         sheet.state(wanted)
         sheet.advance(zero(wanted.shape), "read-gradient")
@@ -83,9 +93,8 @@ def _by_differentials(sheet: Sheet, wanted: n.Derivative) -> None:
         (read_gradient if f.scalar or variable.scalar else read_jacobian)(sheet, wanted)
 
 
-def derivative_of(sheet: Sheet, f: Node, variable: Node) -> Node:
-    """The derivative, with no line written."""
-    return differentiate(sheet.scratch(n.Derivative(f, variable)), then=tidy)
+def _hint(stuck: Node) -> str | None:
+    return "Define the function with a given." if type(stuck.args[0]) is n.Apply else None
 
 
 def evaluate_derivatives(sheet: Sheet) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from derive.algebra.rational import shortest_fraction
-from derive.algebra.signs import POSITIVE, definiteness, has_property, properties
+from derive.algebra.signs import NEGATIVE, NONPOSITIVE, NOUGHT, POSITIVE, definiteness, has_property, properties, signs
 from derive.algebra.terms import split
 from derive.expressions import nodes as n
 from derive.expressions.build import ONE, value_of
@@ -22,7 +22,10 @@ def _demands(expr: Node) -> Iterator[tuple[Node, str]]:
         if type(part) is n.Inverse:
             yield part.arg, "invertible"
         elif type(part) is n.Div and part.args[1].scalar:
-            yield from ((base, "nonzero") for base, k in split(part.args[1]).scalars if k > 0)
+            term = split(part.args[1])
+            yield from (
+                (base, "nonzero") for base, k in (term.scalars if term.coefficient else [(part.args[1], 1)]) if k > 0
+            )
         elif type(part) is n.Div:
             yield part.args[1], "nonzero in every entry"
         elif type(part) is n.Call and part.name in ("log", "sqrt"):
@@ -33,6 +36,17 @@ def _demands(expr: Node) -> Iterator[tuple[Node, str]]:
                 yield from [(part.arg, "invertible")] if k < 0 else []
             elif (part.scalar and not all("size" in s.properties for s in part.args[1].symbols)) or k is not None:
                 yield part.arg, "positive"
+
+
+def fault(expr: Node) -> str | None:
+    """Why the expression has no value anywhere, if its form shows that."""
+    for part, kind in _demands(expr):
+        found = signs(part)
+        if found == NOUGHT and kind != "nonnegative":
+            return "a logarithm is undefined" if kind == "positive" else "it divides by zero"
+        if kind in ("positive", "nonnegative") and found <= (NONPOSITIVE if kind == "positive" else NEGATIVE):
+            return f"{'a logarithm' if kind == 'positive' else 'a root'} is undefined"
+    return None
 
 
 def _is_met(part: Node, kind: str) -> bool:
@@ -70,8 +84,11 @@ def conditions_on_value(x: Node, value: Node) -> list[str]:
         or term.chain[0] not in (total, n.Inverse(total))
     ):
         return list(needing(value, "positive definite"))
+    more = ">" if any(type(part) is n.Sum for part in subterms(total.arg)) else r"\ge"  # a mean uses one up
     enough = (
-        rf", which needs ${latex(total.upper)} \ge {total.shape[0]}$" if split(total.arg).chain[0].shape[1] == 1 else ""
+        rf", which needs ${latex(total.upper)} {more} {total.shape[0]}$"
+        if split(total.arg).chain[0].shape[1] == 1
+        else ""
     )
     return [c + ("" if "?" in enough else enough) for c in needing(total, "positive definite")]
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from derive.algebra.terms import flipped, join, split, tidy_product
+from derive.algebra.terms import flipped, join, rebuilt, split, tidy_product
 from derive.engine.sheet import Sheet
 from derive.errors import DeriveError
 from derive.expressions import nodes as n
@@ -21,15 +21,15 @@ from derive.rules.traces import trace
 
 
 class Piece(NamedTuple):
-    """The inner product of `weight` with `inner`, which holds dX, under some sums (outermost first)."""
+    """The inner product of `weight` with `inner`, which holds dX, under some sums or expectations (outermost first)."""
 
     weight: Node
     inner: Node
-    sums: tuple[n.Binder, ...] = ()
+    sums: tuple[Node, ...] = ()
 
     def summed(self, body: Node) -> Node:
         for binder in reversed(self.sums):
-            body = neg(binder.over(body.args[0])) if type(body) is n.Neg else binder.over(body)
+            body = rebuilt(binder, [body, *binder.args[1:]])
         return body
 
     @property
@@ -116,10 +116,12 @@ def _turned(piece: Piece) -> Iterator[Piece]:
     elif kind is n.Trace:
         yield from _turned(Piece(mul(weight, identity(args[0].shape[0])), args[0], sums))
     elif isinstance(inner, n.Sum):
-        taken = inner.index in weight.symbols or any(inner.index in (s.index, *s.symbols) for s in sums)
+        taken = inner.index in weight.symbols or any(inner.index in (*s.args[1:2], *s.symbols) for s in sums)
         binder = rename_index(inner, fresh_index(inner, weight, *sums)) if taken else inner
         assert isinstance(binder, n.Sum)
         yield from _turned(Piece(weight, binder.arg, (*sums, binder)))
+    elif kind is n.Expectation:
+        yield from _turned(Piece(weight, args[0], (*sums, inner)))
     elif kind is n.Div and args[1].scalar:
         yield from _turned(Piece(join(split(n.Div(weight, args[1]))), args[0], sums))
     elif kind is n.Mul:
@@ -210,7 +212,11 @@ def _of_entry(piece: Piece) -> Piece:
     array, *indices = inner.args
     dims = array.shape if len(indices) == 2 else [dim for dim in array.shape if dim != 1]
     binder = sums[-1] if sums and len(indices) == 1 else None
-    if binder and binder.args[1:] == (indices[0], ONE, size(dims[0])) and binder.index not in array.symbols:
+    if (
+        isinstance(binder, n.Sum)
+        and binder.args[1:] == (indices[0], ONE, size(dims[0]))
+        and binder.index not in array.symbols
+    ):
         column, sums = _column(weight, binder.index, dims[0]), sums[:-1]
     else:
         units = [_unit(dim, at, inner) for dim, at in zip(dims, indices, strict=True)]
@@ -240,10 +246,9 @@ def _of_member(piece: Piece, variable: Node) -> Piece:
     """Of all the members that a sum runs over, only the variable itself changes."""
     weight, inner, sums = piece
     at = dict(zip(inner.args[0].args[1:], variable.args[1:], strict=True))
-    bound = {binder.index: binder for binder in sums if binder.index in at and len(binder.args) == 4}
-    kept = [binder for binder in sums if binder.index not in bound]
-    if any(own != wanted and own not in bound for own, wanted in at.items()) or any(
-        bound.keys() & b.over(ONE).symbols for b in kept
-    ):
+    bound = {binder.args[1] for binder in sums if len(binder.args) == 4 and binder.args[1] in at}
+    kept = [binder for binder in sums if bound.isdisjoint(binder.args[1:2])]
+    limits = (limit for binder in kept for limit in binder.args[2:])
+    if any(own not in (wanted, *bound) for own, wanted in at.items()) or any(bound & limit.symbols for limit in limits):
         raise DeriveError(f"whether {latex(inner.args[0])} is {latex(variable)} depends on the indices")
     return Piece(substitute(weight, at), n.Differential(variable, variable), tuple(kept))

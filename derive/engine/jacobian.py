@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from derive.algebra.terms import flipped, join, split, tidy_product, with_inner_products
-from derive.engine.gradient import gradient_of, kronecker, selector
+from derive.algebra.terms import flipped, join, rebuilt, split, tidy_product, with_inner_products
+from derive.engine.gradient import gradient_of, kronecker
 from derive.engine.sheet import Sheet
 from derive.errors import DeriveError
 from derive.expressions import nodes as n
@@ -15,6 +15,8 @@ from derive.expressions.walk import fresh_index, rename_index
 from derive.latex.write import latex
 from derive.rules.entrywise import hadamard
 from derive.rules.patterns import has_differential
+
+_LINEAR = (n.Add, n.Neg, n.Sum, n.Expectation)
 
 
 def read_jacobian(sheet: Sheet, wanted: n.Derivative) -> None:
@@ -44,7 +46,7 @@ class _Reader:
             return identity(column.shape[0])
         if column.scalar:
             return flipped(gradient_of(column, self._bare.variable))
-        if kind in (n.Add, n.Neg, n.Sum):
+        if kind in _LINEAR:
             return _linear(column, self.matrix)
         if kind is n.Hadamard:
             held, others = _parted(args)
@@ -55,8 +57,7 @@ class _Reader:
             held, _ = _parted(args)
             return mul(kronecker(*(identity(a.shape[0]) if a is held else a for a in args)), self.matrix(held))
         if isinstance(column, n.Block):
-            sizes = [cell.shape[0] for cell in args]
-            return add(*(mul(selector(sizes, k), self.matrix(cell)) for k, cell in enumerate(args)))
+            return n.Block([[self.matrix(cell)] for cell in args])
         if kind is n.Diag:
             return self._by_parts(args[0], lambda p, q: hadamard(p, flipped(q)))
         if kind is n.Transpose:
@@ -79,7 +80,7 @@ class _Reader:
         """The J for which matrix times vector is J dx."""
         if isinstance(matrix, n.Sum) and matrix.index in vector.symbols:
             matrix = rename_index(matrix, fresh_index(matrix, vector))
-        if type(matrix) in (n.Add, n.Neg, n.Sum):
+        if type(matrix) in _LINEAR:
             return _linear(matrix, lambda part: self.matrix(mul(part, vector)))
         if type(matrix) is n.Diag:
             return mul(n.Diag(vector), self.matrix(matrix.arg))
@@ -92,7 +93,7 @@ class _Reader:
     def _by_parts(self, matrix: Node, weight: Callable[[Node, Node], Node]) -> Node:
         """Takes a matrix as a sum of terms P diag(v) Q, and adds up `weight(P, Q)` times the matrix of v."""
         matrix = self._opened(matrix)
-        if type(matrix) in (n.Add, n.Neg, n.Sum):
+        if type(matrix) in _LINEAR:
             return _linear(matrix, lambda part: self._by_parts(part, weight))
         term = with_inner_products(split(matrix))
         held, constant = term.part(has_differential)
@@ -125,8 +126,8 @@ class _Reader:
 
 
 def _linear(node: Node, read: Callable[[Node], Node]) -> Node:
-    if isinstance(node, n.Sum):
-        return node.over(read(node.arg))
+    if isinstance(node, n.Sum | n.Expectation):
+        return rebuilt(node, [read(node.arg), *node.args[1:]])
     return neg(read(node.args[0])) if type(node) is n.Neg else add(*map(read, node.args))
 
 

@@ -13,6 +13,7 @@ import sympy
 from derive import limits
 from derive.engine import algebra, derivatives
 from derive.engine.compounds import StandIns
+from derive.engine.domains import fault
 from derive.engine.optima.kinds import MAXIMUM, MINIMUM
 from derive.engine.optima.optimise import optimise
 from derive.engine.premises import definitions, depending_on, equations, foldings, unfolded
@@ -24,7 +25,7 @@ from derive.engine.stacking import restate_stacked
 from derive.errors import DeriveError, LimitError, Place
 from derive.expressions import nodes as n
 from derive.expressions.node import Node
-from derive.expressions.shapes import describe, letters
+from derive.expressions.shapes import Dim, describe, letters
 from derive.expressions.stock import from_sympy
 from derive.expressions.walk import ordered_symbols, subterms
 from derive.latex.scope import Scope
@@ -109,6 +110,9 @@ def run(
         )
     formulas = [expr, *givens, *constraints]
     nodes = read_together(scope, formulas, variables, scalar)
+    inferred = scope.inferred
+    if verb == "solve" and len(variables) == 1:
+        nodes, inferred = _as_many_equations_as_unknowns(nodes, scope)
     problem = Problem(
         expr=nodes[0],
         unknowns=tuple(dict.fromkeys(nodes[len(formulas) :])),
@@ -135,12 +139,35 @@ def run(
         premises=problem.premises + answer.premises,
         constraints=problem.constraints,
         declared=tuple(s for s in scope.declared if s in present),
-        inferred=tuple(s for s in scope.inferred if s in present),
+        inferred=tuple(s for s in inferred if s in present),
         solved=answer.solved,
         optimum=answer.optimum,
         conclusion=answer.conclusion,
         detail=detail or "normal",  # type: ignore[arg-type]
     )
+
+
+def _as_many_equations_as_unknowns(nodes: list[Node], scope: Scope) -> tuple[list[Node], tuple[n.Symbol, ...]]:
+    """Where no declaration says how many rows A has in Ax = b, it is taken to be square."""
+    named = {letter for symbol in scope.declared for dim in symbol.shape for letter in letters(dim)}
+    named |= {s.name for node in nodes for s in node.symbols if "size" in s.properties}
+    renamed: dict[Dim, Dim] = {}
+    for have, want in zip(nodes[0].shape, nodes[-1].shape, strict=True):
+        if have != want and 1 not in (have, want):
+            free = [(a, b) for a, b in ((have, want), (want, have)) if isinstance(a, str) and a not in named]
+            renamed.update(free[:1])
+
+    def resized(node: Node) -> Any:
+        shape = renamed.get(node.shape[0], node.shape[0]), renamed.get(node.shape[1], node.shape[1])
+        if isinstance(node, n.Symbol):
+            return n.Symbol(node.name, shape, node.properties, node.tex, node.notation)
+        return (
+            type(node)(shape)
+            if isinstance(node, n.Identity | n.Zero | n.Ones)
+            else node.rebuild([*map(resized, node.args)])
+        )
+
+    return [*map(resized, nodes)], tuple(map(resized, scope.inferred))
 
 
 def _work(strategy: Callable[[Sheet, Problem], Answer], problem: Problem) -> tuple[tuple[Step, ...], Answer]:
@@ -176,6 +203,8 @@ def _validate(
         raise DeriveError(
             f"{verb} takes an expression, not a statement", _whole(sources[expr]), "Give one side alone, or use verify."
         )
+    if why := fault(expr):
+        raise DeriveError(f"this has no value: {why}", _whole(sources[expr]))
     if VERBS[verb].scalar and not expr.scalar:
         raise DeriveError(f"{verb} needs a scalar, but this is {describe(expr.shape)}", _whole(sources[expr]))
     for k, statement in enumerate(statements):

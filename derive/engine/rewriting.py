@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from derive.algebra.terms import rebuilt
 from derive.expressions.node import Node
@@ -10,12 +11,20 @@ from derive.expressions.nodes import Derivative, Differential
 from derive.rules.rule import Focus, Rewrite, Rule
 
 
+@lru_cache(maxsize=64)
+def _by_head(rules: tuple[Rule, ...]) -> dict[type[Node], list[tuple[int, Rule]]]:
+    table: dict[type[Node], list[tuple[int, Rule]]] = {}
+    for rank, rule in enumerate(rules):
+        for head in rule.heads:
+            table.setdefault(head, []).append((rank, rule))
+    return table
+
+
 class Rewriter:
     """Remembers what fits in each part, so a step costs only as much as it changed."""
 
     def __init__(self, rules: Sequence[Rule], focus: Focus) -> None:
-        self._rules, self._focus = rules, focus
-        self._by_head: dict[type[Node], list[tuple[int, Rule]]] = {}
+        self._rules, self._focus, self._by_head = rules, focus, _by_head(tuple(rules))
         self._ranks: dict[Node, int] = {}
         self._results: dict[Node, Rewrite] = {}
 
@@ -40,9 +49,7 @@ class Rewriter:
         # Inside a derivative, even the variable's symmetry may not be used.
         if kind is not Derivative and kind is not Differential:
             best = min(map(self._rank, node.args))
-        if kind not in self._by_head:
-            self._by_head[kind] = [(rank, rule) for rank, rule in enumerate(self._rules) if kind in rule.heads]
-        for rank, rule in self._by_head[kind]:
+        for rank, rule in self._by_head.get(kind, ()):
             if rank >= best:
                 break
             if rewrite := rule.apply(node, self._focus):

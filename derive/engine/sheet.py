@@ -125,6 +125,17 @@ class Sheet:
     def require(self, conditions: Iterable[str]) -> None:
         self.amend(conditions=(*self.steps[-1].conditions, *map(Condition, conditions)))
 
+    def forget_conditions(self, start: int) -> None:
+        self.steps[start:] = [replace(step, conditions=()) for step in self.steps[start:]]
+
+    def reword_conditions(self, subjects: dict[str, str]) -> None:
+        """Puts conditions on these subjects in other terms."""
+
+        def reworded(c: Condition) -> Condition:
+            return Condition(c.prose.replace(c.subject, subjects.get(c.subject, c.subject), 1))
+
+        self.steps = [replace(step, conditions=tuple(map(reworded, step.conditions))) for step in self.steps]
+
     def number(self) -> str:
         """Numbers the last line, and returns its label."""
         label = self.steps[-1].label or f"line-{len(self.steps)}"

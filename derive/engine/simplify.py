@@ -69,7 +69,7 @@ def shorten(sheet: Sheet) -> None:
     routes = [_close]
     if _opens(sheet.line) and _spread(sheet.line) <= _MOST_TERMS:
         routes.append(_open_and_close)
-    if _has(sheet.line, (n.Inverse, n.Det, n.Kronecker, n.Vec)):
+    if _has(sheet.line, (n.Inverse, n.Det, n.Kronecker, n.Vec, n.Diag)):
         routes.append(_unpack)
     shortest(sheet, *routes, margin=1, per_line=0.75)
 
@@ -93,7 +93,7 @@ def _open_and_close(sheet: Sheet) -> None:
 
 def _unpack(sheet: Sheet) -> None:
     """Takes inverses, determinants and Kronecker products apart, in case something then cancels."""
-    if sheet.rewrite(*TIDY, "inverse-product", "trace-cycle", "determinants", "kronecker"):
+    if sheet.rewrite(*TIDY, "inverse-product", "trace-cycle", "determinants", "kronecker", "diag-times-vector"):
         _close(sheet)
 
 

@@ -68,6 +68,7 @@ def restate_stacked(sheet: Sheet, answer: Answer, stacks: Sequence[tuple[Node, n
     sheet.steps[place] = replace(sheet.steps[place], label=label, is_result=False)
     sheet.conclude(shown, "substitute", claims, "substitute into", label)
     sheet.number()
+    sheet.reword_conditions({latex(total): latex(product) for total, product in products.items()})
     sheet.amend(is_result=True)
     if isinstance(new, n.System):
         result = sympy.Tuple(*(e.args[1] if answer.solved else e for e in new.args))

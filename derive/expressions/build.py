@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from functools import reduce
+from math import prod
 
 from derive.expressions.node import Node
 from derive.expressions.nodes import (
@@ -25,6 +25,8 @@ ZERO, ONE, TWO = Number(0), Number(1), Number(2)
 
 
 def number(value: int | Fraction) -> Node:
+    if value == 1:
+        return ONE
     return Number(value) if value >= 0 else Neg(Number(-value))
 
 
@@ -92,29 +94,39 @@ def mul(*operands: Node) -> Node:
         while type(operand) is Neg:
             negative, operand = not negative, operand.args[0]
         unsigned.append(operand)
-    with_matrices = [f for f in unsigned if any(g.shape != SCALAR for g in (f, *factors(f)))]
+    numbers: list[Number] = []
+    kept: list[Node] = []
+    unit = None
+    for factor in _flattened(unsigned):
+        if type(factor) is Number:
+            numbers.append(factor)
+        elif type(factor) is Identity:
+            unit = factor
+        else:
+            kept.append(factor)
+    if unit and all(factor.shape == SCALAR for factor in kept):
+        kept.append(unit)
+    coefficient = numbers[0] if len(numbers) == 1 else Number(prod(k.value for k in numbers)) if numbers else ONE
+    if coefficient.data != ONE.data or not kept:
+        kept.insert(0, coefficient)
+    product = Mul(*kept) if len(kept) > 1 else kept[0]
+    if not coefficient.data[0] or Zero in map(type, kept):
+        return zero(product.shape)
+    return Neg(product) if negative else product
+
+
+def _flattened(operands: list[Node]) -> list[Node]:
+    if Mul not in map(type, operands):
+        return operands
+    alone = sum(any(f.shape != SCALAR for f in factors(operand)) for operand in operands) == 1
     flat: list[Node] = []
-    for operand in unsigned:
-        if type(operand) is Mul and (operand.shape != SCALAR or with_matrices in ([], [operand])):
-            flat += operand.args
-        elif type(operand) is Mul:
+    for operand in operands:
+        if type(operand) is Mul and operand.shape == SCALAR and not alone:
             inner = [f for f in operand.args if f.shape != SCALAR]
             flat += [f for f in operand.args if f.shape == SCALAR] + ([Mul(*inner)] if inner else [])
         else:
-            flat.append(operand)
-    coefficient = reduce(Fraction.__mul__, [f.value for f in flat if type(f) is Number], ONE.value)
-    numbers = [f for f in flat if type(f) is Number]
-    kept = [f for f in flat if type(f) is not Number]
-    if any(type(f) is Identity for f in kept):
-        others = [f for f in kept if type(f) is not Identity]
-        needed = all(f.shape == SCALAR for f in others)
-        kept = [*others, next(f for f in kept if type(f) is Identity)] if needed else others
-    if coefficient != 1 or not kept:
-        kept.insert(0, numbers[0] if len(numbers) == 1 else Number(coefficient))
-    product = Mul(*kept) if len(kept) > 1 else kept[0]
-    if any(map(is_zero, kept)):
-        return zero(product.shape)
-    return Neg(product) if negative else product
+            flat += factors(operand)
+    return flat
 
 
 def transpose(node: Node) -> Node:

@@ -48,6 +48,7 @@ def _is_untidy(node: Node) -> bool:
     chain = [k for k, arg in enumerate(args) if not arg.scalar]
     late_scalar = bool(chain) and chain[-1] - chain[0] >= len(chain)
     late_scalar |= bool(chain) and any(type(arg) is not n.Sum for arg in args[chain[-1] + 1 :])
+    late_scalar |= len(chain) > 1 and any(type(args[k]) is n.Div and args[k].args[1].scalar for k in chain)
     return (
         late_scalar
         or any(type(arg) in (n.Neg, n.Number, n.Mul) and not is_inner_product(arg) for arg in args[1:])
@@ -116,20 +117,23 @@ def _has_fraction(node: Node) -> bool:
     return any(k < 0 or (type(base) is n.Add and any(map(_has_fraction, base.args))) for base, k in split(node).scalars)
 
 
-def _fractions(node: Node, _: Focus) -> Node | None:
+def _fractions(node: Node, _: Focus) -> Node | Rewrite | None:
     """Shortens the scalar that multiplies each chain."""
-    if not any(map(_has_bracket_below, terms(node))) and not (type(node) is not n.Add and _has_fraction(node)):
-        return None
     groups: dict[tuple[Node, ...], list[Node]] = {}
     for term in map(with_inner_products, map(split, terms(node))):
         groups.setdefault(term.chain, []).append(join(term.scale))
+    fractions = any(map(_has_bracket_below, terms(node))) or (type(node) is not n.Add and _has_fraction(node))
+    if not fractions and not any(chain and len(scales) > 1 for chain, scales in groups.items()):
+        return None
     parts = []
     for chain, scales in groups.items():
         shortest = shortest_fraction(add(*scales))
         sign, shortest = (neg, shortest.args[0]) if type(shortest) is n.Neg else (mul, shortest)
         parts.append(sign(join(split(shortest).times(Term(1, (), chain))) if chain else shortest))
     result = add(*parts)
-    return result if length(result) < length(node) - 1 else None
+    if length(result) > length(node) - (2 if fractions else 0):
+        return None
+    return result if fractions else Rewrite(result, "add up the scalar factors")
 
 
 RULES = [

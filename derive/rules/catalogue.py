@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import cache
 
 from derive.rules import (
     arithmetic,
@@ -46,12 +47,16 @@ OWN = "Your own"  # the topic of rules that a user adds. Those that simplify hav
 RULES = {rule.name: replace(rule, topic=topic) for topic, module in TOPICS.items() for rule in module.RULES}
 
 
-def select(*names: str) -> list[Rule]:
-    """The rules with these names or of these stages, in this order."""
+@cache
+def select(*names: str) -> tuple[Rule, ...]:
+    """The rules of these stages or with these names, in this order."""
     chosen = []
     for name in names:
-        found = [rule for rule in RULES.values() if name in rule.stage.split()] or (
-            [] if name == "own" else [RULES[name]]
-        )
-        chosen += found
-    return list(dict.fromkeys(chosen))
+        staged = [rule for rule in RULES.values() if name in rule.stage.split()]
+        chosen += staged if staged or name == "own" else [RULES[name]]
+    return tuple(dict.fromkeys(chosen))
+
+
+def register(rule: Rule) -> None:
+    RULES[rule.name] = rule
+    select.cache_clear()

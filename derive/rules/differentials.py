@@ -14,7 +14,7 @@ from derive.rules.patterns import ALONG, depends, derivative_like, is_derivative
 from derive.rules.rule import Focus, Rewrite, Rule
 
 _DERIVATIVES = (n.Derivative, n.Differential)
-_LINEAR = (n.Transpose, n.Trace, n.Diag, n.Vec, n.Entry, n.Expectation, n.Stack)
+_LINEAR = (n.Transpose, n.Trace, n.Diag, n.Vec, n.Entry, n.Stack)
 
 
 def _linearity(node: Node, _: Focus) -> Node | Rewrite | None:
@@ -41,12 +41,12 @@ def _pushed(node: Node) -> Node:
         return zero(node.shape)
     if f == variable:
         return derivative_like(node, f)
-    if type(f) in (n.Add, n.Neg):
+    if type(f) in (n.Add, n.Neg, n.Expectation):
         return rebuilt(f, [d(arg) for arg in f.args])
     if type(f) is n.Sum:
+        if type(node) is n.Derivative and any(f.index in use.symbols for use in _uses(f, variable)):
+            return node  # only some terms have this member: see `_one_member`
         f = rename_index(f, fresh_index(node)) if f.index in variable.symbols else f
-        if variable.args and type(node) is n.Derivative:  # by one member: see the next rule
-            return node.rebuild((f, variable))
         return rebuilt(f, [d(f.args[0]), *f.args[1:]])
     if type(f) is n.Div and f.args[1].scalar and not depends(f.args[1], variable):
         return join(split(n.Div(d(f.args[0]), f.args[1])))
@@ -56,6 +56,8 @@ def _pushed(node: Node) -> Node:
             return join(constant.times(split(d(join(varying)))))
     if not keeps_order(node):
         return _pushed_in_jacobian(node, d)
+    if type(f) is n.Entry and type(variable) is n.Entry:
+        return node
     if type(f) in _LINEAR or type(f) is n.Block:
         count = len(f.args) if type(f) is n.Block else 1
         return rebuilt(f, [*map(d, f.args[:count]), *f.args[count:]])
@@ -82,12 +84,17 @@ def _pushed_in_jacobian(node: Node, d: Callable[[Node], Node]) -> Node:
     return mul(*term.chain[:-1], d(last))
 
 
+def _uses(f: Node, variable: Node) -> set[Node]:
+    """Where the variable is one member or entry: the others of its kind in f."""
+    return {sub for sub in subterms(f) if sub.args and sub.args[0] == root(variable)} if variable.args else set()
+
+
 def _one_member(node: Node, _: Focus) -> Node | None:
     f, variable = node.args
-    if type(f) is not n.Sum or type(variable) is not n.Member or len(f.args) > 4 or len(variable.args) > 2:
+    if type(f) is not n.Sum or len(variable.args) != 2 or len(f.args) > 4:
         return None
-    uses = {sub for sub in subterms(f.arg) if type(sub) is n.Member and sub.arg == root(variable)}
-    if uses != {n.Member(root(variable), f.index)}:
+    own = variable.rebuild([root(variable), f.index])
+    if depends(substitute(f.arg, {own: zero(own.shape)}), variable):
         return None
     return node.rebuild((substitute(f.arg, {f.index: variable.args[1]}), variable))
 
@@ -213,6 +220,7 @@ _FUNCTIONS = [
     _function("sigmoid", r"\sigma(u)", r"\sigma(u) (1 - \sigma(u)) \, Du", r"\sigma(u) (1 - \sigma(u)) u'"),
 ]
 
+_SOFTMAX = r"\operatorname{softmax}"
 _U, _UV, _TR = "U: n x n", "U: m x n; V: n x p", r"\operatorname{tr}"
 
 RULES = [
@@ -233,8 +241,10 @@ RULES = [
         function=_one_member,
         on=(n.Derivative,),
     ),
+    _d("log-det-inverse", r"(\log \det(U^{-1}))", "-" + _TR + r"(U^{-1} \, DU)", _U),
     _d("log-det", r"(\log \det U)", _TR + r"(U^{-1} \, DU)", _U),
     _d("log-abs-det", r"(\log |\det U|)", _TR + r"(U^{-1} \, DU)", _U),
+    _d("log-softmax", rf"(\log {_SOFTMAX}(u))", rf"Du - \mathbf{{1}} {_SOFTMAX}(u)^T \, Du", "u: n"),
     _d("det", r"(\det U)", r"\det(U) " + _TR + r"(U^{-1} \, DU)", _U),
     _d("square", r"(\|u\|^2)", r"2 u^T \, Du", "u: n"),
     _d("frobenius-square", r"(\|U\|_F^2)", "2 " + _TR + r"(U^T \, DU)", "U: m x n"),

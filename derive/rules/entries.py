@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 
 from derive.algebra.terms import Term, flipped, is_inner_product, join, split
 from derive.expressions import nodes as n
@@ -103,7 +104,25 @@ def _in_matrix_notation(node: Node, focus: Focus) -> Node | None:
         )
         return column if column.shape[0] == lengths[0] else None
 
-    return sum_as_product(node, lengths[0], stacked)
+    return sum_as_product(node, lengths[0], stacked) or _as_entry_of_product(node, lengths[0], stacked)
+
+
+def _as_entry_of_product(node: n.Sum, length: Dim, stacked: Stacked) -> Node | None:
+    """The sum over j of A_ij w_j as the entry (A w)_i."""
+    inside, outside = split(node.arg).part(lambda base: node.index in base.symbols)
+    for place, (base, k) in enumerate(() if inside.chain else inside.scalars):
+        if type(base) is n.Entry and k == 1 and base.args[1:].count(node.index) == 1 and len(base.args) == 3:
+            array, i, j = base.args
+            matrix, other = (array, i) if j == node.index else (transpose(array), j)
+            rest = join(Term(1, inside.scalars[:place] + inside.scalars[place + 1 :]))
+            if (
+                matrix.shape[1] == length
+                and node.index not in array.symbols | other.symbols
+                and not other.symbols & rest.symbols
+            ):
+                with suppress(NotEntrywiseError):
+                    return mul(join(outside), n.Entry(mul(matrix, column_of(rest, node.index, length, stacked)), other))
+    return None
 
 
 def _double_sum(outer: n.Sum, inner: n.Sum) -> Node | None:

@@ -8,7 +8,7 @@ from derive.algebra.length import length
 from derive.algebra.likeness import same
 from derive.algebra.terms import Term, join, rebuilt, split
 from derive.expressions import nodes as n
-from derive.expressions.build import add, mul, neg, ones, value_of
+from derive.expressions.build import add, mul, neg, ones, terms, value_of
 from derive.expressions.node import Node
 from derive.expressions.shapes import Shape
 from derive.rules.rule import Focus, Rule
@@ -99,10 +99,24 @@ def _diag_linear(node: Node, _: Focus) -> Node | None:
 
 
 def _of_constant(node: Node, _: Focus) -> Node | None:
-    term = split(node.args[0])
-    if len(term.chain) == 1 and type(term.chain[0]) is n.Ones:
-        return mul(node.rebuild([join(term.scale)]), term.chain[0])
-    return None
+    parts = [split(term) for term in terms(node.args[0])]
+    if node.scalar or any(part.chain != (ones(node.shape),) for part in parts):
+        return None
+    return mul(node.rebuild([add(*(join(part.scale) for part in parts))]), ones(node.shape))
+
+
+def diagonal_of(matrix: Node) -> Node | None:
+    """The column on the diagonal, for a sum of multiples of I and of diag of a column."""
+    parts = []
+    for term in map(split, terms(matrix)):
+        match term.chain:
+            case (n.Identity(),):
+                parts.append(mul(join(term.scale), ones((matrix.shape[0], 1))))
+            case (n.Diag() as diagonal,) if diagonal.arg.shape[1] == 1:
+                parts.append(mul(join(term.scale), diagonal.arg))
+            case _:
+                return None
+    return add(*parts)
 
 
 _XY = "x: n; y: n"
@@ -125,6 +139,7 @@ RULES = [
     ),
     Rule("simplex-total", r"\mathbf{1}^T p = 1", "p: n, simplex", "the entries sum to 1", "entrywise"),
     Rule("simplex-total-transposed", r"p^T \mathbf{1} = 1", "p: n, simplex", "the entries sum to 1", "entrywise"),
+    Rule("inner-quotient", r"x^T (y \oslash x) = \mathbf{1}^T y", _XY, stage="entrywise"),
     Rule("ones-hadamard", r"\mathbf{1}^T (x \odot y) = x^T y", _XY, stage="entrywise"),
     Rule(
         "constant-entries",
@@ -147,6 +162,7 @@ RULES = [
     Rule("diag-identity", r"\operatorname{diag}(I_n) = \mathbf{1}_n", "", stage="entrywise"),
     Rule("diag-diag", r"\operatorname{diag}(\operatorname{diag}(x)) = x", "x: n", stage="entrywise"),
     Rule("diag-outer", r"\operatorname{diag}(x y^T) = x \odot y", _XY, stage="entrywise"),
+    Rule("diag-quotient", r"\operatorname{diag}(x) (y \oslash x) = y", _XY, stage="entrywise"),
     Rule("diag-times-ones", r"\operatorname{diag}(x) \mathbf{1} = x", "x: n", stage="entrywise"),
     Rule("ones-times-diag", r"\mathbf{1}^T \operatorname{diag}(x) = x^T", "x: n", stage="entrywise"),
     Rule(

@@ -21,7 +21,7 @@ from derive.algebra.terms import (
     with_inner_products,
 )
 from derive.expressions import nodes as n
-from derive.expressions.build import add, mul
+from derive.expressions.build import add, mul, value_of
 from derive.expressions.node import Node
 from derive.expressions.walk import subterms
 from derive.rules.rule import Focus, Rule
@@ -123,13 +123,17 @@ def _identities(node: Node) -> int:
 
 def _take_out_number(node: Node, _: Focus) -> Node | None:
     """From a bracket that is a factor: a common number or minus sign, where that is shorter."""
-    for place, factor in enumerate(node.args[:1] if type(node) is n.Div else node.args):
+    k = value_of(node.args[1]) if type(node) is n.Pow else 1
+    if k not in (1, 2, 3, 4):
+        return None
+    for place, factor in enumerate(node.args if type(node) is n.Mul else node.args[:1]):
         if type(factor) is n.Add:
             parts = [split(term) for term in factor.args]
             c = common_scale(parts).coefficient * (-1 if all(part.coefficient < 0 for part in parts) else 1)
             bracket = leading_positive([scaled(term, ratio(1, c)) for term in factor.args])
             if bracket != factor:
-                new = scaled(node.rebuild([*node.args[:place], bracket, *node.args[place + 1 :]]), c)
+                outside = Term(c).raised(int(k)).coefficient
+                new = scaled(node.rebuild([*node.args[:place], bracket, *node.args[place + 1 :]]), outside)
                 if length(new) < length(node):
                     return new
     return None
@@ -142,7 +146,7 @@ RULES = [
         "A: m x n; x: n; y: n",
         "take the number out of the bracket",
         function=_take_out_number,
-        on=(n.Mul, n.Div),
+        on=(n.Mul, n.Div, n.Pow),
     ),
     Rule(
         "factor",

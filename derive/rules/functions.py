@@ -52,6 +52,14 @@ def _merge_exponentials(node: Node, _: Focus) -> Node | None:
     return join(term._replace(scalars=(*others, (n.Call("exp", add(*exponents)), 1))))
 
 
+def _exp_of_logs(node: Node, _: Focus) -> Rewrite | None:
+    term = split(node.args[0])
+    if not _is("exp", node) or term.chain or [(_is("log", base), k) for base, k in term.scalars] != [(True, 1)]:
+        return None
+    base = term.scalars[0][0].args[0]
+    return Rewrite(join(Term(1, ((base, term.coefficient),))), r"$e^{k \log a} = a^k$", _positive(base))
+
+
 def _root_of_product(node: Node, _: Focus) -> Node | None:
     """Takes out of a root whatever has an exact one."""
     if not node.scalar or len(powers := split(node).scalars) != 1 or powers[0][1].denominator == 1:
@@ -95,6 +103,14 @@ RULES = [
     Rule("log-exp", r"\log(\exp(A)) = A", "A: m x n", r"$\log e^a = a$", "functions"),
     Rule("exp-log", r"\exp(\log(A)) = A", "A: m x n", r"$e^{\log a} = a$", "functions", needs={"A": "positive"}),
     Rule(
+        "exp-multiple-log",
+        r"\exp(2 \log a) = a^2",
+        "a: scalar, positive",
+        stage="functions",
+        function=_exp_of_logs,
+        on=(n.Call,),
+    ),
+    Rule(
         "exp-product",
         r"\exp(a) \exp(b) = \exp(a + b)",
         "a: scalar; b: scalar",
@@ -111,6 +127,7 @@ RULES = [
         function=_root_of_product,
         on=(n.Call, n.Pow),
     ),
+    Rule("root-square", r"\sqrt{a^2} = |a|", "a: scalar", stage="functions"),
     Rule(
         "log-product",
         r"\log(ab) = \log a + \log b",

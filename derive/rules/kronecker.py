@@ -9,6 +9,7 @@ _SQUARE = "A: m x m; B: n x n"
 _VEC = r"\operatorname{vec}"
 
 RULES = [
+    Rule("kronecker-identity", r"I_m \otimes I_n = I", "", stage="kronecker"),
     Rule("kronecker-transpose", r"(A \otimes B)^T = A^T \otimes B^T", _ANY, stage="kronecker"),
     Rule("kronecker-inverse", r"(A \otimes B)^{-1} = A^{-1} \otimes B^{-1}", _SQUARE, stage="kronecker"),
     Rule(

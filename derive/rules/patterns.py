@@ -33,7 +33,7 @@ def depends(node: Node, variable: Node) -> bool:
     if symbol not in node.symbols:
         return False
     if type(node) is n.Differential:
-        return node.arg != node.variable and depends(node.arg, variable)
+        return is_derivative(node) and depends(node.arg, variable)
     return not node.args or any(depends(arg, variable) for arg in node.args)
 
 
@@ -48,7 +48,11 @@ def root(variable: Node) -> Node:
 
 
 def is_derivative(node: Node) -> bool:
-    return type(node) is n.Derivative or (type(node) is n.Differential and node.arg != node.variable)
+    """Whether it is one still to be worked out, which the differential of a variable or its sibling is not."""
+    if type(node) is not n.Differential:
+        return type(node) is n.Derivative
+    f, variable = node.args
+    return f != variable and not (type(f) is type(variable) is n.Member and f.args[0] == variable.args[0])
 
 
 def keeps_order(node: Node) -> bool:

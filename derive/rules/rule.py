@@ -11,7 +11,7 @@ from derive.algebra.signs import has_property
 from derive.errors import DeriveError
 from derive.expressions.build import mul
 from derive.expressions.node import Node
-from derive.expressions.nodes import Derivative, Differential, Equation, Symbol
+from derive.expressions.nodes import Derivative, Differential, Equation, Mul, Symbol, Transpose
 from derive.latex.write import latex
 from derive.rules.patterns import ALONG, Bindings, depends, fill, has_differential, read_pattern, rewrites
 
@@ -82,6 +82,12 @@ class Rule:
         left = self.statement.args[0]
         return (Derivative, Differential) if type(left) is Derivative and left.variable == ALONG else (type(left),)
 
+    @cached_property
+    def _operand_kinds(self) -> frozenset[type[Node]]:
+        """What a node's operands must include for the pattern to have a chance."""
+        loose = (Symbol, Transpose) if type(self.statement.args[0]) is Mul else (Symbol,)
+        return frozenset(type(arg) for arg in self.statement.args[0].args if type(arg) not in loose)
+
     def reversed(self) -> Rule:
         """The identity from right to left."""
         left, _, right = self.identity.partition(" = ")
@@ -102,6 +108,8 @@ class Rule:
             found = Rewrite(found) if isinstance(found, Node) else found
             return found if found and found.node != node else None
         left, right = self.statement.args
+        if not all(any(type(arg) is kind for arg in node.args) for kind in self._operand_kinds):
+            return None
         for bound, before, after in rewrites(left, node):
             named = {s.name: value for s, value in bound.items() if isinstance(s, Symbol)}
             if not any(depends(named[name], node.args[1]) for name in self.constant.split()):
@@ -116,7 +124,7 @@ class Rule:
 
 def needing(node: Node, kind: str) -> tuple[str, ...]:
     """The condition that the node has a property, unless it is known to."""
-    if has_property(node, kind):
+    if has_property(node, kind) or (node.scalar and not node.symbols):  # the oracle works a plain number out
         return ()
     if kind == "positive":
         return (f"${latex(node)} > 0$",)

@@ -14,7 +14,7 @@ from derive.engine.domains import is_affine, is_smooth_on_convex_domain
 from derive.engine.optima.forms import is_one_sided, of_form, of_matrix
 from derive.engine.premises import folding, replaced
 from derive.engine.sheet import Sheet
-from derive.engine.simplify import OPEN, TIDY, shorten, shortened, tidied, tidy
+from derive.engine.simplify import OPEN, TIDY, shorten, shortened, tidy
 from derive.engine.solving.isolate import isolate
 from derive.engine.solving.systems import Solution
 from derive.expressions import nodes as n
@@ -79,12 +79,17 @@ class Curvature:
         return value
 
     def _plainest(self, form: Node) -> Node:
-        """Tidied or, if that hides its sign and a shorter form does not, shortened."""
-        plain = tidied(self._sheet, form)
+        """Tidied or shortened, if either shows its sign, and else term by term."""
+        aside = self._sheet.scratch(form)
+        aside.rewrite(*TIDY, "factor-number")
+        plain = aside.line
         if is_one_sided(self._signs(plain)):
             return plain
         short = shortened(self._sheet, plain)
-        return short if is_one_sided(self._signs(short)) or not short.symbols - {*self._directions} else plain
+        if is_one_sided(self._signs(short)):
+            return short
+        aside.rewrite(*TIDY, *OPEN, unknowns=self._directions or self._unknowns)
+        return aside.line
 
     def _signs(self, form: Node, directions: Sequence[n.Symbol] | None = None) -> Signs:
         if not self._directions:
@@ -132,11 +137,11 @@ class Curvature:
 
     def _folded(self, solution: Solution) -> Node:
         """The form at the point in terms of the unknowns, which is often much shorter than in the data."""
-        relations = [n.Equation(x, value) for x, value in solution.relations.items() if length(value) > 8]
-        if not relations:
-            return shortened(self._sheet, replaced(self._form, solution.values))
-        aside = Sheet(self._form, [*self._sheet.known, *map(folding, relations)])
+        short = {x: value for x, value in solution.values.items() if length(value) <= 8}
+        long = [replaced(n.Equation(x, value), short) for x, value in solution.relations.items() if x not in short]
+        aside = Sheet(replaced(self._form, short), [*self._sheet.known, *map(folding, long)])
         aside.rewrite(*TIDY, *OPEN, "sum-inner-product", unknowns=self._directions or self._unknowns)
+        aside.rewrite(*TIDY, "sum-split", "sum-transpose", "minus-bracket")
         shorten(aside)
         return aside.line
 

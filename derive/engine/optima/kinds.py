@@ -85,7 +85,11 @@ def _refusal(judged: list[tuple[Solution, Bend]], unknowns: Sequence[Node], aim:
     solution, bend = judged[0]
     point = ", ".join(latex(Equation(x, solution.values[x])) for x in unknowns)
     kind = "saddle point" if bend.signs == NONZERO else aim.opposite.noun
-    which = f"the stationary point {point} is a {kind}" if len(judged) == 1 else "no stationary point is one"
+    which = (
+        f"the stationary point {point} is a {kind}"
+        if len(judged) == 1
+        else "none of the stationary points found is one"
+    )
     hint = None if bend.signs == NONZERO else f"Use {aim.opposite.verb} for a {aim.opposite.noun}."
     return DeriveError(f"there is no {aim.noun} to derive: {which}", hint=hint)
 

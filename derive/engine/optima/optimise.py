@@ -7,7 +7,7 @@ import sympy
 from derive.algebra.length import length
 from derive.algebra.likeness import SYMMETRIC, is_symmetric
 from derive.algebra.signs import properties
-from derive.algebra.terms import flipped
+from derive.algebra.terms import flipped, tidy_product
 from derive.engine.differentiate import differentiate
 from derive.engine.domains import domain_conditions
 from derive.engine.objectives import expands_well, rewrite_objective
@@ -21,7 +21,7 @@ from derive.engine.solving.roots import NoRootError
 from derive.engine.solving.systems import Stated, as_result, show_solutions, solve_system
 from derive.errors import DeriveError
 from derive.expressions import nodes as n
-from derive.expressions.build import ONE, add, mul, ones, terms, transpose, zero
+from derive.expressions.build import ONE, add, mul, ones, power, terms, transpose, zero
 from derive.expressions.node import Node
 from derive.latex.write import latex
 from derive.rules.catalogue import RULES
@@ -34,23 +34,35 @@ def optimise(sheet: Sheet, problem: Problem, aim: Aim) -> Answer:
     if constraints:
         f, multipliers = lagrangian(sheet, f, constraints, problem, aim)
     expanded = sheet.steps and sheet.line == f and problem.route != "chain" and expands_well(problem, f)
-    gradient, stated = (_differentiate_in_place if expanded else _differentiate_each)(sheet, problem, f, aim)
+    plain = expanded and any(step.expr == problem.expr for step in sheet.steps)  # not so after a logarithm
+    if expanded:
+        gradient, stated = _differentiate_in_place(sheet, problem, problem.expr if plain else f, aim)
+    else:
+        gradient, stated = _differentiate_each(sheet, problem, f, aim)
     stated += [Stated(constraint, "the constraint") for constraint in constraints]
-    function = Stationary(f, unknowns, gradient, constraints)
+    function = Stationary(problem.expr if plain else f, unknowns, gradient, constraints)
 
     if constraints and len(unknowns) == 1 and (answer := eigenproblem(sheet, stated, problem, multipliers, aim)):
         return answer
+    solving = len(sheet.steps)
     try:
         solutions = solve_system(sheet, stated, [*unknowns, *multipliers])
     except NoRootError as error:
-        raise DeriveError(f"there is no {aim.noun} to derive: the derivative is nowhere zero, as {error}") from None
+        raise DeriveError(
+            f"there is no {aim.noun} to derive: the derivative is nowhere zero, as {error}",
+            hint=f"Any {aim.noun} lies on the edge of the domain, or where there is no derivative.",
+        ) from None
     if solutions is None:
         return Answer(_end_unsolved(sheet, stated), False, *classify_unsolved(sheet, function, aim))
+    if len(stated) > 1:  # what elimination assumed of other unknowns is settled, as the point has been checked
+        sheet.forget_conditions(solving)
     if len(solutions) == 1:
         show_solutions(sheet, unknowns, solutions)
     chosen, optimum, conclusion = classify(sheet, function, solutions, aim)
     if len(solutions) > 1:
         show_solutions(sheet, unknowns, chosen)
+    if len(stated) > 1:
+        sheet.require(domain_conditions(*(solution.values[x] for solution in chosen for x in unknowns)))
     return Answer(as_result(chosen, unknowns), True, optimum, conclusion)
 
 
@@ -63,7 +75,12 @@ def _constraints(problem: Problem) -> list[Node]:
                 hint = f"Declare it as a probability, and add --subject-to '{latex(total)}'."
             raise DeriveError(f"{latex(x)} cannot vary freely as it is declared", hint=hint)
     known = depending_on(definitions(problem.premises), problem.unknowns)
-    return [unfolded(constraint, known) for constraint in problem.constraints]
+    constraints = [unfolded(constraint, known) for constraint in problem.constraints]
+    # A length is fixed by its square, which has no kink.
+    return [
+        c.rebuild([tidy_product(power(side, 2)) for side in c.args]) if type(c.args[0]) is n.Norm else c
+        for c in constraints
+    ]
 
 
 def _open_first_order(sheet: Sheet, problem: Problem, aim: Aim) -> None:
@@ -73,19 +90,15 @@ def _open_first_order(sheet: Sheet, problem: Problem, aim: Aim) -> None:
     sheet.section(f"Set the {word}{'s' * several} to zero", f"At a {aim.noun}, {subject} vanishes.")
 
 
-def _differentiate_in_place(sheet: Sheet, problem: Problem, f: Node, aim: Aim) -> tuple[Node, list[Stated]]:
-    """Differentiates an expanded quadratic inside the equation, in one line."""
+def _differentiate_in_place(sheet: Sheet, problem: Problem, objective: Node, aim: Aim) -> tuple[Node, list[Stated]]:
+    """Differentiates the last line, an expanded quadratic, inside the equation, in one line."""
     x, label = problem.unknowns[0], sheet.number()
-    wanted = n.Derivative(f, x, problem.row_gradients)
+    wanted = n.Derivative(sheet.line, x, problem.row_gradients)
     aside, nought = sheet.scratch(wanted), zero(wanted.shape)
     gradient = differentiate(aside, then=tidy)
     _open_first_order(sheet, problem, aim)
-    taken_log = sheet.steps[0].expr != problem.expr and not problem.small_case
-    if not taken_log:
-        sheet.state(n.Equation(wanted.rebuild([problem.expr, x]), nought), "first-order condition")
-        sheet.advance(n.Equation(wanted, nought), "substitute", cites=label)
-    else:
-        sheet.state(n.Equation(wanted, nought), "first-order condition for", label)
+    sheet.state(n.Equation(wanted.rebuild([objective, x]), nought), "first-order condition")
+    sheet.advance(n.Equation(wanted, nought), "substitute", cites=label)
     start = len(sheet.steps)
     for step in aside.steps[1:] if aside.is_one_chain else aside.steps[-1:]:
         sheet.advance(n.Equation(step.expr, nought), step.rule or "linearity", step.reason)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from derive.algebra.rational import vanishes
+from derive.algebra.likeness import same
+from derive.algebra.rational import shortest_fraction
 from derive.algebra.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, properties, signs
 from derive.algebra.terms import split
+from derive.engine.domains import fault
 from derive.engine.optima.forms import sign_of
 from derive.engine.premises import replaced
 from derive.engine.sheet import Sheet
@@ -43,6 +45,9 @@ def linear_remainder(sheet: Sheet, x: Node) -> str | None:
     """Takes a linear equation with no plain solution as far as it goes, and says why it stops there."""
     start = sheet.mark()
     _solve(sheet, x)
+    if not depends(sheet.line, x) or same(*sheet.line.args):
+        always = same(*sheet.line.args)
+        return f"This holds for every ${latex(x)}$." if always else f"${latex(x)}$ drops out, so this does not fix it."
     parts = linear.linear_terms(sheet.line, x)
     if not parts or parts[0].carrier != x:
         sheet.restore(start)
@@ -94,7 +99,9 @@ def _move(sheet: Sheet, x: Node) -> bool:
     logs = all(_is_log(term) for term in linear.all_terms(sheet.line) if depends(term, x))
     if logs and (linear.separate(sheet, x) or roots.join_logarithms(sheet, x)):
         return True
-    return linear.clear_inverses(sheet, x) or roots.factorise(sheet, x) or linear.expose(sheet, x)
+    return any(
+        move(sheet, x) for move in (linear.clear_inverses, roots.square_away_root, roots.factorise, linear.expose)
+    )
 
 
 def _is_log(term: Node) -> bool:
@@ -147,7 +154,17 @@ def _discard(sheet: Sheet, x: Node, original: Node) -> None:
         sheet.advance(either([case for case in cases if case not in objections]), "zero-product", short, claims=())
 
 
+def _at(node: Node, x: Node, value: Node) -> Node:
+    """The node at that value, with its brackets simplified but nothing cancelled across them."""
+    if node == x or not depends(node, x):
+        return value if node == x else node
+    new = node.rebuild([_at(arg, x, value) for arg in node.args])
+    return shortest_fraction(new) if type(new) is n.Add and new.scalar and not fault(new) else new
+
+
 def _objection(sheet: Sheet, x: Node, value: Node, original: Node) -> str | None:
+    if why := fault(_at(original, x, value)):
+        return f"{why} there"
     if not x.scalar:
         return None
     held = properties(x)
@@ -157,14 +174,6 @@ def _objection(sheet: Sheet, x: Node, value: Node, original: Node) -> str | None
         return f"${latex(x)}$ is not negative"
     if "probability" in held and sign_of(shortened(sheet, subtract(value, ONE))) <= NONNEGATIVE:
         return f"${latex(x)}$ is less than 1"
-    for part in subterms(original):
-        if part.args and part.scalar and depends(part, x):
-            for base, k in split(part).scalars:
-                inside = base.args[0] if isinstance(base, n.Call) and base.name == "log" else None
-                if k < 0 and vanishes(replaced(base, {x: value})):
-                    return "it makes a denominator zero"
-                if inside is not None and sign_of(tidied(sheet, replaced(inside, {x: value}))) <= NONPOSITIVE:
-                    return "a logarithm is undefined there"
     if (
         not value.symbols
         and original.symbols == {x}

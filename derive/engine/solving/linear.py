@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from derive.algebra.likeness import merge_powers, same
-from derive.algebra.signs import invertible
+from derive.algebra.signs import has_property, invertible
 from derive.algebra.terms import (
     Term,
     chain_product,
@@ -21,8 +21,9 @@ from derive.engine.simplify import OPEN, TIDY, tidied
 from derive.expressions import nodes as n
 from derive.expressions.build import add, inverse, is_zero, mul, neg, terms, zero
 from derive.expressions.node import Node
+from derive.expressions.walk import subterms
 from derive.latex.write import latex
-from derive.rules.entrywise import hadamard
+from derive.rules.entrywise import diagonal_of, hadamard
 from derive.rules.factoring import common_ends, common_scale
 from derive.rules.inverses import inverted
 from derive.rules.patterns import depends
@@ -148,7 +149,7 @@ def expose(sheet: Sheet, x: Node) -> bool:
     """Takes one step toward terms that each show the unknown as a factor."""
     freeing = ("freeing",) if x.shape[1] == 1 and not x.scalar else ()
     inner = ("sum-inner-product",) if sheet.line.scalar and not x.scalar else ()
-    return sheet.rewrite(*TIDY, *OPEN, *freeing, *inner, unknowns=[x])
+    return sheet.rewrite(*TIDY, *OPEN, "squared-norm", *freeing, *inner, unknowns=[x])
 
 
 def separate(sheet: Sheet, x: Node) -> bool:
@@ -156,11 +157,10 @@ def separate(sheet: Sheet, x: Node) -> bool:
     left, right = sheet.line.args
     if _is_separated(sheet.line, x):
         return False
-    moved = [term for term in (*terms(left), *map(neg, terms(right))) if not is_zero(term)]
+    moved = [join(split(term)) for term in (*terms(left), *map(neg, terms(right))) if not is_zero(term)]
     held, others = ([t for t in moved if depends(t, x) is wanted] for wanted in (True, False))
-    turn = 2 * sum(type(term) is n.Neg for term in held) > len(held) or (
-        not depends(left, x) and type(held[0]) is n.Neg
-    )
+    weights = [(-1 if type(term) is n.Neg else 1) * (3 if has_sum(term) else 2) for term in held]
+    turn = sum(weights) < 0 or (sum(weights) == 0 and weights[0] < 0)
     held, others = ([*map(neg, held)], others) if turn else (held, [*map(neg, others)])
     new = n.Equation(leading_positive(held), leading_positive(others) if others else zero(left.shape))
     reason = (
@@ -172,6 +172,10 @@ def separate(sheet: Sheet, x: Node) -> bool:
     )
     sheet.operate(new, neg if turn else add, "move-terms", reason)
     return True
+
+
+def has_sum(node: Node) -> bool:
+    return any(type(part) is n.Sum for part in subterms(node))
 
 
 def linear_terms(equation: Node, x: Node) -> list[Linear] | None:
@@ -205,6 +209,7 @@ def take_out_unknown(sheet: Sheet, x: Node) -> bool:
     else:
         return False
     sheet.advance(n.Equation(new, sheet.line.args[1]), "take-out-unknown", f"factor out ${latex(first.carrier)}$")
+    sheet.rewrite("arithmetic", "minus-bracket", "collect")
     return True
 
 
@@ -243,6 +248,11 @@ def invert(sheet: Sheet, x: Node) -> bool:
     if part.left or part.right:
         sheet.number()
     scale = join(part.scale.raised(-1))
+    if len(part.left) == 1 and side.shape[1] == 1 and (diagonal := diagonal_of(part.left[0])):
+        new = n.Equation(part.carrier, tidy_product(scale, n.Div(value, diagonal)))
+        needs = () if has_property(diagonal, "positive") else needing(diagonal, "nonzero in every entry")
+        sheet.operate(new, lambda s: mul(scale, n.Div(s, diagonal)), "scale-sides", "divide entry by entry", needs)
+        return True
     left, right = ([inverse(mul(*chain))] if chain else [] for chain in (part.left, part.right))
 
     def undo(node: Node) -> Node:

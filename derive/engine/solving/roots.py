@@ -7,7 +7,8 @@ from fractions import Fraction
 
 from derive.algebra.rational import Field, shortest_fraction
 from derive.algebra.signs import NEGATIVE, NONPOSITIVE, invertible, signs
-from derive.algebra.terms import Term, flipped, join, split
+from derive.algebra.terms import HALF, Term, flipped, join, leading_positive, split
+from derive.engine.domains import fault
 from derive.engine.sheet import Sheet
 from derive.engine.simplify import tidied
 from derive.engine.solving.linear import all_terms
@@ -143,6 +144,8 @@ def _write(
             return join(Term(1, ((new, split(side).scalars[0][1]),)))
         return side.rebuild([new if k == place else arg for k, arg in enumerate(side.args)])
 
+    if why := fault(values[0]) or fault(tidied(sheet, values[0])):
+        raise NoRootError(f"undoing its left side fails: {why}")
     values = [tidied(sheet, new) for new in values]
     sheet.advance(
         either([n.Equation(operand, new) for new in values]),
@@ -164,6 +167,21 @@ def join_logarithms(sheet: Sheet, x: Node) -> bool:
         return False
     product = join(Term(1, tuple((t.scalars[0][0].args[0], t.coefficient) for t in held)))
     sheet.advance(n.Equation(_log(product), right), "log-product", r"$\log a + \log b = \log(ab)$")
+    return True
+
+
+def square_away_root(sheet: Sheet, x: Node) -> bool:
+    """For an equation in numbers and x, whose false roots can then be found out."""
+    left, right = sheet.line.args
+    moved = [term for term in (*terms(left), *map(neg, terms(right))) if not is_zero(term)]
+    radical = next((t for t in moved if any(k == HALF and depends(base, x) for base, k in split(t).scalars)), None)
+    if radical is None or sheet.line.symbols != {x}:
+        return False
+    rest = leading_positive([neg(term) for term in moved if term is not radical])
+    sheet.operate(n.Equation(radical, rest), add, "move-terms", "leave the root alone on one side")
+    squares = [join(split(side).raised(2)) for side in (radical, rest)]
+    claims = [(power(side, 2), square) for side, square in zip((radical, rest), squares, strict=True)]
+    sheet.advance(n.Equation(*squares), "both-sides", "square both sides", claims=claims)
     return True
 
 

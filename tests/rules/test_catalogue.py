@@ -1,0 +1,77 @@
+"""What every rule is tested for, without asking."""
+
+import pytest
+
+import derive
+from derive.algebra.likeness import same
+from derive.expressions import nodes as n
+from derive.expressions.build import add, mul
+from derive.expressions.walk import ordered_symbols, substitute, subterms
+from derive.oracle.oracle import Oracle
+from derive.rules.catalogue import RULES, TOPICS
+from derive.rules.patterns import ALONG
+from derive.rules.rule import Focus
+
+BUILT_IN = [RULES[rule.name] for module in TOPICS.values() for rule in module.RULES]
+every_rule = pytest.mark.parametrize("rule", BUILT_IN, ids=lambda rule: rule.name)
+
+
+def example(rule):
+    """The identity, with each symbol that it differentiates made to vary."""
+    statement = rule.statement
+    if rule.stage == "vector-chain":
+        u, x = (next(s for s in statement.symbols if s.name == name) for name in "ux")
+        return substitute(statement, {u: n.Call("sin", mul(n.Symbol("M", (u.shape[0], x.shape[0])), x))})
+    if ALONG not in statement.symbols:
+        return statement
+    functions = {part.arg for part in subterms(statement) if isinstance(part, n.Apply)}
+    moving = [s for s in ordered_symbols(statement) if s not in (ALONG, *functions) and s.name not in rule.constant]
+    bent = {s: add(s, mul(n.Call("sin", ALONG), n.Symbol(s.name + "_{1}", s.shape))) for s in moving}
+    return substitute(statement, bent)
+
+
+def test_names_are_unique():
+    assert len({rule.name for rule in BUILT_IN}) == len(BUILT_IN)
+
+
+@every_rule
+def test_the_identity_holds(rule):
+    statement = example(rule)
+    oracle = Oracle(lenient=True)
+    assert oracle.decide(statement).status == "equal"
+
+
+@every_rule
+def test_it_rewrites_its_own_left_side_to_its_right(rule):
+    statement = example(rule)
+    if not isinstance(statement, n.Equation) or not (rule.function or rule.stage):
+        assert rule.reason
+        return
+    found = rule.apply(statement.lhs, Focus())
+    assert found, "the rule does not fit its own example"
+    assert same(found.node, statement.rhs) or (
+        ALONG in statement.symbols and Oracle().confirms(found.node, statement.rhs)
+    )
+
+
+def test_a_rule_of_ones_own_is_tested_and_then_used():
+    derive.add_rule("push-through", "(I + AB)^{-1} A = A (I + BA)^{-1}", let=["A: m x n", "B: n x m"])
+    derivation = derive.start("(I + X X^T)^{-1} X y", let="X: n x p").apply("push-through")
+    assert derive.latex(derivation.result) == "X (I + X^T X)^{-1} y"
+    assert derivation.steps[-1].rule in derive.identities()
+    del RULES["push-through"]
+
+
+@pytest.mark.parametrize(
+    ("name", "identity", "complaint"),
+    [
+        ("swap", "AB = BA", "is wrong"),
+        ("loose", "A - A = B - B", "on the right only"),
+        ("collect", "A + B = B + A", "already a rule"),
+    ],
+)
+def test_a_bad_rule_is_refused(name, identity, complaint):
+    before = dict(RULES)
+    with pytest.raises(derive.DeriveError, match=complaint):
+        derive.add_rule(name, identity, let=["A: n x n", "B: n x n"])
+    assert before == RULES
