@@ -18,7 +18,7 @@ from derive.latex.meaning.constructs import MEANINGS
 from derive.latex.meaning.context import Context
 from derive.latex.meaning.sizes import MANY, ONE
 from derive.latex.meaning.statements import STATEMENTS
-from derive.latex.meaning.table import INDEX_LETTERS, Table, if_lettered, items, never, spelling
+from derive.latex.meaning.table import INDEX_LETTERS, Table, if_lettered, never, spelling
 from derive.latex.parser import parse
 from derive.latex.syntax import Tree
 from derive.latex.tokens import tokenize
@@ -71,7 +71,7 @@ class Scope:
         table, found = self._table, {}
         for literal, each in table.declarations.items():
             family = spelling(each.name, if_lettered)
-            indexed = all(item.text in INDEX_LETTERS for item in items(each.name) if if_lettered(item))
+            indexed = all(item.text in INDEX_LETTERS for item in each.name.items if if_lettered(item))
             is_index = if_lettered if literal not in table.symbols and (indexed or family in table.symbols) else never
             name, tex = spelling(each.name, is_index), spelling(each.name, is_index, tex=True)
             if each.complete and each.shape and not (name in table.sizes and name not in table.symbols):

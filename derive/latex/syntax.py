@@ -65,6 +65,7 @@ class Tree:
     def __init__(self, kind: str, parts: tuple[Tree, ...], source: str, start: int, end: int, text: str = "") -> None:
         self.kind, self.parts, self.text = kind, parts, text
         self.source, self.start, self.end = source, start, end
+        self.plain = kind == "name" and not parts  # a name with no script
 
     def __repr__(self) -> str:
         return self.key
@@ -92,10 +93,15 @@ class Tree:
             return frozenset((self.text,))
         return frozenset().union(*[part.stems for part in self.parts])
 
-    @property
-    def plain(self) -> bool:
-        """Whether this is a name with no script."""
-        return self.kind == "name" and not self.parts
+    @cached_property
+    def items(self) -> list[Tree]:
+        """The items of all a name's scripts."""
+        return [item for script in self.parts for item in script.parts]
+
+    @cached_property
+    def spellings(self) -> dict[object, str]:
+        """A name's LaTeX, kept for each choice of which items are indices."""
+        return {}
 
     def part(self, kind: str) -> Tree | None:
         return next((part for part in self.parts if part.kind == kind), None)

@@ -66,8 +66,8 @@ def _grid(cx: Context, tree: Tree, cells: Sequence[Sequence[Term]]) -> Term:
                 raise misfit("set {} and {} side by side", row[0], cell)
             if not cx.sizes.unify(top.columns, cell.columns):
                 raise misfit("set {} above {}", top, cell)
-    rows = cx.sizes.combined([row[0].rows for row in cells], product=False)
-    columns = cx.sizes.combined([cell.columns for cell in cells[0]], product=False)
+    rows = cx.sizes.combined(tree, [row[0].rows for row in cells], product=False)
+    columns = cx.sizes.combined(tree, [cell.columns for cell in cells[0]], product=False)
     return Term(tree, lambda: Block([[cell.build() for cell in row] for row in cells]), rows, columns)
 
 
@@ -115,7 +115,7 @@ def _stack(cx: Context, tree: Tree, parts: Sequence[Term | None], whole: Tree) -
         body = substitute(body, {index: build.add(index, build.number(start - 1))})
         return Stack(body, index, build.ONE, build.size(count))
 
-    rows = cx.sizes.combined([Size(count), leading[0].rows], product=True)
+    rows = cx.sizes.combined(tree, [Size(count), leading[0].rows], product=True)
     return _grid(cx, tree, [[term] for term in (*above, Term(tree, make, rows, leading[0].columns))])
 
 

@@ -25,13 +25,16 @@ from derive.latex.meaning.products import transposed
 from derive.latex.meaning.sizes import Size
 from derive.latex.meaning.table import never, spelling
 from derive.latex.meaning.terms import Term, misfit
-from derive.latex.syntax import Tree, unbracketed
+from derive.latex.syntax import Tree, spanning, unbracketed
 
 
 def derivative(cx: Context, tree: Tree) -> Term:
     above, below = tree.parts
     sign, by_row = tree.text.removesuffix("T"), tree.text.endswith("T")
     cx.spell("derivative", sign)
+    if cx.lenient and tree.tex and above.kind == "mul" and (cut := _operand_end(cx, tree)):
+        operand = spanning("mul", *above.parts[:cut]) if cut > 1 else above.parts[0]
+        return cx.term(above.having(tree.having(operand, below), *above.parts[cut:]))
     if below.kind == "empty":
         below = _implied_variable(cx, tree)
     function, variable = cx.term(above), cx.term(below)
@@ -76,6 +79,18 @@ def derivative(cx: Context, tree: Tree) -> Term:
 
     cx.sizes.when_ready(decide)
     return result
+
+
+def _operand_end(cx: Context, tree: Tree) -> int:
+    """How many factors an operator acts on if not on all: those before another derivative, or its bracket."""
+    factors, question = tree.parts[0].parts, f"operand of the derivative at {tree.start}"
+    chained = next((k for k, factor in enumerate(factors) if k and core(factor).kind == "derivative"), 0)
+    if chained:
+        return chained - (factors[chained - 1].kind == "times") if cx.choose(question, "part", "all") == "part" else 0
+    if factors[0].kind != "group":
+        return 0
+    options = ("part", "all") if factors[0].text == "[" or factors[1].kind == "times" else ("all", "part")
+    return int(cx.choose(question, *options) == "part")
 
 
 def _implied_variable(cx: Context, tree: Tree) -> Tree:

@@ -17,7 +17,7 @@ from derive.latex.meaning.ellipses import with_dots
 from derive.latex.meaning.functions import factorial, moment
 from derive.latex.meaning.opaque import bracket_template, opaque_term
 from derive.latex.meaning.products import multiply, transposed
-from derive.latex.meaning.table import items, never, spelling
+from derive.latex.meaning.table import never, spelling
 from derive.latex.meaning.terms import Term
 from derive.latex.syntax import Tree, spanning, unbracketed
 
@@ -48,7 +48,7 @@ def product(cx: Context, tree: Tree) -> Term:
             k += 1
         elif (end := _moment_reach(cx, parts, k - 1)) > k:
             operand = parts[k] if end == k + 1 else spanning("mul", *parts[k:end])
-            factors.append(moment(cx, spanning("mul", part, operand), "E", operand, items(part)))
+            factors.append(moment(cx, spanning("mul", part, operand), "E", operand, part.items))
             k = end
         elif core(rest[0]).kind == "group" and (called := _call(cx, part, function, core(rest[0]))):
             factors.append(_scripts_of(cx, rest[0], called))
@@ -156,7 +156,7 @@ def _built_in(cx: Context, tree: Tree, name: Tree, bracket: Tree, written: Tree)
             if cx.choose(f"meaning of {name.text}", *("moment", "function")[:: -1 if own or hinted else 1]) != "moment":
                 return None
         cx.spell(_MOMENTS[letter], name.stem.tex)
-        return lambda: moment(cx, tree, _MOMENTS[letter], bracket, items(name))
+        return lambda: moment(cx, tree, _MOMENTS[letter], bracket, name.items)
     if not name.plain or len(bracket.parts) > 1 or name.text not in (r"\sigma", r"\Gamma"):
         return None
     if (
@@ -234,7 +234,7 @@ def apply(cx: Context, tree: Tree, name: Tree, bracket: Tree, primes: int = 0) -
     """An unknown function at its arguments."""
     is_index = _indexing(cx, name)
     key = spelling(name, is_index)
-    indices = [item for item in items(name) if is_index(item)]
+    indices = [item for item in name.items if is_index(item)]
     template, parts = bracket_template(bracket, "(")
     declared = _is_declared(cx, name)
     if declared and key not in cx.table.functions and not cx.lenient:
@@ -257,6 +257,19 @@ def apply(cx: Context, tree: Tree, name: Tree, bracket: Tree, primes: int = 0) -
 
 
 def name_or_call(cx: Context, tree: Tree) -> Term:
+    """A name, which is looked up once for as long as the same indices are in force."""
+    if cx.under_moment is not None or cx.expanding:
+        return _name_or_call(cx, tree)
+    term = cx.named.get(tree.key)
+    if not term:
+        count = len(cx.open_sizes)
+        term = _name_or_call(cx, tree)
+        if count == len(cx.open_sizes):  # Each I has a size of its own.
+            cx.named[tree.key] = term
+    return Term(tree, term.build, term.rows, term.columns, term.heads)
+
+
+def _name_or_call(cx: Context, tree: Tree) -> Term:
     """A name. Where the formulas also apply it, as F is in F(c), it stands for that call."""
     brackets: Sequence[Tree] = cx.census.applied.get(spelling(tree, never) if tree.parts else tree.text, ())
     key = tree.text

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from derive.errors import DeriveError
 from derive.expressions.shapes import letters
-from derive.latex.meaning.table import INDEX_LETTERS, Table, items, never, spelling, unless_label
+from derive.latex.meaning.table import INDEX_LETTERS, Table, never, spelling, unless_label
 from derive.latex.syntax import Tree, unbracketed
 
 COMPARISONS = ("<", ">", r"\le", r"\ge", r"\ne")
@@ -80,6 +80,7 @@ class Census:
         self.random: list[Tree] = []  # names that are given a distribution
         self.differentials: list[Tree] = []
         self.matrices = False  # whether anything here speaks of matrices
+        self.indexings: dict[str, Callable[[Tree], bool] | None] = {}  # kept by `symbols.indexing`
         self.trees = trees
         for tree in trees:
             self._visit(tree, frozenset())
@@ -91,7 +92,7 @@ class Census:
         self.indices = {
             letter
             for name in self.scripted
-            for item in items(name)
+            for item in name.items
             if self.is_index(item)
             for letter in letters_in(item)
             if letter in self.bound or not self.is_quantity(letter)
@@ -126,7 +127,7 @@ class Census:
         if item.plain:
             return item.text in self.bound or (item.text in INDEX_LETTERS and not self.is_quantity(item.text))
         if item.kind == "name":
-            return any(map(self.is_index, items(item)))
+            return any(map(self.is_index, item.items))
         return any(i in self.bound or i in self.sizes or i in INDEX_LETTERS or i in "pqrs" for i in letters_in(item))
 
     def may_be_index(self, item: Tree) -> bool:

@@ -42,6 +42,7 @@ class Context:
         self.open_sizes: list[Size] = []  # of each I, 0 and 1
         self.implied_limits: list[Size] = []  # of sums that have no upper limit
         self.bound: dict[str, Size] = {}  # how far each index in force runs
+        self.named: dict[str, Term] = {}  # the names met since `bound` last changed
         self.extents: dict[str, Size] = {}  # how far each family, or each index with no limit, runs
         self.moments: list[list[str]] = []  # the names under each E, Var and Cov
         self.under_moment: list[str] | None = None

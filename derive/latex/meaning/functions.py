@@ -71,7 +71,9 @@ def call(cx: Context, tree: Tree) -> Term:
         return term.into(tree, _COMPOSITES[name])
     term.suggest_array()
     if name == "vec":
-        return Term(tree, lambda: Vec(term.build()), cx.sizes.combined([term.rows, term.columns], product=True), ONE)
+        return Term(
+            tree, lambda: Vec(term.build()), cx.sizes.combined(tree, [term.rows, term.columns], product=True), ONE
+        )
     if name == "softmax":
         cx.require("take the softmax of {}", term, None, ONE)
         return term.into(tree, Softmax)

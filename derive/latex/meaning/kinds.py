@@ -97,4 +97,5 @@ def _fits(sizes: Sizes, unknown: Unknown, kind: Kind, clashes: list[ShapeError])
     except ShapeError as clash:
         clashes += [] if clashes else [clash]
         return False
+    sizes.match_blocks()
     return True

@@ -12,7 +12,7 @@ from derive.latex.meaning.context import Context
 from derive.latex.meaning.entries import as_entry, entry, index_terms, merged
 from derive.latex.meaning.sizes import LOOSE, ONE, Size
 from derive.latex.meaning.symbols import indexing, is_known, leaf, natural_indexing, symbol
-from derive.latex.meaning.table import if_lettered, items, never, spelling, unless_label
+from derive.latex.meaning.table import if_lettered, never, spelling, unless_label
 from derive.latex.meaning.terms import Term
 from derive.latex.syntax import Tree, spanning
 
@@ -47,7 +47,7 @@ def name(cx: Context, tree: Tree) -> Term:
     if tree.stem.letter in _FILLED and not tree.part("tag") and set(tree.stem.accents) <= {r"\vec", r"\underline"}:
         literal = spelling(tree, never)
         if not is_known(cx, literal) and spelling(tree, if_lettered) not in cx.table.families:
-            return filled(cx, tree, _FILLED[tree.stem.letter], tree.stem.tex, items(tree))
+            return filled(cx, tree, _FILLED[tree.stem.letter], tree.stem.tex, tree.items)
     return _scripted(cx, tree) if tree.parts else symbol(cx, tree, never)
 
 
@@ -96,7 +96,7 @@ def _scripted(cx: Context, tree: Tree) -> Term:
 
 
 def _is_kronecker_delta(cx: Context, tree: Tree) -> bool:
-    indices = items(tree)
+    indices = tree.items
     if tree.text != r"\delta" or len(tree.parts) != 1 or len(indices) != 2 or not all(map(cx.census.is_index, indices)):
         return False
     return spelling(tree, never) not in cx.census.defined
@@ -118,7 +118,7 @@ def _with_one_index(cx: Context, tree: Tree) -> Term | None:
 
 def member(cx: Context, tree: Tree, is_index: Callable[[Tree], bool], function: bool = False) -> Term:
     family = symbol(cx, tree, is_index, function)
-    indices = [item for item in items(tree) if is_index(item)]
+    indices = [item for item in tree.items if is_index(item)]
     if not indices:
         return family
     terms = index_terms(cx, indices)

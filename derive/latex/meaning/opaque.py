@@ -8,7 +8,7 @@ from derive.errors import DeriveError
 from derive.expressions.node import Node
 from derive.expressions.nodes import Apply
 from derive.latex.meaning.context import Context
-from derive.latex.meaning.sizes import ONE
+from derive.latex.meaning.sizes import MANY, ONE
 from derive.latex.meaning.table import never, spelling
 from derive.latex.meaning.terms import Term, Unknown
 from derive.latex.syntax import Tree
@@ -31,6 +31,8 @@ def unclear(cx: Context, tree: Tree) -> Term:
     parts = [name for name in names.values() if spelling(name, never) not in cx.census.applied]
     term = opaque_term(cx, tree, f"\\square{{{tree.key.replace('#', '')}}}", parts)
     term.heads[0].tex = r"\square"
+    if tree.kind == "matrix":
+        term.heads[0].hint = (MANY if len(tree.parts) > 1 else 1, MANY if len(tree.parts[0].parts) > 1 else 1)
     return term
 
 

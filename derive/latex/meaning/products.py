@@ -25,10 +25,14 @@ def multiply(cx: Context, tree: Tree, factors: Sequence[Term], dotted: Sequence[
     result = Term(tree, lambda: plan[0].build(), Size(), Size(), heads)
 
     def arrange() -> bool:
-        others = [factor for factor in factors if not factor.scalar]
-        if len(others) > 1 and not all(factor.settled for factor in others):
-            return False
-        plan[0] = _arranged(cx, tree, factors, dotted) if len(others) > 1 else _joined(tree, factors)
+        others, waiting = 0, False
+        for factor in factors:
+            rows, columns = factor.rows.known, factor.columns.known
+            others += rows != 1 or columns != 1
+            waiting = waiting or rows is None or columns is None
+            if waiting and others > 1:
+                return False
+        plan[0] = _arranged(cx, tree, factors, dotted) if others > 1 else _joined(tree, factors)
         cx.shaped(tree, result, plan[0].rows, plan[0].columns)
         return True
 
@@ -118,8 +122,8 @@ def kronecker(cx: Context, tree: Tree) -> Term:
     left, right = map(cx.term, tree.parts)
     for term in (left, right):
         term.suggest_array()
-    rows = cx.sizes.combined([left.rows, right.rows], product=True)
-    columns = cx.sizes.combined([left.columns, right.columns], product=True)
+    rows = cx.sizes.combined(tree, [left.rows, right.rows], product=True)
+    columns = cx.sizes.combined(tree, [left.columns, right.columns], product=True)
     return Term(tree, lambda: Kronecker(left.build(), right.build()), rows, columns)
 
 

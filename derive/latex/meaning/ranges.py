@@ -33,13 +33,13 @@ def _nested(cx: Context, tree: Tree, ranges: list[Range]) -> Term:
         if tree.kind == "prod":
             cx.square("take a repeated product of {}", term)
         return term
-    span, outer = ranges[0], cx.bound
+    span, outer = ranges[0], (cx.bound, cx.named)
     lower = cx.scalar("take {} as a limit", span.lower) if span.lower else None
     upper, extent = _upper(cx, span)
-    cx.bound = {**outer, span.index: Size(MANY) if span.within else extent}
+    cx.bound, cx.named = {**cx.bound, span.index: Size(MANY) if span.within else extent}, {}
     body = _nested(cx, tree, ranges[1:])
     conditions = [_condition(cx, condition) for condition in span.conditions]
-    cx.bound = outer
+    cx.bound, cx.named = outer
 
     def make(node: Node) -> Node:
         limits = lower.build() if lower else build.ONE, upper.build() if upper else build.size(extent.dim)

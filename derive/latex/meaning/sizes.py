@@ -7,7 +7,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
 
+from derive.errors import ShapeError
 from derive.expressions.shapes import Dim, add_dims, monomials, multiply_dims
+from derive.latex.syntax import Tree
 
 MANY = "?many"  # not 1, but not named yet
 LOOSE = "?loose"  # the size of an I: not 1 unless its context says so
@@ -112,7 +114,7 @@ class Sizes:
             self._trail.pop().parent = None
         self.rules = mark[1]
 
-    def combined(self, operands: Sequence[Size], product: bool) -> Size:
+    def combined(self, tree: Tree, operands: Sequence[Size], product: bool) -> Size:
         """The sum or product of sizes."""
         if len(operands) == 1:
             return operands[0]
@@ -127,7 +129,8 @@ class Sizes:
             others = [size for size in operands if size.known != 1]
             if any(size.known is None for size in others):
                 return False
-            self.unify(result, Size(MANY) if len(others) > 1 else others[0] if others else ONE)
+            if not self.unify(result, Size(MANY) if len(others) > 1 else others[0] if others else ONE):
+                raise ShapeError(f"the size of {tree.written} does not fit its context", tree.place)
             return True
 
         if product:

@@ -11,7 +11,7 @@ from derive.expressions.nodes import Symbol
 from derive.latex.declarations import Declaration
 from derive.latex.meaning.context import Context
 from derive.latex.meaning.sizes import ONE, Size
-from derive.latex.meaning.table import if_lettered, items, never, spelling
+from derive.latex.meaning.table import if_lettered, never, spelling
 from derive.latex.meaning.terms import Term, Unknown
 from derive.latex.syntax import Tree
 
@@ -101,6 +101,12 @@ def _describe(cx: Context, unknown: Unknown, declaration: Declaration | None) ->
 
 def indexing(cx: Context, tree: Tree) -> Callable[[Tree], bool] | None:
     """Which items of a name's scripts are indices, if the name is declared, or known from an earlier reading."""
+    if tree.key not in cx.census.indexings:
+        cx.census.indexings[tree.key] = _indexing(cx, tree)
+    return cx.census.indexings[tree.key]
+
+
+def _indexing(cx: Context, tree: Tree) -> Callable[[Tree], bool] | None:
     table, census = cx.table, cx.census
     literal = spelling(tree, never)
     if literal in table.symbols or (literal in table.declarations and not _declares_family(cx, tree)):
@@ -116,7 +122,7 @@ def _declares_family(cx: Context, tree: Tree) -> bool:
     """`x_i: d` declares a family. `S_w: d x d` declares one matrix, unless w is seen to be an index."""
     key = spelling(tree, if_lettered)
     siblings = cx.table.families.get(key, ())
-    lettered = [item for each in siblings for item in items(each.name) if if_lettered(item)]
+    lettered = [item for each in siblings for item in each.name.items if if_lettered(item)]
     if any(item.text in cx.census.bound for item in lettered) or key in cx.table.symbols:
         return bool(siblings)
     if len(siblings) == 1 or all(each.soft for each in siblings):

@@ -33,13 +33,21 @@ class Table:
 
 def spelling(name: Tree, is_index: Callable[[Tree], bool], tex: bool = False) -> str:
     """A name's LaTeX with a # for each index: canonical, or with `tex` as the author wrote it."""
+    if not name.parts:
+        return name.stem.tex if tex else name.text
+    key = tex if is_index is never else (tex, *[is_index(item) for item in name.items])
+    if key not in name.spellings:
+        name.spellings[key] = _spelling(name, is_index, tex)
+    return name.spellings[key]
+
+
+def _spelling(name: Tree, is_index: Callable[[Tree], bool], tex: bool) -> str:
     text = name.stem.tex if tex else name.text
     for script in name.parts:
         items = ["#" if is_index(item) else _literal(item, tex) for item in script.parts]
         gaps = script.text.split("#")
         if not tex:
-            between = ["," if "#" in pair else "" for pair in pairwise(items)]
-            gaps = [gaps[0], *between, gaps[-1]][: len(gaps)]
+            gaps = [gaps[0], *("," * ("#" in pair) for pair in pairwise(items)), gaps[-1]]
         inner = join(piece for pair in zip(gaps, [*items, ""], strict=True) for piece in pair if piece)
         text += f"{'_' if script.kind == 'sub' else '^'}{{{inner}}}"
     return text
@@ -64,7 +72,3 @@ def unless_label(item: Tree) -> bool:
 def if_lettered(item: Tree) -> bool:
     """Whether `let` takes this item for an index: a digit is part of the name."""
     return item.kind != "number" and unless_label(item)
-
-
-def items(name: Tree) -> list[Tree]:
-    return [item for script in name.parts for item in script.parts]
