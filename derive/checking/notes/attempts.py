@@ -5,24 +5,28 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, islice
+from itertools import islice
 
 from derive.checking.notes import search
 from derive.checking.notes.context import Relevant
-from derive.checking.notes.dependence import root
+from derive.checking.notes.dependence import MOMENTS, kinds, root
 from derive.checking.notes.facts import Fact
 from derive.checking.notes.search import Constraint, State, Support
-from derive.checking.notes.senses import Sense
+from derive.checking.notes.senses import Rearranged, Sense
 from derive.checking.notes.trials import Trials
 from derive.checking.notes.unfolding import Rule, atoms, is_name, rules
 from derive.errors import DeriveError, LimitError
 from derive.expressions.node import Node
 from derive.expressions.nodes import Equation, Normal
+from derive.expressions.walk import subterms
 from derive.latex.scope import Reading, Scope
 from derive.latex.syntax import Tree
 from derive.oracle.definitions import as_moment, symbol_of
 
-_CONSTRAINED = 6  # ways to impose equations that are tried on a step
+_CLASHES = 10  # failures to read facts together, after which the rest are left out
+_SHORT = 40  # nodes
+_SOLVED = 3  # ways to impose equations in which they are solved, which is slow
+_CONSTRAINED = 10  # ways to impose equations that are tried on a step
 
 
 @dataclass(frozen=True)
@@ -56,20 +60,30 @@ class Attempt:
         imposed = tuple(moment.node for moment in self.moments)
         return State(Support((), self.moments), (self.left, self.right), imposed, len(imposed))
 
-    def states(self, is_head: bool) -> Iterator[State]:
-        """The first step of a chain is likeliest to follow from an equation, and a later one from definitions."""
-        if is_head and self.constraints:
-            first = search.under(self.start, self.constraints[:1])
-            if _is_promising(first):
-                yield first
-        yield from search.unfoldings(self.start, self.rules)
+    def states(self, is_head: bool) -> Iterator[tuple[State, bool]]:
+        """Each way to take the step, the cheap and likely first, and whether to solve its constraints."""
         own = atoms(self.left) | atoms(self.right)
         near = [c for c in self.constraints if c not in self.moments and not own.isdisjoint(atoms(c.node))]
-        yield from islice(filter(_is_promising, search.constrained(self.start, self.rules, near)), _CONSTRAINED)
+        if is_head and self.constraints:
+            first = search.unfoldings(search.under(self.start, self.constraints[:1]), self.rules, 3)
+            yield from ((state, False) for state in first if not state.unmatched)
+        for state in search.unfoldings(self.start, self.rules):
+            if state is self.start or len(state.unmatched) <= 3 or _may_lose_symbols(state):
+                yield state, False
+        constrained = filter(_is_promising, search.constrained(self.start, self.rules, near))
+        tried = []
+        for state in islice(constrained, _CONSTRAINED):
+            tried.append(state)
+            if is_head and len(state.imposed) == state.background + 1:
+                yield state, False
+        if not is_head:  # a link leans on a short equation, such as Q^T Q = I
+            tried = [state for state in tried if sum(1 for node in state.constraints for _ in subterms(node)) <= _SHORT]
+        for state in sorted(tried, key=lambda state: len(state.unmatched))[:_SOLVED]:
+            yield state, True
 
     def run(self, is_head: bool) -> Success | None:
-        for state in self.states(is_head):
-            if sense := self.trials.holds(state):
+        for state, solving in self.states(is_head):
+            if sense := self.trials.holds(state, solving):
                 return self._pruned(Success(self, state, sense))
         return None
 
@@ -78,12 +92,21 @@ class Attempt:
         while len(found.facts) > 1 or found.state.background:
             for support in found.state.support.smaller():
                 state = State.of(self.left, self.right, support, self.moments)
-                if sense := self.trials.holds(state):
+                if sense := self.trials.holds(state, not isinstance(found.sense, Rearranged)):
                     found = Success(self, state, sense)
                     break
             else:
                 break
         return found
+
+
+def _may_lose_symbols(state: State) -> bool:
+    left, right = state.sides
+    return (
+        kinds(left).isdisjoint(MOMENTS)
+        and kinds(right).isdisjoint(MOMENTS)
+        and (atoms(right) <= atoms(left) or atoms(left) <= atoms(right))
+    )
 
 
 def _is_promising(state: State) -> bool:
@@ -99,7 +122,7 @@ def _moments(stated: list[Constraint]) -> tuple[Constraint, ...]:
         node = constraint.node
         if type(node) is Normal and (name := symbol_of(node.args[0])):
             keys = [(name,), (name, name)]
-        elif type(node) is Equation and (moment := as_moment(*node.args)):
+        elif type(node) is Equation and kinds(node.args[1]).isdisjoint(MOMENTS) and (moment := as_moment(*node.args)):
             keys = [tuple(map(symbol_of, moment.operands))]
         else:
             continue
@@ -111,22 +134,31 @@ def _moments(stated: list[Constraint]) -> tuple[Constraint, ...]:
 class Together:
     """A step and as many of the facts as can be read with it: without a clash, and without changing its kinds."""
 
-    def __init__(self, scope: Scope, tree: Tree, facts: list[Fact], arrays: set[str], limit: int) -> None:
-        self.scope, self.tree, self.arrays, self.limit = scope, tree, arrays, limit
+    def __init__(self, scope: Scope, tree: Tree, facts: list[Fact], arrays: set[str]) -> None:
+        self.scope, self.tree, self.arrays = scope, tree, arrays
         self.facts: list[Fact] = []
-        self.readings: Iterator[Reading] = iter(())
+        self.reading: Reading | None = None
+        self._failures = 0
         self._add(facts)
 
+    def others(self, limit: int) -> Iterator[Reading]:
+        return islice(
+            self.scope.readings([self.tree, *(fact.tree for fact in self.facts)], limit + 1, passes=limit + 2), 1, None
+        )
+
     def _add(self, facts: list[Fact]) -> None:
-        readings = self.scope.readings([self.tree, *(fact.tree for fact in (*self.facts, *facts))], self.limit)
+        if self._failures > _CLASHES:
+            return
         try:
-            first = next(readings)
+            first = next(self.scope.readings([self.tree, *(fact.tree for fact in (*self.facts, *facts))], 1, passes=2))
         except LimitError:
             raise
         except DeriveError:
             first = None
         if first and not any(first.symbols[name].scalar for name in self.arrays if name in first.symbols):
-            self.facts, self.readings = self.facts + facts, chain([first], readings)
-        elif len(facts) > 1:
+            self.facts, self.reading = self.facts + facts, first
+            return
+        self._failures += 1
+        if len(facts) > 1:
             self._add(facts[: len(facts) // 2])
             self._add(facts[len(facts) // 2 :])

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from derive.checking.notes import cues, prose
+from derive.checking.notes import conventions, cues, prose
 from derive.checking.notes.context import Context
 from derive.checking.notes.facts import Fact, stated
 from derive.checking.notes.finding import Finding, Premise
@@ -35,6 +35,7 @@ class _Walk:
         self.judge = Judge(self.knowledge, self.context)
         self.found: dict[Step, Finding] = {}
         self.informative: set[Step] = set()  # steps up to which their chain is more than an identity
+        self.binding: set[Step] = set()  # and those up to which it says more than the definitions do
         for text in given:
             self._give(text)
 
@@ -85,23 +86,36 @@ class _Walk:
         if step.relation == "greater" and is_zero(right) and left.kind == "name":
             self.knowledge.describe(Description(left, passage, properties={"positive"}))
         elif step.relation == "distributed":
-            facts.add(stated(step, passage))
+            for fact in conventions.distribution(stated(step, passage)):
+                facts.add(fact)
+        elif step in self.judge.corrected:
+            fact = stated(step, passage)
+            premise = replace(fact.premise, text=f"{fact.premise.text}, corrected")
+            facts.add(replace(fact, right=self.judge.corrected[step], premise=premise))
         elif step.relation in EQUALITIES:
-            is_identity = finding.verdict in ("holds", "conditional") and not finding.uses
-            slip = self.judge.slips.get(step)
-            if not is_identity or step.before in self.informative:
-                self.informative.add(step)
-            is_derived = finding.verdict in ("holds", "conditional", "wrong") or bool(slip)
-            if not is_identity and (step.head is step.left or not is_derived):
-                facts.add(replace(stated(step, passage), derived=is_derived, slip=slip))
-            ends_chain = (
-                not step.after
-                or step.after.relation not in EQUALITIES
-                or (step.after.right.tree and is_zero(step.after.right.tree))
-            )
-            if ends_chain and step.head.tree and (step.head is not step.left or is_identity):
-                whole = replace(stated(step, passage, step.head.tree), derived=True, slip=slip)
-                (facts.add if step in self.informative else facts.add_identity)(whole)
+            self._record(step, passage, finding)
+
+    def _record(self, step: Step, passage: Passage, finding: Finding) -> None:
+        """Keeps what an equality tells: its own two sides if they are new, and at a chain's end the whole chain."""
+        assert step.tree
+        facts, slip = self.context.facts, self.judge.slips.get(step)
+        is_shown = finding.verdict in ("holds", "conditional")
+        is_identity = is_shown and not finding.uses
+        if not is_identity or step.before in self.informative:
+            self.informative.add(step)
+        if not is_shown or step in self.judge.consequences or step.before in self.binding:
+            self.binding.add(step)
+        left, right = step.tree.parts
+        is_new = not is_shown and not slip and (named(left) or named(right) or not right.stems)
+        if not is_identity and (step.head is step.left or is_new):
+            facts.add(replace(stated(step, passage), derived=step not in self.binding, slip=slip))
+        after = step.after if step.after and step.after.relation in EQUALITIES else None
+        if step.head.tree and (not after or not after.right.tree or is_zero(after.right.tree)):
+            whole = replace(stated(step, passage, step.head.tree), derived=step not in self.binding, slip=slip)
+            if step not in self.informative:
+                facts.add_identity(whole)
+            elif step.head is not step.left:
+                facts.add(whole)
 
     def _obey(self, directive: Directive) -> None:
         verb, _, rest = directive.text.strip().partition(" ")

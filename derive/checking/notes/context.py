@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
-from derive.checking.notes import conventions, cues
+from derive.checking.notes import arrays, conventions, cues
 from derive.checking.notes.facts import Fact, Facts, stated
 from derive.checking.notes.finding import Premise
 from derive.checking.notes.names import Signature, has_moments, is_derivative, is_zero, named, names, signature
@@ -16,7 +16,7 @@ from derive.checking.notes.outline import Outline, Passage
 from derive.checking.notes.steps import EQUALITIES, Step
 from derive.latex.syntax import Tree
 
-_DEFINITIONS = 14
+_DEFINITIONS = 11
 _CONSTRAINTS = 4
 _REFERENCE = re.compile(r"ref\W([^{}`]+)|@(eq-[\w-]+)|\((\d[\d.]*)\)|\b[Ee]q\w*\.? ?(\d[\d.]*\d|\d)")
 
@@ -40,6 +40,7 @@ class Context:
         self.meanings = meanings
         self.variables = conventions.variables(step.tree for step, _ in outline.steps if step.tree)
         self._ahead: dict[Signature | str, list[tuple[int, Fact, Passage]]] = defaultdict(list)
+        self._explaining: dict[int, list[Fact]] = defaultdict(list)
         for step, passage in outline.steps:
             if (
                 step.tree
@@ -50,11 +51,33 @@ class Context:
                 and not step.clause.guarded
             ):
                 name = named(step.tree.parts[0]) or (named(step.tree.parts[1]) if step.formula.inline else None)
+                fact = replace(stated(step, passage), role="ahead")
                 for key in (name.key, signature(name)) if name and passage.block != "statement" else ():
-                    self._ahead[key].append((step.number, replace(stated(step, passage), role="ahead"), passage))
+                    self._ahead[key].append((step.number, fact, passage))
+                if name and not step.formula.inline and re.fullmatch(r"\W*(where|with)\W*", passage.lead):
+                    self._explaining[passage.display].append(fact)
 
     def optima(self, tree: Tree) -> dict[str, Tree]:
         return {base: name for base, name in conventions.optima(tree).items() if base in self.variables}
+
+    def speaks_of(self, name: Tree, step: Step, passage: Passage) -> bool:
+        """Whether anything so far could settle a name's value: a definition, an equation or a convention."""
+        if name.stem.accents[-1:] == (r"\bar",) or name.key in self.meanings:
+            return True
+        if any(
+            _may_be(subject, name)
+            for fact in self.facts.about(name)
+            for subject in map(named, fact.tree.parts)
+            if subject
+        ):
+            return True
+        stems = {name.text, *conventions.optima(name)}
+        recent = [
+            fact
+            for fact in self.facts.equations([signature(name)])
+            if _constrains(fact) or step.clause.follows or fact.order == step.number - 1
+        ]
+        return any(not stems.isdisjoint(fact.tree.stems) for fact in (*recent, *self.facts.derivatives()))
 
     def relevant(self, step: Step, passage: Passage, tree: Tree) -> Relevant:
         spellings = self.optima(tree)
@@ -65,6 +88,11 @@ class Context:
         if has_moments(tree):
             spellings = {}
         definitions = self._definitions(step, passage, [tree, *(fact.tree for fact in equations[:2])], spellings)
+        if not step.left.tree or not step.right.tree or "matrix" not in (step.left.tree.kind, step.right.tree.kind):
+            for whole, column in arrays.columns(tree):
+                definitions.append(Fact(whole, column, Premise(f"${whole.written}$ is the column of its entries")))
+        if any(fact.role == "ahead" for fact in definitions):
+            definitions += [fact for fact in self._explaining.get(passage.display + 1, ()) if fact not in definitions]
         trees = [tree, *(fact.tree for fact in (*equations, *definitions))]
         for fact in conventions.statistics(trees, self.meanings):
             definitions.append(fact)
@@ -83,12 +111,15 @@ class Context:
         keys, wanted = {name.key for name in queue}, set(map(signature, queue))
         found: dict[Fact, Fact] = {}
         with_moments = has_moments(trees[0])
+        parts = {part.key for tree in trees for part in tree.walk()}
         for name in queue:
             earlier = [fact for fact in self.facts.about(name) if _is_about(fact, name, wanted, with_moments)]
-            earlier = [fact for fact in earlier if not _has_lapsed(fact, passage)]
-            for fact in (*self._later(name, step, passage, bool(earlier)), *earlier):
+            earlier = [fact for fact in earlier if not _has_lapsed(fact, passage) and _may_occur(fact, parts)]
+            is_new = not self.facts.mentions(name) and name.text in trees[0].stems and not self.optima(name)
+            for fact in (*self._later(name, step, passage, is_new), *earlier):
                 if fact not in found and len(found) < _DEFINITIONS:
                     found[fact] = conventions.fitted(fact, spellings)
+                    parts.update(part.key for part in found[fact].right.walk())
                     for other in names(found[fact].tree):
                         if other.key not in keys:
                             keys.add(other.key)
@@ -96,7 +127,7 @@ class Context:
                             queue.append(other)
         return list(found.values())
 
-    def _later(self, name: Tree, step: Step, passage: Passage, known: bool) -> Iterator[Fact]:
+    def _later(self, name: Tree, step: Step, passage: Passage, is_new: bool) -> Iterator[Fact]:
         """A definition that comes after the step: in a "where" clause, or for a name that has had none."""
         head = named(step.head.tree) if step.head.tree else None
         if head and _may_be(head, name):
@@ -106,7 +137,8 @@ class Context:
             start = bisect_right(entries, step.number, key=lambda entry: entry[0])
             for _, fact, later in entries[start : start + 2]:
                 near = later.display <= passage.display + 1 and fact.step and cues.explains(fact.step, later)
-                is_first = not known and fact.step and not fact.step.formula.inline and fact is entries[start][1]
+                near = near and (fact.step.formula is not step.formula or fact.step.clause.aside)
+                is_first = is_new and fact.step and not fact.step.formula.inline and fact is entries[start][1]
                 if (near or is_first) and any(_may_be(s, name) for s in map(named, fact.tree.parts) if s):
                     yield fact
 
@@ -135,12 +167,14 @@ class Context:
 
 def _stationary(fact: Fact) -> Fact:
     premise = replace(fact.premise, text=f"${fact.left.written}$ set to zero")
-    return replace(fact, left=fact.right, right=conventions.template("0"), premise=premise, role="stationary")
+    return replace(
+        fact, left=fact.right, right=conventions.template("0"), premise=premise, derived=False, role="stationary"
+    )
 
 
 def _constrains(fact: Fact) -> bool:
     """Whether a fact says more than unfolding it would."""
-    if fact.sign != "=" or (is_derivative(fact.left) and not is_zero(fact.right)):
+    if fact.sign != "=" or fact.derived or (is_derivative(fact.left) and not is_zero(fact.right)):
         return False
     for side, other in (fact.tree.parts, fact.tree.parts[::-1]):
         if (name := named(side)) and all(part.key != name.key for part in names(other)):
@@ -162,12 +196,21 @@ def _may_be(one: Tree, other: Tree) -> bool:
 
 
 def _is_about(fact: Fact, name: Tree, wanted: set[Signature], with_moments: bool) -> bool:
+    if fact.sign == "=" and name.text == "E" and (subject := named(fact.left)) and subject.key == name.key:
+        return True  # E(w) may be an error function
     if fact.sign != "=" or has_moments(fact.left):
         subjects = [signature(other) for other in names(fact.left) if other.stem.letter[-2:] not in ("E", "E}")]
         return with_moments and all(key in wanted for key in subjects)
     if any(_may_be(subject, name) for subject in map(named, fact.tree.parts) if subject):
         return True
     return not named(fact.left) and all(signature(other) in wanted for other in names(fact.left))
+
+
+def _may_occur(fact: Fact, parts: set[str]) -> bool:
+    """What was derived about an expression is of use only where that expression stands."""
+    if not fact.derived or named(fact.left) or named(fact.right) or fact.left.key in parts:
+        return True
+    return is_derivative(fact.left) or has_moments(fact.left)
 
 
 def _has_lapsed(fact: Fact, passage: Passage) -> bool:

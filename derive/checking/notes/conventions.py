@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from functools import cache
 
 from derive.checking.notes.facts import Fact
@@ -12,6 +13,8 @@ from derive.latex.parser import parse
 from derive.latex.syntax import Tree, unbracketed
 from derive.latex.tokens import tokenize
 
+NORMALS = ("N", r"\mathcal{N}", r"\mathrm{Normal}")
+_NOISE = {form.format(name) for name in (r"\epsilon", r"\varepsilon") for form in ("{}", r"\boldsymbol{{{}}}")}
 _OPTIMUM_MARKS = {"*", "ML", "MLE", "MAP", "OLS", "LS", "opt", "ridge"}
 # In these, S is the name described, x and y are its samples, a and b their means, and n is the count.
 _STATISTICS = {
@@ -49,6 +52,10 @@ def _accented(name: Tree, accents: tuple[str, ...], *scripts: Tree) -> Tree:
     other.stem = other.stem._replace(tex=other.stem.name)
     other.text = other.stem.name
     return other
+
+
+def hatted(name: Tree) -> Tree:
+    return _accented(name, (r"\hat",), *name.parts)
 
 
 def _items(name: Tree) -> list[str]:
@@ -114,6 +121,17 @@ def _spread(
         yield Fact(side, filled(_STATISTICS[meaning], {"x": x, "y": y, "a": a, "b": b, "n": count}, total), said)
 
 
+def distribution(fact: Fact) -> list[Fact]:
+    """What can be used of `x ~ ...`: a normal distribution, or the mean and variance in a bare bracket."""
+    law = fact.right
+    if law.kind == "mul" and len(law.parts) == 2 and law.parts[0].kind == "name":
+        return [fact] if law.parts[0].stem.letter in NORMALS else []
+    if law.kind != "group" or len(law.parts) != 2:
+        return []
+    moments = (filled(latex, {"x": fact.left}) for latex in (r"\mathbb{E}[x]", r"\operatorname{Var}(x)"))
+    return [replace(fact, left=moment, right=value, sign="=") for moment, value in zip(moments, law.parts, strict=True)]
+
+
 def _marks(name: Tree) -> list[Tree]:
     return [script for script in name.parts if len(script.parts) == 1 and script.parts[0].text in _OPTIMUM_MARKS]
 
@@ -157,8 +175,8 @@ def at_optimum(tree: Tree, spellings: Mapping[str, Tree]) -> Tree:
 
 
 def fitted(fact: Fact, spellings: Mapping[str, Tree]) -> Fact:
-    """A fact about a variable, as it reads at the optimum. One that compares the two stays as it is."""
-    if fact.tree.stems.isdisjoint(spellings):
+    """A fact about a variable, as it reads at the optimum. A model, or one that compares the two, stays as it is."""
+    if fact.tree.stems.isdisjoint(spellings) or not fact.tree.stems.isdisjoint(_NOISE):
         return fact
     own = {_base(name) for name in _values(fact.tree) if _is_optimum(name)}
     spellings = {base: name for base, name in spellings.items() if base not in own or base in optima(fact.tree)}

@@ -29,6 +29,7 @@ _IMPOSES = _words(
 )
 _VANISHES = _words(r"zero|vanish|cancel|constant|depend|orthogonal|sums? (up )?to|normali[sz]|cent(er|re)|disappear")
 _ASSUMES = re.compile(r"\W*(let|assume|given|suppose|consider|if|where|with|define|for)\b", re.IGNORECASE)
+_TITLE = re.compile(r"(?s).*\b(theorem|lemma|proposition|corollary|claim)\b[^:.]{0,40}[:.]", re.IGNORECASE)
 _CONCLUDES = _words(r"then\b|holds|given by|equal to|as follows|expressed|(is|are)\W*$")
 
 
@@ -66,7 +67,7 @@ def drops_terms(step: Step, passage: Passage) -> bool:
 
 def is_claim(step: Step, passage: Passage, earlier: bool) -> bool:
     """Whether a step in a theorem is what it asserts, not what it assumes. `earlier` is the answer for the one before."""
-    lead = passage.lead
+    lead = _TITLE.sub("", passage.lead)
     if step.clause.imposed or re.match(r"\W*(where|with)\b", lead):
         return False
     if re.search(r"\bthen\b", lead, re.IGNORECASE):

@@ -89,6 +89,7 @@ def renamed(node: Node, symbols: dict[Symbol, Symbol]) -> Node:
     return symbols[node] if type(node) is Symbol else node.rebuild([renamed(arg, symbols) for arg in node.args])
 
 
+@memoised
 def unknown(node: Node) -> Node:
     """A quantity of which nothing is known but its name and its free indices."""
     indices = [symbol for symbol in ordered_symbols(node) if is_index(symbol)]
@@ -119,9 +120,15 @@ class Derivatives:
             for name, among in variables.items()
             if len(among) == 1 and all(type(variable) is Symbol for variable in among)
         }
+        self._done: dict[Node, Node] = {}
         self.lively = {part.variable for part in found if atoms(part.variable) <= atoms(part.arg)}
 
     def apply(self, node: Node) -> Node:
+        if node not in self._done:
+            self._done[node] = self._apply(node)
+        return self._done[node]
+
+    def _apply(self, node: Node) -> Node:
         if node in self.functions:
             return self.functions[node]
         if (

@@ -28,7 +28,7 @@ class Fact:
     step: Step | None = None  # None for a directive or a convention
     sign: str = "="
     passage: Passage | None = None
-    derived: bool = False  # it was shown to hold, rather than stated
+    derived: bool = False  # it follows from definitions alone, so imposing it adds nothing
     slip: Step | None = None  # the wrong step that it rests on
     role: str = ""  # "ahead" if it comes after the step being judged; "stationary" for a derivative set to zero
     labels: tuple[str, ...] = field(default=())

@@ -21,7 +21,6 @@ from derive.latex.scope import Reading
 from derive.latex.syntax import Tree
 
 _READINGS = 6
-_READINGS_IN_CONTEXT = 3
 
 
 class Inquiry:
@@ -32,8 +31,9 @@ class Inquiry:
         self.tree, self.slack = without_constants(step, conventions.at_optimum(tree, context.optima(tree)))
         self.attempts: list[Attempt] = []
         self.error: DeriveError | None = None
-        self._readings = knowledge.scope.readings([self.tree], _READINGS)
-        self._rest: Iterator[Reading] = iter(())
+        self._readings = knowledge.scope.readings([self.tree], _READINGS, passes=_READINGS + 2)
+        self._others: Iterator[Reading] | None = None
+        self._taken = 0
         self.reading: Reading | None = None
         try:
             self.reading = next(self._readings)
@@ -62,44 +62,50 @@ class Inquiry:
 
     @cached_property
     def alone(self) -> Success | None:
-        """How it holds as an identity, in the likeliest reading that it does."""
-        if not self.reading:
-            return None
-        found = self._run(self.reading, [], Relevant())
-        for reading in () if found else self._readings:
-            if self._is_plausible(reading) and (found := self._run(reading, [], Relevant())):
-                break
-        return found
+        """How it holds as an identity, in the likeliest reading."""
+        return self._run(self.reading, [], Relevant()) if self.reading else None
 
     @cached_property
     def together(self) -> Together:
         symbols = self.reading.symbols if self.reading else {}
         arrays = {name for name, symbol in symbols.items() if not symbol.scalar and self.knowledge.is_array(symbol)}
-        return Together(self.knowledge.scope, self.tree, self.relevant.facts, arrays, 2 * _READINGS)
+        facts = [fact for fact in self.relevant.facts if self.knowledge.can_read(fact.tree)]
+        return Together(self.knowledge.scope, self.tree, facts, arrays)
 
     @cached_property
     def in_context(self) -> Success | None:
-        """How it holds given some premises, in the likeliest few readings."""
-        return self._in_readings(1) if self.reading and self.relevant.facts else None
+        """How it holds given some premises, in the likeliest reading."""
+        if not self.reading or not self.relevant.facts or not self.together.reading:
+            return None
+        return self._run(self.together.reading, self.together.facts, self.relevant)
 
     @cached_property
-    def otherwise(self) -> Success | None:
-        """The same in further readings, which are tried where the step looks as if it should hold."""
-        return self._in_readings(2 * _READINGS_IN_CONTEXT) if self.reading and self.relevant.facts else None
+    def alone_otherwise(self) -> Success | None:
+        readings = filter(self._is_plausible, self._readings) if self.reading else ()
+        return next(filter(None, (self._run(reading, [], Relevant()) for reading in readings)), None)
 
-    def _in_readings(self, count: int) -> Success | None:
-        together = self.together
-        readings = islice(filter(self._is_plausible, together.readings), count)
-        return next(filter(None, (self._run(reading, together.facts, self.relevant) for reading in readings)), None)
+    def in_context_otherwise(self, count: int) -> Success | None:
+        """Tries further readings with the premises, up to `count` in all."""
+        if self._others is None:
+            is_possible = self.reading and self.relevant.facts and self.together.reading
+            self._others = self.together.others(_READINGS) if is_possible else iter(())
+        for reading in islice(self._others, max(count - self._taken, 0)):
+            self._taken += 1
+            if self._is_plausible(reading) and (found := self._run(reading, self.together.facts, self.relevant)):
+                return found
+        return None
 
     @property
     def success(self) -> Success | None:
-        return self.alone or self.in_context
+        return self.alone or self.in_context or self.alone_otherwise
 
     def _is_plausible(self, reading: Reading) -> bool:
         """Matrices are not scalars just because the step would then hold."""
         assert self.reading
         own = self.reading.symbols
+        calls = [question.split()[0] for question, answer in reading.choices.items() if answer == "call"]
+        if any(name in own and not own[name].scalar for name in calls):
+            return False
         return reading.choices.get("capitals") != "scalars" and not any(
             symbol.name in own and symbol not in self.bent and symbol.scalar for symbol in self._bent(reading)
         )

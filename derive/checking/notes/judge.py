@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from itertools import islice
 
-from derive.checking.edits import LIKELY
-from derive.checking.notes import cues, provisos, rulings, slips
+from derive.checking.notes import arrays, cues, provisos, rulings, slips
 from derive.checking.notes.attempts import Success
 from derive.checking.notes.context import Context
 from derive.checking.notes.finding import Finding
 from derive.checking.notes.inquiry import Inquiry
 from derive.checking.notes.knowledge import Knowledge, kind_of
+from derive.checking.notes.misses import near_misses
 from derive.checking.notes.names import has_moments, is_derivative, is_zero, named
 from derive.checking.notes.outline import Passage
 from derive.checking.notes.reshaping import reshapings
 from derive.checking.notes.steps import EQUALITIES, Side, Step
+from derive.checking.notes.unfolding import is_name
 from derive.errors import DeriveError, ShapeError
-from derive.latex.syntax import equation
+from derive.latex.syntax import Tree, equation, spanning
 from derive.latex.write import spelling
 
 _RESHAPINGS = 60
@@ -25,7 +27,9 @@ _RESHAPINGS = 60
 class Judge:
     def __init__(self, knowledge: Knowledge, context: Context) -> None:
         self.knowledge, self.context = knowledge, context
-        self.slips: dict[Step, Step] = {}  # each step whose right side is faulty, and where that fault starts
+        self.slips: dict[Step, Step] = {}  # each step whose right side rests on a slip, and the step with that slip
+        self.corrected: dict[Step, Tree] = {}  # the right side that a wrong step must have meant
+        self.consequences: set[Step] = set()  # steps that hold only where some equation does
         self.used_ahead: set[Step] = set()  # definitions that an earlier step has relied on
 
     def judge(self, step: Step, passage: Passage) -> Finding:
@@ -41,10 +45,32 @@ class Judge:
             return self._comparison(step, blank)
         if not step.tree:
             return rulings.unread(blank, step.right.error or step.left.error)
+        if step.before in self.slips:
+            self.slips[step] = self.slips[step.before]
+        if found := self._turned(step, passage, blank):
+            return found
         try:
             return self._equality(Inquiry(step, passage, step.tree, self.knowledge, self.context), blank)
         except DeriveError as error:
             return rulings.unread(blank, error)
+
+    def _turned(self, step: Step, passage: Passage, blank: Finding) -> Finding | None:
+        """A matrix that is restated in the same passage with its rows for columns is a slip, not a new meaning."""
+        assert step.tree
+        name, value = step.tree.parts
+        if name.kind != "name" or step.before or cues.specialises(step, passage):
+            return None
+        for fact in self.context.facts.about(name):
+            is_near = (
+                fact.passage and fact.passage.section == passage.section and passage.display - fact.passage.display <= 1
+            )
+            if is_near and fact.left.key == name.key and (size := arrays.is_transposed(fact.right, value)):
+                self.corrected[step] = spanning("transpose", value, text="T")
+                message = f"this is the transpose of ${name.written}$ as it was just defined: ${size}$ counts its rows in one and its columns in the other"
+                return replace(
+                    rulings.misshapen(blank, message, None, [fact]), fix=f"{name.written} = {step.right.written}^T"
+                )
+        return None
 
     def _comparison(self, step: Step, blank: Finding) -> Finding:
         if step.relation == "approximate":
@@ -61,17 +87,16 @@ class Judge:
         step = inquiry.step
         if (inquiry.error or inquiry.bent) and (found := self._reshaped(inquiry, blank)):
             return found
+        self.knowledge.note_reading(inquiry.tree, bool(inquiry.reading))
         if not inquiry.reading:
             return rulings.unread(blank, inquiry.error)
         finding = self._verdict(inquiry, blank)
-        if finding.verdict != "wrong" and step not in self.slips:
+        if finding.verdict != "wrong" and not (inquiry.bent and step in self.slips):
             self.knowledge.learn(inquiry.reading, inquiry.passage.section, step.number)
         return finding
 
     def _verdict(self, inquiry: Inquiry, blank: Finding) -> Finding:
         step = inquiry.step
-        if self._defines(inquiry):
-            return rulings.definition(blank, "names a quantity")
         if self._sets_to_zero(inquiry):
             found = (
                 None if inquiry.is_head and not step.clause.follows and not self._continues(step) else inquiry.success
@@ -79,19 +104,27 @@ class Judge:
             return (
                 self._holds(inquiry, found, blank) if found else rulings.definition(blank, "sets a derivative to zero")
             )
+        if step not in self.used_ahead and (found := inquiry.alone):
+            return self._holds(inquiry, found, blank)
+        if self._defines(inquiry):
+            return rulings.definition(blank, "names a quantity")
         if found := inquiry.success:
             return self._holds(inquiry, found, blank)
-        if step.before in self.slips and self._bridges(inquiry, self._last_sound(step), step.right):
-            return rulings.echo(blank, self.slips[step.before])
-        misses = slips.near_misses(inquiry)
-        if misses and (found := inquiry.otherwise):
+        if self._returns(inquiry):
+            return rulings.echo(blank, self.slips.pop(step))
+        misses = near_misses(inquiry)
+        if any(not miss.stray for miss in misses) and (found := inquiry.in_context_otherwise(2)):
             return self._holds(inquiry, found, blank)
         for miss in misses[:2]:
-            if proviso := provisos.would_hold(miss, self.knowledge.was_oblong):
-                return rulings.conditional(blank, miss, proviso, next(slips.repairs(miss, (1, 0), (LIKELY,)), None))
-        if slip := slips.find_slip(inquiry):
-            if step.before in self.slips and slip.side == 0:
-                return rulings.echo(blank, self.slips[step.before])
+            if not miss.stray and (proviso := provisos.would_hold(miss, self.knowledge.may_be_symmetric)):
+                return rulings.conditional(
+                    blank, miss, proviso, next(miss.repairs(("transpose", "order", "sign")), None)
+                )
+        if slip := slips.find_slip(inquiry, misses):
+            if found := inquiry.in_context_otherwise(6):
+                return self._holds(inquiry, found, blank)
+            if step in self.slips and slip.side == 0 and self.slips[step] is step.before:
+                return rulings.echo(blank, self.slips[step])
             if slip.side == 1 or not step.after:
                 self.slips[step] = step
             return rulings.wrong(blank, slip)
@@ -111,13 +144,9 @@ class Judge:
         name = named(inquiry.tree.parts[0])
         if not inquiry.is_head or not name or has_moments(inquiry.tree.parts[0]) or step.relation == "proportional":
             return False
-        return (
-            not self.context.facts.mentions(name)
-            and not self.context.optima(name)
-            and name.text not in inquiry.tree.parts[1].stems
-            and not name.stem.accents
-            and not inquiry.tree.parts[0].kind != "name"
-        )
+        if not inquiry.reading or not is_name(inquiry.reading.nodes[0].args[0]) and inquiry.tree.parts[0].kind == "mul":
+            return False
+        return not self.context.speaks_of(name, step, inquiry.passage) and not named(inquiry.tree.parts[1])
 
     def _sets_to_zero(self, inquiry: Inquiry) -> bool:
         left, right = inquiry.tree.parts
@@ -129,27 +158,24 @@ class Judge:
         if slip := next((fact.slip for fact in found.facts if fact.slip), None):
             self.slips[step] = slip
             return rulings.echo(blank, slip)
-        if step.before in self.slips:
-            self.slips[step] = self.slips[step.before]
+        if len(found.state.imposed) > found.state.background:
+            self.consequences.add(step)
         self.used_ahead.update(fact.step for fact in found.facts if fact.role == "ahead" and fact.step)
         return rulings.holds(blank, found, self.knowledge)
 
-    def _last_sound(self, step: Step) -> Side:
-        """The last side before a slip."""
-        for _ in range(8):
-            if step.before not in self.slips or not step.before:
-                break
-            step = step.before
-        return step.left
-
-    def _bridges(self, inquiry: Inquiry, left: Side, right: Side) -> bool:
-        return bool(left.tree and right.tree and inquiry.about(equation(left.tree, right.tree)).success)
+    def _returns(self, inquiry: Inquiry) -> bool:
+        """Whether the step leaves a slip behind: its right side equals the last side before that slip."""
+        step = inquiry.step
+        slip = self.slips.get(step)
+        if not slip or slip.head is not step.head or not slip.left.tree or not step.right.tree:
+            return False
+        return step.number - slip.number <= 4 and bool(inquiry.about(equation(slip.left.tree, step.right.tree)).success)
 
     def _reshaped(self, inquiry: Inquiry, blank: Finding) -> Finding | None:
         """The verdict where shapes clash, or fit only if a symbol changes its kind, and one edit mends that."""
         step = inquiry.step
-        if step.before in self.slips:
-            return rulings.echo(blank, self.slips[step.before])
+        if step in self.slips and self.slips[step] is step.before:
+            return rulings.echo(blank, self.slips.pop(step) if self._returns(inquiry) else self.slips[step])
         if inquiry.error and not isinstance(inquiry.error, ShapeError):
             return None
         if step.left.doubtful or step.right.doubtful or cues.denies(step, inquiry.passage):
@@ -174,6 +200,8 @@ class Judge:
         if step.relation == "defines" or (named(right) and not self.context.facts.mentions(named(right))):
             return rulings.definition(blank, "names a quantity")
         if inquiry.is_head and step.relation != "proportional" and not step.clause.follows:
+            if is_derivative(left) and right.kind == "matrix" and all(map(is_derivative, right.parts[0].parts)):
+                return rulings.definition(blank, "lays out the derivatives")
             if named(left) and not any(named(left).text in f.tree.stems for f in inquiry.relevant.equations[:1]):
                 return rulings.definition(blank, "gives a name its value")
             if cues.imposes(step, inquiry.passage) or (not inquiry.relevant.equations and not right.stems):

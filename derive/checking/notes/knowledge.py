@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from derive.checking.notes import prose
+from derive.checking.notes.conventions import NORMALS, hatted
 from derive.checking.notes.dependence import stem_of
 from derive.checking.notes.finding import Premise
 from derive.checking.notes.names import moment_operand, named
@@ -39,14 +41,17 @@ class Knowledge:
         self._seen: dict[str, tuple[Symbol, int, int]] = {}  # by name: as last read, in which section and step
         self.square: set[str] = set()  # the names that some step or phrase has made square
         self._sources: dict[str, Passage] = {}  # by stem: where it was last given a property
+        self._readable: dict[str, bool] = {}
         self._due: dict[int, list[Description]] = defaultdict(list)
-        for found in sorted(prose.descriptions(outline), key=lambda each: each.passage.number):
+        for found in sorted([*prose.descriptions(outline), *_spreads(outline)], key=lambda each: each.passage.number):
             is_first = _subject(found.name).key not in self.described
             if is_first or self.described[_subject(found.name).key].passage.section == found.passage.section:
-                self.describe(found)
+                self.describe(replace(found, meaning=found.meaning if found.meaning == "function" else ""))
             # "where X is ..." speaks of the display before it, too
-            self._due[found.passage.display - (not found.passage.lead[:1].isupper())].append(found)
+            self._due[found.passage.display - (not found.passage.lead.lstrip()[:1].isupper())].append(found)
         self._display = -2
+        if r"\sigma" not in self.described:
+            self.scope.hint(r"\sigma", None, ["positive"])
 
     def reach(self, passage: Passage) -> None:
         """Takes in all that is said up to this formula, and just after it."""
@@ -65,13 +70,16 @@ class Knowledge:
         self.described[name.key] = found
         if found.properties - (earlier.properties if earlier else set()):
             self._sources[name.text] = found.passage
-        if found.meaning:
+        if found.meaning and name.stem.letter not in ("I", "0"):
             self.meanings[name.key] = found.meaning, found.name, Premise("", *place_of(found.passage))
         if "random" in found.properties:
             self.random.add(name.text)
         is_function = found.meaning == "function" or found.name.kind == "mul"
         shape = None if found.name.kind == "mul" and found.shape == "scalar" else found.shape
-        self.scope.hint(name, shape, found.properties - {"random", "constant"}, is_function)
+        properties = found.properties - {"random", "constant"}
+        self.scope.hint(name, shape, properties, is_function)
+        if (shape or properties) and not name.stem.accents and (estimate := hatted(name)).key not in self.described:
+            self.scope.hint(estimate, shape, properties, is_function)
 
     def learn(self, reading: Reading, section: int, number: int) -> None:
         """Remembers the shapes of a step that made sense."""
@@ -109,12 +117,27 @@ class Knowledge:
         found = self._sources.get(stem_of(symbol))
         return place_of(found) if found else (None, None)
 
+    def can_read(self, tree: Tree) -> bool:
+        """Whether a fact makes sense by itself."""
+        if tree.key not in self._readable:
+            try:
+                self._readable[tree.key] = bool(next(self.scope.readings([tree], 1, passes=3)))
+            except DeriveError:
+                self._readable[tree.key] = False
+        return self._readable[tree.key]
+
+    def note_reading(self, tree: Tree, readable: bool) -> None:
+        self._readable[tree.key] = readable
+
     def is_array(self, symbol: Symbol) -> bool:
         """Whether there is more than a convention for a symbol's not being a scalar."""
         return symbol.name in self._seen or bool(re.search(r"\\(mathbf|boldsymbol|vec)", symbol.name))
 
-    def was_oblong(self, symbol: Symbol) -> bool:
-        return symbol.name in self._seen and symbol.name not in self.square
+    def may_be_symmetric(self, symbol: Symbol) -> bool:
+        """Whether it is square here and not known to be symmetric, and no step before has had it oblong."""
+        was_oblong = symbol.name in self._seen and symbol.name not in self.square
+        is_square = symbol.shape[0] == symbol.shape[1] != 1
+        return is_square and not was_oblong and not symbol.properties & {"symmetric", "positive definite"}
 
 
 def place_of(passage: Passage) -> tuple[int, int | None]:
@@ -123,7 +146,30 @@ def place_of(passage: Passage) -> tuple[int, int | None]:
 
 
 def _subject(side: Tree) -> Tree:
-    return named(side) or side.parts[0]
+    return side if side.kind == "name" else side.parts[0]
+
+
+def _spreads(outline: Outline) -> Iterator[Description]:
+    """What stands as the covariance of a normal distribution is positive definite."""
+    for step, passage in outline.steps:
+        for part in step.right.tree.walk() if step.right.tree else ():
+            for name, bracket in pairwise(part.parts) if part.kind == "mul" else ():
+                if (
+                    name.kind == "name"
+                    and name.stem.letter in (*NORMALS, r"\mathcal{MN}")
+                    and len(bracket.parts) > 1
+                    and bracket.kind == "group"
+                ):
+                    is_matrix_normal = "MN" in name.text
+                    for spread in bracket.parts[-2 if is_matrix_normal else -1 :]:
+                        yield from _definite(spread, passage)
+
+
+def _definite(spread: Tree, passage: Passage) -> Iterator[Description]:
+    factors = spread.parts if spread.kind == "mul" else [spread]
+    for name in filter(None, map(named, factors)) if len(factors) <= 2 else ():
+        if name.stem.letter != "I":
+            yield Description(name, passage, properties={"positive definite" if name.stem.capital else "positive"})
 
 
 def _random_stems(outline: Outline) -> set[str]:

@@ -39,7 +39,7 @@ def named(side: Tree) -> Tree | None:
         arguments = side.parts[1]
         is_product = len(arguments.parts) == 1 and arguments.parts[0].kind == "add"
         side = side if is_product else side.parts[0]
-    return side if side.kind == "name" and side.text not in ("0", "1", r"\mathbf{0}") else None
+    return side if side.kind == "name" and side.stem.letter not in ("0", "1", "I", r"\mathbb{1}") else None
 
 
 def has(tree: Tree, *kinds: str) -> bool:

@@ -5,7 +5,9 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import product
 
+from derive.checking.notes import arrays
 from derive.checking.notes.clauses import clauses
 from derive.checking.notes.layout import top_level
 from derive.checking.notes.steps import Chains, Content, Step
@@ -83,8 +85,13 @@ def outline(document: Document) -> Outline:
     prose = "".join(pieces)
     _surround(passages, prose)
     steps = [(step, passage) for passage in passages for step in passage.content.steps]
+    taken: list[str] = []  # letters that a matrix has taken over
     for number, (step, _) in enumerate(steps):
         step.number = number
+        if step.left.tree and step.right.tree and arrays.takes_over(step.left.tree, step.right.tree):
+            taken = [*taken[-3:], step.left.tree.text]
+        for side, stem in product((step.left, step.right), taken):
+            side.tree = side.tree and arrays.set_apart(side.tree, stem)
     return Outline(passages, steps, prose, known)
 
 
@@ -111,7 +118,6 @@ def _read(passage: Passage, known: macros.Macros, chains: Chains) -> None:
 def _surround(passages: list[Passage], prose: str) -> None:
     for match in re.finditer(r"[⟦⟪](\d+)[⟧⟫]", prose):
         passage = passages[int(match[1])]
-        if True:
-            passage.before = prose[max(match.start() - _REACH, 0) : match.start()].rpartition("⟫")[2]
-            passage.lead = _SENTENCE_END.split(passage.before.rstrip().rstrip("."))[-1]
-            passage.trail = _SENTENCE_END.split(prose[match.end() : match.end() + _REACH], maxsplit=1)[0]
+        passage.before = prose[max(match.start() - _REACH, 0) : match.start()].rpartition("⟫")[2]
+        passage.lead = _SENTENCE_END.split(passage.before.rstrip().rstrip("."))[-1]
+        passage.trail = _SENTENCE_END.split(prose[match.end() : match.end() + _REACH], maxsplit=1)[0]

@@ -66,7 +66,7 @@ _SIZE = re.compile(r" ?(?:of|with) (?:size|dimensions?|shape|order|length) ⟦(\
 _BEFORE = re.compile(rf"\b(?:an?|the|any|some|all|each|every|two|and|{_STOPS}) ((?:(?:[\w'-]|{_FORMULA})+,? ){{1,7}})$")
 _OBJECT = re.compile(r"\b(of|in|on|to|by|from|between|than|times|over)( the| an?)? $")
 _ALIAS = re.compile(
-    r"\b(?:substitut|replac|abbreviat|denot|writ|renam)\w* ⟦(\d+)⟧ (?:by|with|as) (?:[a-z-]+ ){0,4}⟦(\d+)⟧", re.I
+    r"\b(?:substitut|replac|abbreviat|denot|writ|renam)\w* ⟦(\d+)⟧ (?:by|with|as) (?:(?!of )[a-z-]+ ){0,4}⟦(\d+)⟧", re.I
 )
 
 
@@ -78,8 +78,11 @@ def descriptions(outline: Outline) -> Iterator[Description]:
             if _is_name(name) and name.tree and (found := _membership(name.tree, domain, passage)):
                 yield found
     for match in _LIST.finditer(prose):
-        phrases = [_predicate(prose, match), _attribute(prose[max(match.start() - 90, 0) : match.start()])]
-        for number in re.findall(r"\d+", match[0]) if any(phrases) else ():
+        before, numbers = prose[max(match.start() - 90, 0) : match.start()], re.findall(r"\d+", match[0])
+        phrases = [_predicate(prose, match), _attribute(before)]
+        if _OBJECT.search(before):  # in "the rows of X are ...", nothing is said of X
+            numbers = numbers[-1:] if " and " in match[0] and prose.startswith(" is ", match.end()) else []
+        for number in numbers if any(phrases) else ():
             passage = passages[int(number)]
             for side in passage.content.subjects:
                 if _is_name(side) and side.tree:
@@ -112,10 +115,10 @@ def _is_name(side: Side) -> bool:
 
 
 def _predicate(prose: str, names: re.Match[str]) -> str:
-    """The phrase of "X is a symmetric matrix", unless X is only an object, as in "the rows of X are ..."."""
+    """The phrase of "X is a symmetric matrix"."""
     link = _LINK.match(prose, names.end())
     phrase = link and _PHRASE.match(prose, link.end())
-    if not phrase or _OBJECT.search(prose[max(names.start() - 20, 0) : names.start()]):
+    if not phrase:
         return ""
     size = _SIZE.match(prose, phrase.end())
     is_relative = prose.startswith("to ", phrase.end()) or re.search(r"\b(not|no|neither)\b", phrase[0])

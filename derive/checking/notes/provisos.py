@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from derive.checking.notes.attempts import Success
-from derive.checking.notes.dependence import with_properties
-from derive.checking.notes.slips import Slip
+from derive.checking.notes.dependence import kinds, with_properties
+from derive.checking.notes.misses import Miss
 from derive.checking.repairs import Proviso
-from derive.expressions.nodes import Symbol
+from derive.expressions.nodes import Call, Norm, Pow, Symbol
 from derive.expressions.walk import ordered_symbols
 
 _ROLES = {"size", "index", "opaque", "random"}
@@ -30,11 +30,14 @@ def needed(found: Success) -> Iterator[Symbol]:
         yield from (symbol for symbol in plain if len(plain) == 1 or not holds({symbol: plain[symbol]}))
 
 
-def would_hold(miss: Slip, is_oblong: Callable[[Symbol], bool]) -> Proviso | None:
+def would_hold(miss: Miss, may_be_symmetric: Callable[[Symbol], bool]) -> Proviso | None:
     """The fewest symbols that make the step hold if they are symmetric, or positive (definite)."""
     state, trials = miss.state, miss.attempt.trials
     symbols = [s for s in ordered_symbols(*state.sides, *state.imposed) if not s.properties & {"size", "index"}]
-    square = [s for s in symbols if s.shape[0] == s.shape[1] != 1 and not is_oblong(s)]
+    square = list(filter(may_be_symmetric, symbols))
+    definite = [s for s in symbols if s in square or "symmetric" in s.properties]
+    # Signs matter only under roots, logs and the like.
+    signed = any(kinds(node) & {Call, Pow, Norm} for node in state.sides)
 
     def holds(some: list[Symbol], name: str) -> bool:
         assumed = {symbol: with_properties(symbol, [name]) for symbol in some}
@@ -42,8 +45,8 @@ def would_hold(miss: Slip, is_oblong: Callable[[Symbol], bool]) -> Proviso | Non
 
     for name, able in (
         ("symmetric", square),
-        ("positive", [s for s in symbols if s.scalar]),
-        ("positive definite", square),
+        ("positive", [s for s in symbols if s.scalar and signed and "positive" not in s.properties]),
+        ("positive definite", definite * signed),
     ):
         if able and holds(able, name):
             for symbol in list(able) if len(able) > 1 else ():

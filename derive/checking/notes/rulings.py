@@ -10,8 +10,8 @@ from derive.checking.notes.attempts import Success
 from derive.checking.notes.facts import Fact
 from derive.checking.notes.finding import Finding, Premise
 from derive.checking.notes.knowledge import Knowledge
+from derive.checking.notes.misses import Miss
 from derive.checking.notes.senses import Sense, UpToConstant
-from derive.checking.notes.slips import Slip
 from derive.checking.notes.steps import Step
 from derive.checking.repairs import Proviso
 from derive.errors import DeriveError, LimitError
@@ -42,14 +42,14 @@ def holds(blank: Finding, found: Success, knowledge: Knowledge) -> Finding:
     return replace(blank, verdict="holds", message=message, uses=tuple(uses), claim=claim, premises=premises)
 
 
-def conditional(blank: Finding, miss: Slip, proviso: Proviso, repair: Slip | None) -> Finding:
+def conditional(blank: Finding, miss: Miss, proviso: Proviso, repair: Miss | None) -> Finding:
     message = f"holds if {proviso}, which the document does not say"
     if repair and repair.edit and repair.repaired:
         message, blank = f"{message}; or {repair.edit.description}", replace(blank, fix=latex(repair.repaired))
-    return replace(blank, verdict="conditional", message=message, uses=_uses(miss.state.support.facts))
+    return replace(blank, verdict="conditional", message=message, uses=_uses(miss.facts))
 
 
-def wrong(blank: Finding, slip: Slip) -> Finding:
+def wrong(blank: Finding, slip: Miss) -> Finding:
     state, sense = slip.state, slip.sense
     example = smallest(Equation(*map(sense.prepared, state.sides)), sense.oracle) if type(sense) is Sense else None
     is_move = len(state.imposed) > state.background
@@ -60,7 +60,7 @@ def wrong(blank: Finding, slip: Slip) -> Finding:
         blank,
         verdict="wrong",
         message=message,
-        uses=_uses(state.support.facts),
+        uses=_uses(slip.facts),
         counterexample=example and example.as_json(),
         fix=slip.repaired and latex(slip.repaired),
     )

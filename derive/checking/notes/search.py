@@ -5,17 +5,16 @@ from __future__ import annotations
 import heapq
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import combinations, count
 
 from derive.checking.notes.facts import Fact
 from derive.checking.notes.unfolding import Atoms, Move, Rule, atoms, is_name, moves
 from derive.expressions.node import Node
-from derive.expressions.walk import subterms
 
-_STATES = 14  # unfoldings that are tried, best first, before all names are unfolded at once
-_STATES_UNDER_CONSTRAINT = 4
-_DEPTH = 12
-_NODES = 3_000  # in one unfolded step
+_STATES = 12  # unfoldings of a step that are tried
+_STATES_UNDER_CONSTRAINT = 5
+_ATOMS = 40  # in one unfolded step
 
 
 @dataclass(frozen=True)
@@ -46,8 +45,8 @@ class Support:
     def smaller(self) -> Iterator[Support]:
         for k in reversed(range(len(self.constraints))):
             yield replace(self, constraints=self.constraints[:k] + self.constraints[k + 1 :])
-        for k in reversed(range(len(self.moves))):
-            yield replace(self, moves=self.moves[:k] + self.moves[k + 1 :])
+        for fact in dict.fromkeys(move.rule.source for move in reversed(self.moves)):
+            yield replace(self, moves=tuple(move for move in self.moves if move.rule.source is not fact))
 
 
 @dataclass(frozen=True)
@@ -66,46 +65,67 @@ class State:
         return cls(support, (support.unfold(left), support.unfold(right)), imposed, count)
 
     @property
+    def constraints(self) -> tuple[Node, ...]:
+        return self.imposed[self.background :]
+
+    @cached_property
+    def _atoms(self) -> tuple[Atoms, Atoms, Atoms]:
+        held = frozenset().union(*map(atoms, self.imposed[self.background :]))
+        return atoms(self.sides[0]), atoms(self.sides[1]), held
+
+    @cached_property
     def unmatched(self) -> Atoms:
         """The atoms that have no partner: on the other side or, if there are constraints, in those."""
-        left, right = map(atoms, self.sides)
-        if len(self.imposed) == self.background:
-            return left ^ right
-        held = frozenset().union(*map(atoms, self.imposed[self.background :]))
-        return ((left ^ right) - held) | (held - left - right)
+        return _unmatched(*self._atoms)
+
+    def unmatched_after(self, move: Move[Fact]) -> Atoms:
+        """A guess, made without the move."""
+        gone = move.target if len(move.target) == 1 or is_name(move.rule.pattern) else move.target & self.unmatched
+        return _unmatched(*(own - gone | move.result if move.target <= own else own for own in self._atoms))
 
     def after(self, move: Move[Fact]) -> State:
-        left, right = self.sides
-        support = replace(self.support, moves=(*self.support.moves, move))
-        imposed = (*self.imposed[: self.background], *map(move.apply, self.imposed[self.background :]))
-        return State(support, (move.apply(left), move.apply(right)), imposed, self.background)
+        """With this move, and again with the earlier ones whose names it brings back."""
+        again = [
+            old for old in dict.fromkeys(self.support.moves) if old.target <= move.result and is_name(old.rule.pattern)
+        ]
+        made = Support((move, *(old for old in again if not move.target <= old.result)))
+        left, right = map(made.unfold, self.sides)
+        imposed = (*self.imposed[: self.background], *map(made.unfold, self.constraints))
+        return State(
+            replace(self.support, moves=self.support.moves + made.moves), (left, right), imposed, self.background
+        )
+
+
+def _unmatched(left: Atoms, right: Atoms, held: Atoms) -> Atoms:
+    return ((left ^ right) - held) | (held - left - right)
 
 
 def unfoldings(start: State, rules: Sequence[Rule[Fact]], budget: int = _STATES) -> Iterator[State]:
-    """The step unfolded in one way after another: the best matched first, and at last all the way."""
+    """The step unfolded in one way after another. Names that have no partner go first, as they must go."""
     ticket = count()
-    queue = [(0, 0, next(ticket), start)]
-    seen = {(start.sides, start.imposed)}
-    tried = set()
-    while queue and len(tried) < budget:
-        state = heapq.heappop(queue)[-1]
-        tried.add((state.sides, state.imposed))
+    queue: list[tuple[float, int, float, State, Move[Fact] | None]] = [(0, 0, 0, start, None)]
+    seen = set()
+    while queue and len(seen) < budget:
+        _, _, spent, state, move = heapq.heappop(queue)
+        state = state.after(move) if move else state
+        if (state.sides, state.imposed) in seen:
+            continue
+        seen.add((state.sides, state.imposed))
         yield state
-        for move in _moves(state, rules):
-            new = state.after(move)
-            if (new.sides, new.imposed) not in seen:
-                seen.add((new.sides, new.imposed))
-                cost = len(new.unmatched) + 2 * bool(move.rule.source.slip)
-                heapq.heappush(queue, (cost + len(new.support.moves), cost, next(ticket), new))
-    state = start
-    for _ in range(_DEPTH if queue else 0):
-        named = [move for move in _moves(state, rules) if is_name(move.rule.pattern) or not state.support.moves]
-        if not named or sum(1 for side in state.sides for _ in subterms(side)) > _NODES:
-            break
-        unmatched = state.unmatched
-        state = state.after(next((move for move in named if move.target & unmatched), named[0]))
-        if (state.sides, state.imposed) not in tried:
-            yield state
+        for move in _moves(state, rules) if len(seen) < budget and len(state.unmatched) < _ATOMS else ():
+            if (cost := _cost(state, move)) is not None:
+                guess = len(state.unmatched_after(move))
+                heapq.heappush(queue, (spent + cost + guess / 3, next(ticket), spent + cost, state, move))
+
+
+def _cost(state: State, move: Move[Fact]) -> float | None:
+    unmatched, fact = state.unmatched, move.rule.source
+    penalty = 0.5 * bool(fact.slip) + 0.3 * (fact.role == "ahead")
+    if not unmatched.isdisjoint(move.target):
+        return penalty
+    if not unmatched.isdisjoint(move.result):
+        return penalty + 0.6
+    return penalty + (0.8 if fact.step else 0.3) if len(unmatched) <= 1 else None
 
 
 def _moves(state: State, rules: Sequence[Rule[Fact]]) -> list[Move[Fact]]:
@@ -113,7 +133,7 @@ def _moves(state: State, rules: Sequence[Rule[Fact]]) -> list[Move[Fact]]:
     made = state.support.moves
     found: dict[Move[Fact], None] = {}
     for rule in rules:
-        earlier = [move.rule for move in made if move.rule.source is rule.source]
+        earlier = [move.rule for move in set(made) if move.rule.source is rule.source]
         if len(earlier) < 2 and all(other.value != rule.pattern for other in earlier):
             for node in (*state.sides, *state.imposed[state.background :]):
                 found.update(dict.fromkeys(move for move in moves(rule, node) if move not in made))

@@ -2,48 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from itertools import islice, product
 
 from derive.checking.notes.dependence import Derivatives, renamed
-from derive.checking.notes.unfolding import is_name, moves, rules
+from derive.checking.notes.unfolding import atoms, is_name, moves, rules
 from derive.expressions import build
 from derive.expressions.node import Node
-from derive.expressions.nodes import Add, Mul, Neg, Pow, Symbol
-from derive.oracle.failures import Undecidable, Unusable
+from derive.expressions.nodes import Add, Inverse, Mul, Neg, Pow, Symbol, Trace, Transpose
+from derive.expressions.walk import subterms
 from derive.oracle.oracle import Oracle, Outcome
-from derive.oracle.premises import Premises
-from derive.oracle.sampling import Sampler
 
-_MISSES = 5  # points that may fail to meet the premises
 _TERMS = 4  # of an equation, by which it may have been multiplied or divided
-
-
-class _FrugalSampler(Sampler):
-    def _is_spent(self) -> bool:
-        missed = sum(isinstance(point, Unusable) for point, _ in self._points.values())
-        return missed > _MISSES or super()._is_spent()
-
-
-class LinearOracle(Oracle):
-    """Solves its premises only where they are linear, and gives up early. Most that it is asked comes to nothing."""
-
-    @cached_property
-    def sampler(self) -> Sampler:
-        sampler = _FrugalSampler(Premises(self.statements, self.independent), self.domain)
-        sampler.plans = [plan for plan in sampler.plans if all(stage.degree <= 1 for stage in plan)][:3]
-        return sampler
-
-    @property
-    def is_able(self) -> bool:
-        try:
-            return any(self.sampler.plans) or not self.sampler.premises.constraints
-        except Undecidable:
-            return False
-
-    def _loosen(self) -> bool:
-        return False
 
 
 @dataclass
@@ -85,11 +56,11 @@ class UpToConstant(Sense):
 
     def claims(self, left: Node, right: Node) -> Iterator[tuple[Node, Node]]:
         left, right = self.prepared(left), self.prepared(right)
-        elsewhere = renamed(left, self.varied), renamed(right, self.varied)
+        moved = renamed(left, self.varied), renamed(right, self.varied)
         if self.operation is Add:
-            yield Add(left, Neg(elsewhere[0])), Add(right, Neg(elsewhere[1]))
+            yield Add(left, Neg(moved[0])), Add(right, Neg(moved[1]))
         else:
-            yield Mul(left, elsewhere[1]), Mul(right, elsewhere[0])
+            yield Mul(left, moved[1]), Mul(right, moved[0])
 
 
 @dataclass
@@ -105,17 +76,16 @@ class Rearranged(Sense):
         if not old or not new:
             return
         was, now = Add(*old), Add(*new)
-        if was.shape == now.shape:
-            yield was, now
-            yield was, Neg(now)
-        if not self.thorough:
-            return
         if was.scalar and now.scalar:
-            # Each term is the same multiple of one before. A lone term would make that true of any equation.
-            for one in old[:_TERMS] if len(old) > 1 else (build.ONE,):
-                for other in new[:_TERMS] if len(new) > 1 else (build.ONE,):
-                    yield Mul(was, other), Mul(now, one)
-        if is_name(left.args[0] if type(left) is Pow else left):
+            # The ratio of the two is a constant: it stays the same when all but the sizes change.
+            varied = elsewhere(symbol for symbol in was.symbols | now.symbols if atoms(symbol))
+            yield Mul(was, renamed(now, varied)), Mul(now, renamed(was, varied))
+            # Each term is the same multiple of one before. With a lone term, that would be true of any equation.
+            for one, other in product(old[:_TERMS], new[:_TERMS]) if self.thorough and len(old) > 1 < len(new) else ():
+                yield Mul(was, other), Mul(now, one)
+        elif not was.scalar and not now.scalar:
+            yield from (_parallel(a, b) for a, b in self._multiples(was, now) if a.shape == b.shape)
+        if self.thorough and is_name(left.args[0] if type(left) is Pow else left):
             solved = self.before
             for rule in rules(left, right, None):
                 for move in moves(rule, solved):
@@ -123,9 +93,37 @@ class Rearranged(Sense):
             if solved is not self.before:
                 yield solved.args[0], solved.args[1]
 
+    def _multiples(self, was: Node, now: Node) -> Iterator[tuple[Node, Node]]:
+        """The two as they are, transposed, and with one multiplied by a matrix that is inverted somewhere."""
+        yield was, now
+        yield Transpose(was), now
+        inverted = (part.arg for line in (was, now) for part in subterms(line) if type(part) is Inverse)
+        for matrix in islice(dict.fromkeys(part for part in inverted if not part.scalar), _TERMS * self.thorough):
+            for one, other in ((was, now), (now, was)):
+                if matrix.shape[1] == one.shape[0]:
+                    yield Mul(matrix, one), other
+                if matrix.shape[0] == one.shape[1]:
+                    yield Mul(one, matrix), other
+
     def decide(self, left: Node, right: Node, sifting: bool = False) -> Outcome:
-        outcome = super().decide(left, right, True)
-        return outcome if outcome.status == "equal" else Outcome("different" if self.thorough else "unknown")
+        for one, other in self.claims(left, right):
+            if self.oracle.might_equal(one, other) and self.oracle.confirms(one, other) and not self._is_void():
+                return Outcome("equal")
+        return Outcome("different" if self.thorough else "unknown")
+
+    def _is_void(self) -> bool:
+        """Whether `before` is an identity, of which anything would be a multiple."""
+        return self.oracle.might_equal(*self.before.args)
+
+
+def _parallel(one: Node, other: Node) -> tuple[Node, Node]:
+    """Two expressions that are equal where one array is a scalar times the other."""
+    return Mul(Trace(Mul(Transpose(one), one)), other), Mul(Trace(Mul(Transpose(one), other)), one)
+
+
+def elsewhere(symbols: Iterable[Symbol]) -> dict[Symbol, Symbol]:
+    """A twin for each symbol, which takes other values."""
+    return {s: Symbol(s.name + "''", s.shape, s.properties, s.tex + "'") for s in symbols}
 
 
 def _terms(left: Node, right: Node) -> list[Node]:

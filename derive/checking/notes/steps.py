@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from derive.checking.notes.arrays import as_matrix
 from derive.checking.notes.clauses import Clause
 from derive.checking.notes.layout import Item, Kind, tokens_of
 from derive.checking.notes.mending import mended
@@ -30,7 +31,7 @@ class Side:
     def tree(self) -> Tree | None:
         for attempt, tokens in enumerate(mended(self.tokens)):
             try:
-                tree = unbracketed(parse(tokens, self.formula.source.text, lenient=True))
+                tree = unbracketed(as_matrix(parse(tokens, self.formula.source.text, lenient=True)))
             except DeriveError as error:
                 self.error = self.error or error
                 if isinstance(error, LimitError):
@@ -43,6 +44,10 @@ class Side:
     @property
     def key(self) -> str | None:
         return self.tree.key if self.tree else None
+
+    @property
+    def written(self) -> str:
+        return " ".join(self.formula.source.text[slice(*self.span)].split())
 
     @property
     def span(self) -> tuple[int, int]:

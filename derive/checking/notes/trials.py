@@ -3,24 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 
 from derive.checking.notes.dependence import (
     MOMENTS,
     Derivatives,
     kinds,
     random_choices,
-    renamed,
     root,
     stem_of,
     with_properties,
 )
 from derive.checking.notes.search import State
-from derive.checking.notes.senses import LinearOracle, Rearranged, Sense, UpToConstant
+from derive.checking.notes.senses import Rearranged, Sense, UpToConstant, elsewhere
 from derive.checking.notes.unfolding import atoms
 from derive.expressions import build
 from derive.expressions.node import Node
-from derive.expressions.nodes import Add, Derivative, Equation, Member, Mul, Neg, Symbol, Variance
+from derive.expressions.nodes import Derivative, Equation, Expectation, Member, Symbol, Variance
 from derive.expressions.shapes import SCALAR
 from derive.expressions.walk import ordered_symbols, subterms
 from derive.oracle.oracle import Oracle, Outcome
@@ -45,20 +44,29 @@ class Trials:
         self.doubt: Outcome | None = None  # the first test that gave no answer
         self._oracles: dict[tuple[tuple[Node, ...], bool], Oracle] = {}
 
-    def holds(self, state: State) -> Sense | None:
+    @property
+    def free(self) -> Oracle:
+        return self._oracle(())
+
+    def holds(self, state: State, solving: bool = True) -> Sense | None:
         failed = False
-        for sense in self.senses(state):
+        for sense in self.senses(state, solving=solving):
             outcome = sense.decide(*state.sides)
             if outcome.status == "equal":
                 return sense
             failed |= outcome.status == "different"
             self.doubt = self.doubt or (outcome if outcome.status == "unknown" else None)
-        if failed:
+        if failed and state not in self.refuted:
             self.refuted.append(state)
         return None
 
-    def senses(self, state: State, assumed: dict[Symbol, Symbol] | None = None) -> Iterator[Sense]:
-        nodes = (*state.sides, *state.imposed)
+    def senses(
+        self, state: State, assumed: dict[Symbol, Symbol] | None = None, solving: bool = True
+    ) -> Iterator[Sense]:
+        constraints = state.imposed[state.background :]
+        symbols_in_use = frozenset().union(*(node.symbols for node in (*state.sides, *constraints)))
+        moments = [node for node in state.imposed[: state.background] if _subjects(node) <= symbols_in_use]
+        nodes = (*state.sides, *moments, *constraints)
         present = frozenset().union(*map(kinds, nodes))
         derivatives = Derivatives(nodes, self.defined) if Derivative in present else None
         choices = [frozenset[Symbol]()] if present.isdisjoint(MOMENTS) else random_choices(nodes, self.random)
@@ -70,31 +78,34 @@ class Trials:
                     symbols[symbol] = with_properties(symbols.get(symbol, symbol), added, ["random"])
             free = Sense(self._oracle(()), symbols, derivatives)
             if self.slack:
-                yield from self._slackened(free, state.sides) if not state.imposed else ()
+                yield from self._slackened(free, state.sides) if not constraints else ()
                 continue
-            imposed = tuple(map(free.prepared, state.imposed))
-            if len(imposed) == state.background + 1:
-                yield Rearranged(free.oracle, symbols, derivatives, imposed[-1], thorough=False)
-            if self._can_impose(imposed):
-                yield Sense(self._oracle(imposed), symbols, derivatives)
-            elif len(imposed) == state.background + 1:
+            imposed = tuple(map(free.prepared, (*moments, *constraints)))
+            if len(constraints) == 1:
                 yield Rearranged(free.oracle, symbols, derivatives, imposed[-1])
-            if randoms and self.independent and len(imposed) == state.background:
+            if (not constraints or (solving and not randoms)) and self._can_impose(imposed):
+                yield Sense(self._oracle(imposed), symbols, derivatives)
+            if randoms and self.independent and not constraints:
                 imposed += tuple(_variances(imposed, [*map(free.prepared, state.sides)]))
                 yield Sense(self._oracle(imposed, True), symbols, derivatives)
+
+    def centred(self, state: State, sense: Sense) -> Sense | None:
+        """The sense in which the random symbols also have mean zero and are uncorrelated."""
+        sides = [*map(sense.prepared, state.sides)]
+        variances = _variances((), sides)
+        means = [Equation(Expectation(x), build.zero(x.shape)) for x in (v.args[0].args[0] for v in variances)]
+        return replace(sense, oracle=self._oracle((*variances, *means), True)) if variances else None
 
     def _can_impose(self, premises: tuple[Node, ...]) -> bool:
         """Solving costs many evaluations, and a derivative by a matrix costs many for each of those."""
         by_matrix = any(
             type(p) is Derivative and 1 not in p.variable.shape for node in premises for p in subterms(node)
         )
-        oracle = self._oracle(premises)
-        return not isinstance(oracle, LinearOracle) or (not by_matrix and oracle.is_able)
+        return not premises or (not by_matrix and self._oracle(premises).is_able)
 
     def _oracle(self, premises: tuple[Node, ...], independent: bool = False) -> Oracle:
         if (premises, independent) not in self._oracles:
-            kind = LinearOracle if premises else Oracle
-            self._oracles[premises, independent] = kind(premises, independent=independent, lenient=True)
+            self._oracles[premises, independent] = Oracle(premises, (), independent, True, frugal=bool(premises))
         return self._oracles[premises, independent]
 
     def _slackened(self, sense: Sense, sides: Sequence[Node]) -> list[Sense]:
@@ -107,10 +118,15 @@ class Trials:
             variables = [symbol for symbol in symbols if symbol in left.symbols and symbol in right.symbols]
         if not variables or left.shape != SCALAR:
             return []
-        varied = {s: Symbol(s.name + "'", s.shape, s.properties, s.tex + "'") for s in variables}
+        varied = elsewhere(variables)
         return [
             UpToConstant(sense.oracle, sense.symbols, sense.derivatives, each, varied) for each in self.slack.operations
         ]
+
+
+def _subjects(moment: Node) -> set[Node]:
+    """The symbols whose distribution or moment a statement gives."""
+    return {symbol for symbol in moment.args[0].symbols if atoms(symbol)}
 
 
 def _variances(imposed: Sequence[Node], sides: Sequence[Node]) -> list[Node]:

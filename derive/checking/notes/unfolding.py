@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 from derive.expressions import build
@@ -22,7 +22,7 @@ from derive.expressions.nodes import (
     Symbol,
     Transpose,
 )
-from derive.expressions.walk import substitute
+from derive.expressions.walk import substitute, subterms
 
 Atoms = frozenset[tuple[object, ...]]
 Binding = dict[Node, Node]
@@ -158,6 +158,7 @@ class Move(Generic[_Source]):
 
     rule: Rule[_Source]
     target: Atoms
+    result: Atoms = field(default=frozenset(), compare=False)  # the atoms that it brings in
 
     def apply(self, node: Node) -> Node:
         own = atoms(node)
@@ -195,13 +196,18 @@ def moves(rule: Rule[_Source], node: Node) -> list[Move[_Source]]:
     families = {atom[0] for atom in wanted}
     if not families <= {atom[0] for atom in atoms(node)}:
         return []
-    targets: dict[Atoms, None] = {}
-    stack = [node]
-    while stack:
-        part = stack.pop()
-        if type(part) is type(rule.pattern) and rule.instance(part) is not None:
-            targets[atoms(part)] = None
-        elif type(part) is type(rule.pattern) and type(part) in (Mul, Add) and wanted <= atoms(part):
-            targets[wanted] = None
-        stack += [arg for arg in part.args if arg.args or type(rule.pattern) is Symbol]
-    return [Move(rule, target) for target in targets]
+    targets: dict[Atoms, Atoms] = {}
+    for part in _parts(node).get(type(rule.pattern), ()):
+        if atoms(part) not in targets and (value := rule.instance(part)) is not None:
+            targets[atoms(part)] = atoms(value)
+        elif type(part) in (Mul, Add) and wanted <= atoms(part) and Move(rule, wanted).apply(part) is not part:
+            targets[wanted] = atoms(rule.value)
+    return [Move(rule, target, result) for target, result in targets.items()]
+
+
+@memoised
+def _parts(node: Node) -> dict[type[Node], dict[Node, None]]:
+    found: dict[type[Node], dict[Node, None]] = {}
+    for part in subterms(node):
+        found.setdefault(type(part), {})[part] = None
+    return found
