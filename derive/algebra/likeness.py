@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from fractions import Fraction
+from typing import Any
 
 from derive.algebra.terms import Rational, Term, exact, is_inner_product, ratio, split
 from derive.expressions import nodes as n
@@ -15,11 +16,11 @@ from derive.expressions.build import index, value_of
 from derive.expressions.node import Node, memoised
 from derive.expressions.walk import rename_index, subterms
 
-Signature = tuple[Rational, Hashable]
+Signature = tuple[Rational, Any]  # the key is a nest of tuples and frozen sets
 Link = tuple[Node, bool]  # a factor of a chain, and whether it is transposed
 
 SYMMETRIC = frozenset({"symmetric", "positive definite", "positive semidefinite", "diagonal"})
-_UNIT: Hashable = (frozenset(), ())
+_ZERO = "zero"
 _LONGEST_RUN = 8  # A^k is compared with A A ... A up to this k
 
 
@@ -76,7 +77,7 @@ def _signature(node: Node, flip: bool) -> Signature:
     links: list[Link] = []
     coefficient, scalars, _ = _flatten(node, flip, links)
     if not coefficient:
-        return 0, _UNIT
+        return 0, _ZERO
     parts = []
     for base, k in scalars:
         if k.denominator == 1 and is_inner_product(base):
@@ -98,6 +99,8 @@ def _signature(node: Node, flip: bool) -> Signature:
             key = (c, key)
         powers[key] = powers.get(key, 0) + k
     c, chain = _chain(links)
+    if not c or not coefficient:
+        return 0, _ZERO
     return exact(coefficient * c), (frozenset(p for p in powers.items() if p[1]), chain)
 
 
@@ -216,6 +219,6 @@ def _sum(parts: tuple[Node, ...], flip: bool) -> Signature:
         totals[key] = totals.get(key, 0) + c
     totals = {key: c for key, c in totals.items() if c}
     if not totals:
-        return 0, _UNIT
+        return 0, _ZERO
     content = totals[min(totals, key=hash)]
     return content, ("sum", frozenset((key, ratio(c, content)) for key, c in totals.items()))

@@ -8,7 +8,7 @@ from functools import reduce
 from derive.algebra.likeness import are_transposes, is_symmetric
 from derive.algebra.terms import Term, is_inner_product, join, split
 from derive.expressions import nodes as n
-from derive.expressions.build import ONE
+from derive.expressions.build import ones
 from derive.expressions.node import Node, memoised
 
 Signs = frozenset[int]
@@ -69,8 +69,9 @@ def signs(node: Node) -> Signs:
         return _total([signs(args[0])] * 2)
     if kind is n.Hadamard:
         odd = [f for f in dict.fromkeys(args) if args.count(f) % 2]
-        squares = [frozenset(map(abs, signs(f))) for f in args if f not in odd]
-        return reduce(_times, [*map(signs, odd), *squares])
+        squares: list[Signs] = [frozenset(map(abs, signs(f))) for f in args if f not in odd]
+        factors: list[Signs] = [*map(signs, odd), *squares]
+        return reduce(_times, factors)
     if kind is n.Div:
         return _times(signs(args[0]), signs(args[1]) - NOUGHT)
     if kind is n.Norm:
@@ -99,17 +100,16 @@ def _dense(chain: Sequence[Node]) -> bool:
 
 def _complement(parts: tuple[Node, ...]) -> Signs | None:
     """The sign of 1 - p or p - 1, for a p between 0 and 1."""
-    if len(parts) != 2:
+    negated = [part.args[0] for part in parts if type(part) is n.Neg]
+    if len(parts) != 2 or len(negated) != 1:
         return None
-    for one, other, result in ((0, 1, POSITIVE), (1, 0, POSITIVE), (0, 1, NEGATIVE), (1, 0, NEGATIVE)):
-        unit, p = parts[one], parts[other]
-        if type(p if result is POSITIVE else unit) is n.Neg:
-            unit, p = (unit, p.args[0]) if result is POSITIVE else (unit.args[0], p)
-            if unit == ONE or type(unit) is n.Ones:
-                if "probability" in properties(p) or (isinstance(p, n.Call) and p.name == "sigmoid"):
-                    return result
-                if "binary" in properties(p):
-                    return result | NOUGHT
+    plus, minus = next(part for part in parts if type(part) is not n.Neg), negated[0]
+    for unit, p, sign in ((plus, minus, POSITIVE), (minus, plus, NEGATIVE)):
+        if unit == ones(unit.shape):
+            if "probability" in properties(p) or (isinstance(p, n.Call) and p.name == "sigmoid"):
+                return sign
+            if "binary" in properties(p):
+                return sign | NOUGHT
     return None
 
 

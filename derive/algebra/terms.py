@@ -74,7 +74,7 @@ def split(node: Node) -> Term:
         if not base.coefficient and exponent > 0:
             return base
         bits = max(abs(base.coefficient.numerator), base.coefficient.denominator).bit_length() - 1
-        if exponent.denominator == 1 and base.coefficient and bits * abs(exponent) < _LARGEST_BITS:
+        if exponent.denominator == 1 and base.coefficient and bits * abs(int(exponent)) < _LARGEST_BITS:
             return base.raised(int(exponent))
         return Term(1, ((args[0], exact(exponent)),))
     return Term(1, ((node, 1),))

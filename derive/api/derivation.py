@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from derive.engine import record, steering
-from derive.engine.requests import Formula
+from derive.engine.inputs import Formula
 from derive.errors import DeriveError
 
 

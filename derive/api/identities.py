@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 
 from derive.checking.claims import judge
-from derive.engine.requests import listed
+from derive.engine.inputs import listed
 from derive.errors import DeriveError, Place
 from derive.expressions.nodes import Equation
 from derive.expressions.walk import ordered_symbols
@@ -39,10 +39,7 @@ def add_rule(
     judgement = judge(rule.statement)
     if judgement.verdict != "holds":
         why = judgement.counterexample.text if judgement.counterexample else judgement.outcome.reason
-        raise DeriveError(
-            f"the rule {name} is not added, as it {'is wrong' if judgement.verdict == 'wrong' else 'could not be tested'}",
-            place,
-            why,
-        )
+        failing = "is wrong" if judgement.verdict == "wrong" else "could not be tested"
+        raise DeriveError(f"the rule {name} is not added, as it {failing}", place, why)
     register(rule)
     return rule

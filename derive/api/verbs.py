@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import TypedDict, Unpack
 
 from derive.api.derivation import Derivation
-from derive.engine.requests import Formula, Formulas, run
-from derive.errors import DeriveError
+from derive.engine.inputs import Formula, Formulas, listed
+from derive.engine.requests import run
 from derive.latex.scope import Scope
 
 
@@ -23,12 +23,8 @@ class Options(TypedDict, total=False):
 
 
 def _derive(verb: str, expr: Formula | Sequence[Formula], wrt: Formulas, options: Options) -> Derivation:
-    if unknown := options.keys() - Options.__annotations__:
-        raise DeriveError(
-            f"there is no option called {min(unknown)}", hint=f"The options are {', '.join(Options.__annotations__)}."
-        )
-    scope = Scope(options.pop("let", None) or ())
-    return Derivation.of(run(verb, expr, scope, wrt=wrt, **options))  # type: ignore[misc]
+    others = {name: value for name, value in options.items() if name != "let"}
+    return Derivation.of(run(verb, expr, Scope(listed(options.get("let"))), wrt=wrt, **others))
 
 
 def expand(expr: Formula, **options: Unpack[Options]) -> Derivation:

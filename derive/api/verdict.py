@@ -12,7 +12,7 @@ from derive.checking.claims import Judgement, judge, links
 from derive.checking.clashes import TextRepair, repair_text
 from derive.checking.counterexamples import Counterexample
 from derive.checking.explanations import explain
-from derive.engine.requests import listed, read_together
+from derive.engine.inputs import listed, read_together
 from derive.errors import DeriveError, LimitError, Place, ShapeError
 from derive.expressions import nodes
 from derive.expressions.node import Node

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import sympy
 
 from derive.engine import simplify as simplifying
 from derive.engine.differentiate import evaluate_derivatives
+from derive.engine.domains import domain_conditions
+from derive.engine.moments import evaluate_moments
 from derive.engine.premises import definitions, depending_on, equations, foldings, unfold
 from derive.engine.problem import Answer, Problem
 from derive.engine.sheet import Sheet
@@ -38,31 +42,32 @@ def expand(sheet: Sheet, problem: Problem) -> Answer:
 
 def simplify(sheet: Sheet, problem: Problem) -> Answer:
     known, folds = definitions(problem.premises), sheet.known
-    sheet.state(problem.expr)
+    sheet.state(problem.expr, conditions=domain_conditions(problem.expr))
 
     def writing_out(sheet: Sheet) -> None:
         sheet.known = foldings([e for e in equations(problem.premises) if e not in known.values()])
         unfold(sheet, known)
-        _simplify(sheet)
+        _simplify(sheet, problem.premises)
         sheet.known = folds
         if len(sheet.steps) > 2:
             simplifying.tidy(sheet)
 
     if not known.keys() & problem.expr.symbols:
-        _simplify(sheet)
+        _simplify(sheet, problem.premises)
     elif any(
         isinstance(part, n.Derivative | n.Expectation | n.Variance | n.Covariance) for part in subterms(problem.expr)
     ):
         writing_out(sheet)
     else:
-        shortest(sheet, writing_out, _simplify)
+        shortest(sheet, writing_out, lambda sheet: _simplify(sheet, problem.premises))
         if sheet.line == problem.expr:  # the definitions were given to be used
             writing_out(sheet)
     return _finished(sheet, "No shorter form was found.")
 
 
-def _simplify(sheet: Sheet) -> None:
+def _simplify(sheet: Sheet, premises: Sequence[Node]) -> None:
     evaluate_derivatives(sheet)
+    evaluate_moments(sheet, premises)
     shortest(sheet, shorten, _multiplied_out, _with_functions_opened, margin=1)
 
 

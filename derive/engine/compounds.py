@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 from fractions import Fraction
+from typing import cast
 
 import sympy
 
@@ -53,7 +54,7 @@ class StandIns:
 
     def backward(self, node: Node) -> Node:
         if isinstance(node, sympy.Tuple):
-            return sympy.Tuple(*map(self.backward, node.args))
+            return cast(Node, sympy.Tuple(*map(self.backward, node.args)))
         return _mapped(node, self._backward) if self else node
 
     def restore(self, steps: tuple[Step, ...]) -> tuple[Step, ...]:

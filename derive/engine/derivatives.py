@@ -6,7 +6,7 @@ import sympy
 
 from derive.engine.differentiate import differentiate
 from derive.engine.domains import domain_conditions
-from derive.engine.objectives import rewrite_objective
+from derive.engine.objectives import rewrite_function
 from derive.engine.problem import Answer, Problem
 from derive.engine.sheet import Sheet
 from derive.errors import DeriveError
@@ -17,7 +17,7 @@ from derive.latex.write import latex
 
 
 def diff(sheet: Sheet, problem: Problem) -> Answer:
-    f = rewrite_objective(sheet, problem)
+    f = rewrite_function(sheet, problem)
     results = []
     for x in problem.unknowns:
         if sheet.steps or len(problem.unknowns) > 1:
@@ -28,7 +28,7 @@ def diff(sheet: Sheet, problem: Problem) -> Answer:
 
 
 def hessian(sheet: Sheet, problem: Problem) -> Answer:
-    f = rewrite_objective(sheet, problem)
+    f = rewrite_function(sheet, problem)
     if not f.scalar or any(x.shape[1] != 1 for x in problem.unknowns):
         raise DeriveError(
             "a Hessian is that of a scalar, by a scalar or a column vector", hint="Use diff for other shapes."

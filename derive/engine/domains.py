@@ -5,37 +5,46 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from derive.algebra.rational import shortest_fraction
-from derive.algebra.signs import NEGATIVE, NONPOSITIVE, NOUGHT, POSITIVE, definiteness, has_property, properties, signs
+from derive.algebra.signs import NEGATIVE, NONPOSITIVE, NOUGHT, definiteness, has_property, properties, signs
 from derive.algebra.terms import split
 from derive.expressions import nodes as n
-from derive.expressions.build import ONE, value_of
+from derive.expressions.build import ONE, mul, value_of
 from derive.expressions.node import Node
+from derive.expressions.shapes import is_anonymous
 from derive.expressions.walk import subterms
 from derive.latex.write import latex
 from derive.rules.patterns import depends
 from derive.rules.rule import needing
 
+_LINEAR = (n.Add, n.Neg, n.Transpose, n.Trace, n.Sum, n.Diag, n.Vec, n.Entry, n.Block, n.Expectation, n.Equation)
+
 
 def _demands(expr: Node) -> Iterator[tuple[Node, str]]:
     """Each part that must be positive, nonnegative, nonzero or invertible."""
     for part in subterms(expr):
-        if type(part) is n.Inverse:
-            yield part.arg, "invertible"
-        elif type(part) is n.Div and part.args[1].scalar:
-            term = split(part.args[1])
-            yield from (
-                (base, "nonzero") for base, k in (term.scalars if term.coefficient else [(part.args[1], 1)]) if k > 0
-            )
-        elif type(part) is n.Div:
-            yield part.args[1], "nonzero in every entry"
-        elif type(part) is n.Call and part.name in ("log", "sqrt"):
-            yield part.arg, "positive" if part.name == "log" else "nonnegative"
-        elif type(part) is n.Pow:
-            k = value_of(part.args[1])
-            if k is not None and k.denominator == 1:
-                yield from [(part.arg, "invertible")] if k < 0 else []
-            elif (part.scalar and not all("size" in s.properties for s in part.args[1].symbols)) or k is not None:
+        match part:
+            case n.Inverse():
+                yield part.arg, "invertible"
+            case n.Div(args=(_, below)) if not below.scalar:
+                yield below, "nonzero in every entry"
+            case n.Div(args=(_, below)):
+                term = split(below)
+                bases = [base for base, k in term.scalars if k > 0] if term.coefficient else [below]
+                yield from ((base, "nonzero") for base in bases)
+            case n.Call(name="log"):
                 yield part.arg, "positive"
+            case n.Call(name="sqrt"):
+                yield part.arg, "nonnegative"
+            case n.Pow(args=(base, exponent)) if not _is_whole(exponent):
+                yield base, "positive" if base.scalar else "positive definite"
+            case n.Pow(args=(base, n.Neg())):
+                yield base, "invertible"
+
+
+def _is_whole(exponent: Node) -> bool:
+    numbers = (part for part in subterms(exponent) if isinstance(part, n.Number))
+    fractional = any(number.value.denominator > 1 for number in numbers) or n.Div in map(type, subterms(exponent))
+    return not fractional and all(symbol.properties & {"size", "index"} for symbol in exponent.symbols)
 
 
 def fault(expr: Node) -> str | None:
@@ -75,66 +84,48 @@ def conditions_on_value(x: Node, value: Node) -> list[str]:
         return list(needing(value, "positive"))
     if "positive definite" not in held:
         return []
-    total = next((part for part in subterms(value) if type(part) is n.Sum and len(split(part.arg).chain) == 2), None)
-    if (
-        total is None
-        or unsettled
-        or len(term.chain) > 1
-        or total.lower != ONE
-        or term.chain[0] not in (total, n.Inverse(total))
-    ):
+    total = mul(*term.chain).args[0] if type(mul(*term.chain)) is n.Inverse else mul(*term.chain)
+    if unsettled or type(total) is not n.Sum:
         return list(needing(value, "positive definite"))
-    more = ">" if any(type(part) is n.Sum for part in subterms(total.arg)) else r"\ge"  # a mean uses one up
-    enough = (
-        rf", which needs ${latex(total.upper)} {more} {total.shape[0]}$"
-        if split(total.arg).chain[0].shape[1] == 1
-        else ""
-    )
-    return [c + ("" if "?" in enough else enough) for c in needing(total, "positive definite")]
+    return [condition + _samples_needed(total) for condition in needing(total, "positive definite")]
+
+
+def _samples_needed(total: n.Sum) -> str:
+    """A sum of outer products has no more rank than terms, and a mean inside it uses one up."""
+    chain, rows = split(total.arg).chain, total.shape[0]
+    if total.lower != ONE or chain[0].shape[1] != 1 or is_anonymous(rows) or "?" in latex(total.upper):
+        return ""
+    more = ">" if n.Sum in map(type, subterms(total.arg)) else r"\ge"
+    return f", which needs ${latex(total.upper)} {more} {rows}$"
 
 
 def is_affine(node: Node, unknowns: Sequence[Node]) -> bool:
-    def varies(part: Node) -> bool:
-        return any(depends(part, x) for x in unknowns)
-
-    if node in unknowns or not varies(node):
+    if node in unknowns or not depends(node, *unknowns):
         return True
+    held = [arg for arg in node.args if depends(arg, *unknowns)]
     if isinstance(node, n.Mul | n.Hadamard | n.Kronecker):
-        held = [arg for arg in node.args if varies(arg)]
-        return len(held) == 1 and is_affine(held[0], unknowns)
-    linear = isinstance(
-        node, n.Add | n.Neg | n.Transpose | n.Trace | n.Sum | n.Diag | n.Vec | n.Entry | n.Block | n.Equation
-    )
-    return (linear or (type(node) is n.Div and not varies(node.args[1]))) and all(
-        is_affine(a, unknowns) for a in node.args
-    )
+        linear = len(held) == 1
+    else:
+        linear = isinstance(node, _LINEAR) or (type(node) is n.Div and not depends(node.args[1], *unknowns))
+    return linear and all(is_affine(arg, unknowns) for arg in held)
 
 
 def is_smooth_on_convex_domain(f: Node, unknowns: Sequence[Node]) -> bool:
     """Whether the domain has no hole and f no kink, so that its curvature says something global."""
-
-    def varies(part: Node) -> bool:
-        return any(depends(part, x) for x in unknowns)
-
-    demands = [(part, kind) for part, kind in _demands(f) if varies(part)]
+    demands = [(part, kind) for part, kind in _demands(f) if depends(part, *unknowns)]
     halves = {part for part, kind in demands if kind in ("positive", "nonnegative") and is_affine(part, unknowns)}
-    if not all(part in halves or _keeps_away(part) for part, _ in demands):
-        return False
-    squares = {part.arg for part in subterms(f) if type(part) is n.Pow and value_of(part.args[1]) in (2, 4)}
-    for part in filter(varies, subterms(f)):
-        kinked = type(part) is n.Norm or (type(part) is n.Call and part.name in ("abs", "sign", "tan"))
-        if kinked and (part not in squares or _occurs_bare(f, part)):
+    for part, kind in demands:
+        if part not in halves and not _is_met(part, "positive" if kind == "nonnegative" else kind):
             return False
-    return True
+        if kind == "invertible" and not part.scalar and 0 in definiteness(part):
+            return False  # the invertible matrices are not a convex set
+    return not _has_kink(f, unknowns)
 
 
-def _keeps_away(part: Node) -> bool:
-    return (
-        has_property(part, "positive")
-        if part.scalar
-        else definiteness(part) == POSITIVE or has_property(part, "positive")
-    )
-
-
-def _occurs_bare(f: Node, part: Node) -> bool:
-    return any(part in p.args and not (type(p) is n.Pow and value_of(p.args[1]) in (2, 4)) for p in subterms(f))
+def _has_kink(node: Node, unknowns: Sequence[Node]) -> bool:
+    if not depends(node, *unknowns):
+        return False
+    if type(node) is n.Pow and value_of(node.args[1]) in (2, 4) and type(node.arg) is n.Norm:
+        return _has_kink(node.arg.arg, unknowns)
+    sharp = type(node) is n.Norm or (type(node) is n.Call and node.name in ("abs", "sign", "tan"))
+    return sharp or any(_has_kink(arg, unknowns) for arg in node.args)

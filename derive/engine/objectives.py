@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 from derive.algebra.signs import POSITIVE, signs
@@ -20,87 +22,91 @@ from derive.expressions.walk import subterms
 from derive.rules.patterns import depends
 from derive.rules.rule import needing
 
-_MOST_EXPANDED_TERMS = 6
+_MOST_EXPANDED_TERMS = 6  # past this, the chain rule is the shorter way
+_LOGARITHMS = ("log-product", "arithmetic", "functions", "minus-bracket")
 
 
 def expands_well(problem: Problem, f: Node) -> bool:
-    """Whether it is a quadratic in one vector, with no sum, so that each term has a named gradient."""
-    x = problem.unknowns[0]
-    if x.scalar or x.shape[1] != 1 or not f.scalar or len(problem.unknowns) > 1 or problem.constraints:
+    """Whether it is a quadratic in one free vector, with no sum, so that each term has a named gradient."""
+    x, *others = problem.unknowns
+    if x.scalar or x.shape[1] != 1 or not f.scalar or others or problem.constraints:
         return False
-    held = [p for term in terms(f) for p in split(term).scalars if depends(p[0], x)]
+    if any(isinstance(part, n.Binder | n.Hadamard | n.Diag | n.Entry) and depends(part, x) for part in subterms(f)):
+        return False
+    held = [(base, k) for term in terms(f) for base, k in split(term).scalars if depends(base, x)]
     return all(
-        (type(base) is n.Norm and k == 2 and is_affine(base.arg, [x]))
-        or (type(base) is n.Mul and k == 1 and all(is_affine(factor, [x]) for factor in base.args))
-        for base, k in held
-    ) and not any(
-        isinstance(part, n.Binder | n.Hadamard | n.Diag | n.Entry) and depends(part, x) for part in subterms(f)
+        (type(base), k) in ((n.Norm, 2), (n.Mul, 1)) and all(is_affine(a, [x]) for a in base.args) for base, k in held
     )
 
 
-def rewrite_objective(sheet: Sheet, problem: Problem, take_logarithm: bool | None = None) -> Node:
-    """Writes out definitions, takes logarithms apart and expands, as far as that helps. Returns the last form.
+def rewrite_function(sheet: Sheet, problem: Problem) -> Node:
+    """The form of the problem's function that is to be differentiated."""
+    with _section(sheet, problem, "function"):
+        if problem.route == "expand":
+            _expand(sheet, problem, "function")
+        return sheet.line
 
-    `take_logarithm` is None where only an equal function will do, and False where it must be known positive.
-    """
-    unknowns, known = problem.unknowns, depending_on(definitions(problem.premises), problem.unknowns)
+
+def rewrite_objective(sheet: Sheet, problem: Problem, is_maximum: bool) -> Node:
+    """A function with the same optimum, which may be the objective's logarithm."""
+    with _section(sheet, problem, "objective"):
+        # A maximum lies where a product is positive, if it is so anywhere. A minimum need not.
+        if _is_product(sheet.line, problem.unknowns) and (is_maximum or signs(sheet.line) == POSITIVE):
+            _take_logarithm(sheet, problem)
+        before = sheet.mark()
+        if problem.route == "expand" or (not problem.route and expands_well(problem, sheet.line)):
+            _expand(sheet, problem, "objective")
+            if (
+                not problem.route
+                and sum(depends(t, *problem.unknowns) for t in terms(sheet.line)) > _MOST_EXPANDED_TERMS
+            ):
+                sheet.restore(before)
+        return sheet.line
+
+
+@contextmanager
+def _section(sheet: Sheet, problem: Problem, noun: str) -> Iterator[None]:
+    """Opens with what every function needs done, and leaves no trace if nothing at all was."""
+    known = depending_on(definitions(problem.premises), problem.unknowns)
     if problem.small_case:
         work_small_case(sheet, problem, known)
     start = sheet.mark()
-    noun = "function" if take_logarithm is None else "objective"
     sheet.section(f"Rewrite the {noun}")
     sheet.state(problem.expr)
-    first = len(sheet.steps)
     unfold(sheet, known)
     evaluate_derivatives(sheet)
-    for x in unknowns:
+    for x in problem.unknowns:
         prepare(sheet, x)
-    if (
-        take_logarithm is not None
-        and _is_product(sheet.line, unknowns)
-        and (take_logarithm or signs(sheet.line) == POSITIVE)
-    ):
-        product = sheet.line
-        sheet.restore(start) if len(sheet.steps) == first else None
-        sheet.section(
-            "Take the logarithm",
-            "The logarithm is increasing, so it keeps the optimum where it is, and it turns products into sums.",
-        )
-        sheet.state(
-            n.Call("log", product),
-            conditions=() if take_logarithm and _has_power(product) else needing(product, "positive"),
-        )
-        first = 0
-    if first == 0 or _has_logarithm_to_open(sheet.line, unknowns):
-        sheet.rewrite("log-product", "arithmetic", "functions", "minus-bracket", unknowns=unknowns)
-    optimum_of_one = take_logarithm is not None and len(unknowns) == 1 and not problem.constraints
-    if problem.route == "expand" or (problem.route is None and optimum_of_one and expands_well(problem, sheet.line)):
-        before = sheet.mark()
-        expand(sheet, unknowns)
-        if problem.route is None and sum(depends(t, unknowns[0]) for t in terms(sheet.line)) > _MOST_EXPANDED_TERMS:
-            sheet.restore(before)
-        elif first and len(sheet.steps) > len(before.steps):
-            sheet.steps[first - 1] = replace(sheet.steps[first - 1], heading=f"Expand the {noun}")
-    f = sheet.line
-    if len(sheet.steps) == first:
+    logs = (part for part in subterms(sheet.line) if type(part) is n.Call and part.name == "log" and part.scalar)
+    if any(_is_product(log.arg, problem.unknowns) for log in logs):
+        sheet.rewrite(*_LOGARITHMS, unknowns=problem.unknowns)
+    yield
+    if len(sheet.steps) == len(start.steps) + 1 and sheet.line == problem.expr:
         sheet.restore(start)
-    return f
+
+
+def _expand(sheet: Sheet, problem: Problem, noun: str) -> None:
+    count = len(sheet.steps)
+    expand(sheet, problem.unknowns)
+    opening = max(k for k, step in enumerate(sheet.steps) if step.heading)
+    if len(sheet.steps) > count and sheet.steps[opening].expr == problem.expr:
+        sheet.steps[opening] = replace(sheet.steps[opening], heading=f"Expand the {noun}")
+
+
+def _take_logarithm(sheet: Sheet, problem: Problem) -> None:
+    product = sheet.line
+    if sheet.steps[-1].rule is None:
+        sheet.steps.pop()
+    why = "The logarithm is increasing, so it keeps the optimum where it is, and it turns products into sums."
+    sheet.section("Take the logarithm", why)
+    sheet.state(n.Call("log", product))
+    if not sheet.rewrite(*_LOGARITHMS, unknowns=problem.unknowns):  # else each factor has its own condition
+        sheet.require(needing(product, "positive"))
 
 
 def _is_product(f: Node, unknowns: tuple[Node, ...]) -> bool:
     """Whether it is a product with the unknown in an exponential or under a product sign, as a likelihood is."""
     term = split(f)
-    held = [base for base, _ in term.scalars if any(depends(base, x) for x in unknowns)]
-    powers = [
-        base for base in held if type(base) in (n.Product, n.Pow) or (type(base) is n.Call and base.name == "exp")
-    ]
+    held = [base for base, _ in term.scalars if depends(base, *unknowns)]
+    powers = [b for b in held if type(b) in (n.Product, n.Pow) or (type(b) is n.Call and b.name == "exp")]
     return term.coefficient > 0 and bool(powers) and (len(held) > 1 or type(powers[0]) is not n.Pow)
-
-
-def _has_power(f: Node) -> bool:
-    return any(type(part) is n.Product for part in subterms(f))
-
-
-def _has_logarithm_to_open(f: Node, unknowns: tuple[Node, ...]) -> bool:
-    logs = [part.arg for part in subterms(f) if type(part) is n.Call and part.name == "log" and part.scalar]
-    return any(_is_product(inside, unknowns) for inside in logs)

@@ -83,7 +83,12 @@ def shortened(sheet: Sheet, expr: Node) -> Node:
 def _close(sheet: Sheet) -> None:
     sheet.rewrite(*TIDY, "minus-bracket", "fractions", "matrix-powers", "factor-number", "factor")
     if _has(sheet.line, (n.Sum,)) and type(sheet.line) is n.Add:
-        shortest(sheet, tidy, lambda s: s.rewrite("sum-merge", "fractions", "factor") and tidy(s), margin=2)
+        shortest(sheet, tidy, _join_sums, margin=2)
+
+
+def _join_sums(sheet: Sheet) -> None:
+    if sheet.rewrite("sum-merge", "fractions", "factor"):
+        tidy(sheet)
 
 
 def _open_and_close(sheet: Sheet) -> None:

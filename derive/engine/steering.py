@@ -9,9 +9,9 @@ from functools import partial
 from typing import TypeVar
 
 from derive.engine.domains import domain_conditions
+from derive.engine.inputs import Formula, read_together
 from derive.engine.premises import definitions, unfold
 from derive.engine.record import Condition, Derivation, Step, merged
-from derive.engine.requests import Formula, read_together
 from derive.engine.rewriting import Rewriter
 from derive.engine.sheet import Sheet
 from derive.errors import DeriveError
@@ -135,9 +135,8 @@ def claim_of_next(derivation: Derivation, line: Formula) -> Node:
     last = derivation.record[-1].expr
     new = _read(derivation, line, beside=last)
     if isinstance(last, n.Equation) != isinstance(new, n.Equation):
-        raise DeriveError(
-            f"after {latex(last)}, the next line is {'an equation' if isinstance(last, n.Equation) else 'an expression'} too"
-        )
+        kind = "an equation" if isinstance(last, n.Equation) else "an expression"
+        raise DeriveError(f"after {latex(last)}, the next line is {kind} too")
     return n.Implies(last, new) if isinstance(last, n.Equation) else n.Equation(last, new)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 
 from derive.algebra.length import length
 from derive.algebra.likeness import merge_powers, same, signature
@@ -45,15 +45,15 @@ def _is_untidy(node: Node) -> bool:
         return any(type(arg) in (n.Neg, n.Div) for arg in args) and args[1].scalar
     if type(node) is not n.Mul:
         return False
-    chain = [k for k, arg in enumerate(args) if not arg.scalar]
-    late_scalar = bool(chain) and chain[-1] - chain[0] >= len(chain)
-    late_scalar |= bool(chain) and any(type(arg) is not n.Sum for arg in args[chain[-1] + 1 :])
-    late_scalar |= len(chain) > 1 and any(type(args[k]) is n.Div and args[k].args[1].scalar for k in chain)
-    return (
-        late_scalar
-        or any(type(arg) in (n.Neg, n.Number, n.Mul) and not is_inner_product(arg) for arg in args[1:])
-        or type(args[0]) is n.Neg
-    )
+    if type(args[0]) is n.Neg:
+        return True
+    if any(type(arg) in (n.Neg, n.Number, n.Mul) and not is_inner_product(arg) for arg in args[1:]):
+        return True
+    # Scalars belong before the matrices, except a sum, which would need a bracket there.
+    from_first_matrix = list(dropwhile(lambda arg: arg.scalar, args))
+    late = [arg for arg in from_first_matrix if arg.scalar and not (type(arg) is n.Sum and arg is args[-1])]
+    fractions = [arg for arg in from_first_matrix if type(arg) is n.Div and arg.args[1].scalar]
+    return bool(late) or (len(from_first_matrix) > 1 and bool(fractions))
 
 
 def _powers(node: Node, _: Focus) -> Node | None:
@@ -96,13 +96,7 @@ def _collect(node: Node, _: Focus) -> Node | Rewrite | None:
         first = node.args[group[0]]
         total = sum(signature(node.args[place])[0] for place in group)
         own = signature(first)[0]
-        collected.append(
-            scaled(first, ratio(total, own))
-            if own
-            else add(*(node.args[k] for k in group[1:]))
-            if total
-            else zero(node.shape)
-        )
+        collected.append(scaled(first, ratio(total, own)) if own else zero(node.shape))
     result = add(*collected)
     return Rewrite(result, "like terms cancel") if any(map(is_zero, collected)) else result
 

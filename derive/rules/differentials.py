@@ -299,7 +299,8 @@ RULES = [
     ),
     Rule(
         "d-repeated-product",
-        r"\frac{\partial}{\partial t} \prod_{i=1}^n (t + a_i) = \left(\prod_{i=1}^n (t + a_i)\right) \sum_{j=1}^n \frac{\frac{\partial}{\partial t} (t + a_j)}{t + a_j}",
+        r"\frac{\partial}{\partial t} \prod_{i=1}^n (t + a_i) = "
+        r"\left(\prod_{i=1}^n (t + a_i)\right) \sum_{j=1}^n \frac{\frac{\partial}{\partial t} (t + a_j)}{t + a_j}",
         "t: scalar; a_i: scalar",
         "product rule, factor by factor",
         "d-scalars",
@@ -325,7 +326,8 @@ RULES = [
     ),
     Rule(
         "d-softmax",
-        r"\mathrm{d}(\operatorname{softmax} u) = (\operatorname{diag}(\operatorname{softmax} u) - \operatorname{softmax}(u) \operatorname{softmax}(u)^T) \, \mathrm{d}u",
+        rf"\mathrm{{d}}({_SOFTMAX} u) = "
+        rf"(\operatorname{{diag}}({_SOFTMAX} u) - {_SOFTMAX}(u) {_SOFTMAX}(u)^T) \, \mathrm{{d}}u",
         "u: n",
         r"$\mathrm{d}s = (\operatorname{diag}(s) - s s^T) \, \mathrm{d}u$ for $s = \operatorname{softmax}(u)$",
         "d-matrices",

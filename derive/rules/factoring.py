@@ -13,6 +13,7 @@ from derive.algebra.terms import (
     Term,
     chain_product,
     exact,
+    is_inner_product,
     join,
     leading_positive,
     ratio,
@@ -82,10 +83,9 @@ def _factored(parts: Sequence[Term]) -> Iterator[Node]:
         scale = scale._replace(coefficient=-scale.coefficient)
     yield take_out(parts, scale, *common_ends([part.chain for part in parts]))
     if all(
-        type(part.scalars[-1][0]) is n.Mul and part.scalars[-1][1] == 1 and not part.chain
-        for part in parts
-        if part.scalars
-    ) and all(part.scalars for part in parts):
+        not chain and scalars and scalars[-1][1] == 1 and is_inner_product(scalars[-1][0])
+        for _, scalars, chain in parts
+    ):
         opened = [Term(c, scalars[:-1], scalars[-1][0].args) for c, scalars, _ in parts]
         yield take_out(opened, common_scale(opened), *common_ends([part.chain for part in opened]))
 

@@ -44,7 +44,8 @@ RULES = [
     Rule("kronecker-across", r"x \otimes y = (x \otimes I_n) y", "x: m; y: n", "move the Kronecker product across"),
     Rule(
         "select",
-        r"\begin{pmatrix} x \\ y \end{pmatrix} = \begin{pmatrix} I_m \\ 0 \end{pmatrix} x + \begin{pmatrix} 0 \\ I_n \end{pmatrix} y",
+        r"\begin{pmatrix} x \\ y \end{pmatrix} = "
+        r"\begin{pmatrix} I_m \\ 0 \end{pmatrix} x + \begin{pmatrix} 0 \\ I_n \end{pmatrix} y",
         "x: m; y: n",
         "pick out the entries",
     ),

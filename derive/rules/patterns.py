@@ -27,14 +27,13 @@ def read_pattern(text: str, let: str) -> Node:
     return scope.read(text.replace(r"\mathrm{d}", r"\frac{\partial}{\partial \tau}"))
 
 
-def depends(node: Node, variable: Node) -> bool:
-    """Whether the node changes with a variable. A differential dX itself is constant."""
-    symbol = root(variable)
-    if symbol not in node.symbols:
+def depends(node: Node, *variables: Node) -> bool:
+    """Whether the node changes with any of the variables. A differential dX itself is constant."""
+    if node.symbols.isdisjoint(map(root, variables)):
         return False
     if type(node) is n.Differential:
-        return is_derivative(node) and depends(node.arg, variable)
-    return not node.args or any(depends(arg, variable) for arg in node.args)
+        return is_derivative(node) and depends(node.arg, *variables)
+    return not has_differential(node) or any(depends(arg, *variables) for arg in node.args)
 
 
 @memoised
@@ -142,7 +141,7 @@ def _dim(dim: Dim, bound: Bindings) -> Dim:
 def fill(pattern: Node, bound: Bindings) -> Node:
     """The pattern with its symbols replaced."""
     if type(pattern) is n.Symbol:
-        return size(bound[pattern.name]) if "size" in pattern.properties else bound[pattern]  # type: ignore[no-any-return]
+        return size(bound[pattern.name]) if "size" in pattern.properties else bound[pattern]
     if isinstance(pattern, n.Identity | n.Zero | n.Ones):
         shape = _dim(pattern.shape[0], bound), _dim(pattern.shape[1], bound)
         return identity(shape[0]) if type(pattern) is n.Identity else (zero if type(pattern) is n.Zero else ones)(shape)

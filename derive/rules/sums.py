@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import combinations
+
 from derive.algebra.terms import Term, flipped, is_inner_product, join, leading_positive, split
 from derive.expressions import nodes as n
 from derive.expressions.build import ONE, add, mul, neg, power, subtract, terms, value_of
@@ -71,7 +73,7 @@ def _take_out_of_inner_product(node: Node, focus: Focus) -> Node | Rewrite | Non
 def _merge(node: Node, _: Focus) -> Node | None:
     """Joins sums over one range, where their terms share a factor."""
     parts = list(node.args)
-    for j, k in ((j, k) for k in range(len(parts)) for j in range(k)):
+    for j, k in combinations(range(len(parts)), 2):
         a, b = _as_one_sum(parts[j]), _as_one_sum(parts[k])
         if a and b and a.args[2:] == b.args[2:] and a.index not in b.symbols:
             body = leading_positive([*terms(a.arg), *terms(rename_index(b, a.index).args[0])])

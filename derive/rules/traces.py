@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from derive.algebra.length import length
-from derive.algebra.terms import Term, is_inner_product, join, split
+from derive.algebra.signs import properties
+from derive.algebra.terms import Term, join, split
 from derive.expressions import nodes as n
 from derive.expressions.build import add, mul, power, size, transpose
 from derive.expressions.node import Node
@@ -45,12 +45,12 @@ def _cycle(node: Node, _: Focus) -> Node | None:
                 run = split(found[0]).chain
                 if run in (turned[place + 1 : place + 1 + len(run)], turned[max(0, place - len(run)) : place]):
                     return trace(join(term._replace(chain=turned)))
-        if (
-            "orthogonal" in getattr(chain[0], "properties", getattr(chain[-1], "properties", ()))
-            and chain[0] == transpose(chain[-1])
-            and len(chain) > 2
-        ):
-            return trace(join(term._replace(chain=turned)))
+    if (
+        len(chain) > 2
+        and chain[0] == transpose(chain[-1])
+        and "orthogonal" in properties(chain[0]) | properties(chain[-1])
+    ):
+        return trace(join(term._replace(chain=chain[1:] + chain[:1])))
     return None
 
 
@@ -79,17 +79,16 @@ def _squared_norm(node: Node, focus: Focus) -> Node | Rewrite | None:
 
 
 def _as_norm(node: Node, _: Focus) -> Node | None:
-    """Only beside the norm itself, or where that is much shorter."""
+    """Only beside the norm itself."""
     term = split(node)
-    norms = [base for base, _ in term.scalars if type(base) is n.Norm]
-    for place, (base, k) in enumerate(term.scalars):
-        if is_inner_product(base):
-            for norm in norms:
-                if length(base) >= length(norm) and base == mul(transpose(norm.arg), norm.arg):
-                    return join(
-                        term._replace(scalars=(*term.scalars[:place], (norm, 2 * k), *term.scalars[place + 1 :]))
-                    )
-    return None
+    squares = {
+        mul(transpose(base.arg), base.arg): base
+        for base, _ in term.scalars
+        if type(base) is n.Norm and base.arg.shape[1] == 1
+    }
+    if not any(base in squares for base, _ in term.scalars):
+        return None
+    return join(term._replace(scalars=tuple((squares[b], 2 * k) if b in squares else (b, k) for b, k in term.scalars)))
 
 
 RULES = [

@@ -125,8 +125,9 @@ class Curvature:
                 self._write(fixed, "substitute", _at(multipliers), form, multipliers)
             return Bend(found, True)
         values = {x: value for x, value in solution.values.items() if depends(form, x)}
-        for there in (lambda: self._folded(solution), lambda: shortened(sheet, replaced(form, values))):
-            found = self._signs(new := there())
+        for folding_first in (True, False):
+            new = self._folded(solution) if folding_first else shortened(sheet, replaced(form, values))
+            found = self._signs(new)
             if self._constraints and len(found) > 1:
                 found = self._on_tangent(new, solution.values)
             if 0 not in found:

@@ -107,7 +107,7 @@ def classify_unsolved(sheet: Sheet, function: Stationary, aim: Aim) -> tuple[Opt
         return "stationary", said
     if -aim.sign in found:
         other = aim.opposite
-        message = f"there is no {aim.noun} to derive: the objective is {other.shape}, so any stationary point is a {other.noun}"
-        raise DeriveError(message, hint=f"Use {other.verb} for a {other.noun}.")
+        why = f"the objective is {other.shape}, so any stationary point is a {other.noun}"
+        raise DeriveError(f"there is no {aim.noun} to derive: {why}", hint=f"Use {other.verb} for a {other.noun}.")
     sheet.claims += aside.claims
     return "global", f"{said} The objective is {aim.shape}, so any solution is a global {aim.noun}."

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from derive.algebra.likeness import is_symmetric, same
-from derive.algebra.terms import leading_positive, split
+from derive.algebra.terms import leading_positive
 from derive.engine.domains import is_affine
 from derive.engine.optima.kinds import MINIMUM, Aim
 from derive.engine.problem import Answer, Problem
@@ -14,7 +14,7 @@ from derive.engine.simplify import tidied
 from derive.engine.solving import linear
 from derive.engine.solving.systems import Stated
 from derive.expressions import nodes as n
-from derive.expressions.build import ONE, add, mul, neg, subtract, terms, transpose
+from derive.expressions.build import ONE, add, mul, neg, power, subtract, terms, transpose
 from derive.expressions.node import Node
 from derive.expressions.walk import ordered_symbols
 from derive.latex.write import latex
@@ -46,9 +46,9 @@ def lagrangian(
         term = trace(mul(multiplier if held else transpose(multiplier), gap))
         parts.append(term if aim is MINIMUM and is_affine(gap, problem.unknowns) else neg(term))
         multipliers.append(multiplier)
-    names = " and ".join(f"${latex(multiplier)}$" for multiplier in multipliers)
+    listed = " and ".join(f"${latex(multiplier)}$" for multiplier in multipliers)
     several = "s" * (len(multipliers) > 1)
-    sheet.section("Form the Lagrangian", f"Bring in the multiplier{several} {names} for the constraint{several}.")
+    sheet.section("Form the Lagrangian", f"Bring in the multiplier{several} {listed} for the constraint{several}.")
     sheet.state(n.Equation(n.Symbol(r"\mathcal{L}"), add(*parts)), "the Lagrangian")
     return add(*parts), multipliers
 
@@ -63,7 +63,7 @@ def eigenproblem(
         pass
     parts = linear.linear_terms(sheet.line, x)
     everything = terms(sheet.line.args[0])
-    held = [term for term in everything if any(depends(term, multiplier) for multiplier in multipliers)]
+    held = [term for term in everything if depends(term, *multipliers)]
     if not parts or parts[0].carrier != x or len(parts) < len(everything) or not 0 < len(held) < len(everything):
         sheet.restore(start)
         return None
@@ -73,25 +73,22 @@ def eigenproblem(
     sheet.number()
     sheet.amend(is_result=True)
     said = f"${latex(x)}$ solves an eigenvalue problem, which has no closed form."
-    if x.shape[1] == 1 and len(multipliers) == 1:
-        (gauge, level), eigenvalue = stationary[1].equation.args, multipliers[0]
-        gauge = _as_product(sheet, gauge)
-        if (
-            level == ONE
-            and same(mul(eigenvalue, gauge), mul(transpose(x), right))
-            and same(_as_product(sheet, problem.expr), mul(transpose(x), left))
-        ):
-            matrix = mul(*split(left).chain[:-1]) if len(terms(left)) == 1 and same(right, mul(eigenvalue, x)) else None
-            what = (
-                f"an eigenvector of ${latex(matrix)}$"
-                if matrix and split(left).scale == (1, (), ())
-                else "a generalised eigenvector"
-            )
-            said = (
-                f"${latex(x)}$ is {what}, so there is no closed form. Multiplying by ${latex(transpose(x))}$ shows that the "
-                f"objective then equals ${latex(eigenvalue)}$: take the {'smallest' if aim is MINIMUM else 'largest'} eigenvalue."
-            )
+    if x.shape[1] == 1 and len(multipliers) == 1 and _equals_eigenvalue(sheet, problem, multipliers[0]):
+        said += (
+            f" Multiplying by ${latex(transpose(x))}$ shows that the objective then equals ${latex(multipliers[0])}$,"
+            f" so take the eigenvector with the {'smallest' if aim is MINIMUM else 'largest'} eigenvalue."
+        )
     return Answer(sheet.line, False, "stationary", said)
+
+
+def _equals_eigenvalue(sheet: Sheet, problem: Problem, eigenvalue: Node) -> bool:
+    """Whether the objective is x^T A x and the constraint x^T B x = 1, for the line A x = lambda B x."""
+    row, (left, right), (gauge, level) = transpose(problem.unknowns[0]), sheet.line.args, problem.constraints[0].args
+    gauge = power(gauge, 2) if type(gauge) is n.Norm else gauge
+    scaled_gauge = mul(eigenvalue, _as_product(sheet, gauge))
+    return (
+        level == ONE and same(scaled_gauge, mul(row, right)) and same(_as_product(sheet, problem.expr), mul(row, left))
+    )
 
 
 def _as_product(sheet: Sheet, node: Node) -> Node:

@@ -29,7 +29,7 @@ from derive.rules.catalogue import RULES
 
 def optimise(sheet: Sheet, problem: Problem, aim: Aim) -> Answer:
     unknowns, constraints = problem.unknowns, _constraints(problem)
-    f = rewrite_objective(sheet, problem, take_logarithm=aim is MAXIMUM)
+    f = rewrite_objective(sheet, problem, is_maximum=aim is MAXIMUM)
     multipliers: list[Node] = []
     if constraints:
         f, multipliers = lagrangian(sheet, f, constraints, problem, aim)

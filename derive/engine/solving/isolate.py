@@ -54,7 +54,7 @@ def linear_remainder(sheet: Sheet, x: Node) -> str | None:
         return None
     if len(parts) == 1:
         matrix = mul(*next(chain for chain in (parts[0].left, parts[0].right) if not linear.can_invert(chain)))
-        return f"${latex(matrix)}$ ({describe(matrix.shape)}) has no inverse, so this does not fix ${latex(x)}$ by a formula."
+        return f"${latex(matrix)}$ ({describe(matrix.shape)}) has no inverse, so there is no formula for the unknown."
     linear.vectorise(sheet, parts)
     column = n.Vec(x)
     linear.invert(sheet, x)

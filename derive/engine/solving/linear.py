@@ -97,10 +97,10 @@ def cancel_ends(sheet: Sheet, x: Node) -> bool:
         return False
     for end, shared in ((0, common_ends(chains)[0]), (-1, common_ends([chain[::-1] for chain in chains])[0])):
         matrix = chains[0][end]
-        if shared and invertible(matrix) and type(matrix) is not n.Identity and (max(map(len, chains)) > 1):
-            if not depends(matrix, x) or type(matrix) is n.Inverse:
-                _multiply(sheet, inverse(matrix), on_left=end == 0)
-                return True
+        removable = type(matrix) is n.Inverse or not (depends(matrix, x) or type(matrix) is n.Identity)
+        if shared and removable and invertible(matrix) and max(map(len, chains)) > 1:
+            _multiply(sheet, inverse(matrix), on_left=end == 0)
+            return True
     return False
 
 
@@ -125,13 +125,15 @@ def clear_inverses(sheet: Sheet, x: Node) -> bool:
             if depends(chain[end], x) and (found := inverted(chain[end])):
                 _multiply(sheet, found[0], on_left=end == 0)
                 return True
-        if len(chain) == 1 and type(chain[0]) is n.Div and depends(below := chain[0].args[1], x):
-            new = each_term(sheet, lambda t: tidied(sheet, hadamard(t, below)) if not is_zero(t) else t)
-            sheet.operate(
-                new, lambda side: n.Hadamard(side, below), "scale-sides", f"multiply entry by entry by ${latex(below)}$"
-            )
+        if len(chain) == 1 and type(chain[0]) is n.Div and depends(chain[0].args[1], x):
+            _multiply_entrywise(sheet, chain[0].args[1])
             return True
     return False
+
+
+def _multiply_entrywise(sheet: Sheet, by: Node) -> None:
+    new = each_term(sheet, lambda term: tidied(sheet, hadamard(term, by)))
+    sheet.operate(new, lambda side: n.Hadamard(side, by), "scale-sides", f"multiply entry by entry by ${latex(by)}$")
 
 
 def transpose_sides(sheet: Sheet, x: Node) -> bool:
@@ -250,8 +252,8 @@ def invert(sheet: Sheet, x: Node) -> bool:
     scale = join(part.scale.raised(-1))
     if len(part.left) == 1 and side.shape[1] == 1 and (diagonal := diagonal_of(part.left[0])):
         new = n.Equation(part.carrier, tidy_product(scale, n.Div(value, diagonal)))
-        needs = () if has_property(diagonal, "positive") else needing(diagonal, "nonzero in every entry")
-        sheet.operate(new, lambda s: mul(scale, n.Div(s, diagonal)), "scale-sides", "divide entry by entry", needs)
+        nonzero = () if has_property(diagonal, "positive") else needing(diagonal, "nonzero in every entry")
+        sheet.operate(new, lambda s: mul(scale, n.Div(s, diagonal)), "scale-sides", "divide entry by entry", nonzero)
         return True
     left, right = ([inverse(mul(*chain))] if chain else [] for chain in (part.left, part.right))
 

@@ -197,7 +197,7 @@ def factorise(sheet: Sheet, x: Node) -> bool:
     product = field.factored(top, bottom)
     powers = [(base, k) for base, k in split(product).scalars if k > 0]
     factors = [base for base, _ in powers if depends(base, x)]
-    if len(factors) == 1 and (powers, split(product).scalars) == ([(factors[0], 1)], tuple(powers)):
+    if len(factors) == 1 and split(product).scalars == ((factors[0], 1),):
         return _by_formula(sheet, x, field, top)
     sheet.operate(n.Equation(product, ZERO), add, "factor", "factorise")
     possible = [n.Equation(base, ZERO) for base in factors if not invertible(base)]
@@ -224,9 +224,7 @@ def _by_formula(sheet: Sheet, x: Node, field: Field, polynomial: object) -> bool
     radical = n.Call("sqrt", discriminant)
     roots = [n.Div(add(neg(b), part), mul(TWO, a)) for part in (radical, neg(radical))]
     polynomials = [add(mul(a, power(root, 2)), mul(b, root)) for root in roots]
-    claims = [
-        (join(split(field.expanded(polynomial))), add(*(mul(k, power(unknown, j)) for j, k in enumerate(coefficients))))
-    ]
+    claims = [(field.expanded(polynomial), add(*(mul(k, power(unknown, j)) for j, k in enumerate(coefficients))))]
     needs = (*needing(a, "nonzero"), *needing(discriminant, "nonnegative"))
     new = either([n.Equation(unknown, root) for root in roots])
     sheet.advance(new, "quadratic-formula", None, needs, [*claims, *((p, neg(c)) for p in polynomials)])

@@ -58,7 +58,7 @@ def solve_system(sheet: Sheet, equations: Sequence[Stated], unknowns: Sequence[N
 
 def _can_wait(known: _Found, unknowns: Sequence[Node]) -> bool:
     """A finished estimate, such as a sample mean, keeps its name until the others are found."""
-    return has_sum(known.value) and not any(depends(known.value, x) for x in unknowns)
+    return has_sum(known.value) and not depends(known.value, *unknowns)
 
 
 def show_solutions(sheet: Sheet, unknowns: Sequence[Node], solutions: Sequence[Solution]) -> None:
@@ -91,7 +91,7 @@ def _with_own_indices(value: Node, line: Node, x: Node) -> Node:
 def _is_plainly_linear(equation: Node, x: Node, unknowns: Sequence[Node]) -> bool:
     """Whether x stands in it only times constants, so that solving for x loses no case."""
     products = (part for part in subterms(equation) if isinstance(part, n.Mul | n.Div) and depends(part, x))
-    mixed = any(sum(any(depends(arg, u) for u in unknowns) for arg in part.args) > 1 for part in products)
+    mixed = any(sum(depends(arg, *unknowns) for arg in part.args) > 1 for part in products)
     return depends(equation, x) and is_affine(equation, [x]) and not mixed
 
 
@@ -100,9 +100,9 @@ def _cases(equation: Node, unknowns: Sequence[Node]) -> list[Node]:
     difference = subtract(*equation.args)
     if len(unknowns) < 2 or not all(x.scalar for x in (difference, *unknowns)):
         return [equation]
-    field = Field(difference, whole=lambda bracket: not any(depends(bracket, x) for x in unknowns))
+    field = Field(difference, whole=lambda bracket: not depends(bracket, *unknowns))
     powers = split(field.factored(*field.quotient(difference))).scalars
-    factors = [base for base, k in powers if k > 0 and any(depends(base, x) for x in unknowns) and not invertible(base)]
+    factors = [base for base, k in powers if k > 0 and depends(base, *unknowns) and not invertible(base)]
     return [n.Equation(factor, ZERO) for factor in factors] if len(factors) > 1 else [equation]
 
 
@@ -134,7 +134,7 @@ class _Elimination:
     ) -> list[Solution] | None:
         """Solves the last line for x, and goes on with the other equations."""
         sheet = self._sheet
-        if not any(depends(sheet.line, u) for u in unknowns) and 0 not in signs(subtract(*sheet.line.args)):
+        if not depends(sheet.line, *unknowns) and 0 not in signs(subtract(*sheet.line.args)):
             raise NoRootError(f"it comes to {latex(sheet.line)}")
         if len(cases := _cases(sheet.line, unknowns)) > 1:
             sheet.advance(n.Either(*cases), "zero-product", claims=())
