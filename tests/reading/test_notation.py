@@ -103,6 +103,8 @@ SPELLINGS = [
     ["x^T A x", r"\|x\|_A^2"],
     ["a + b", r"\underbrace{a}_{=0} + \textcolor{red}{b} \tag{1}.", r"$\boxed{a} + {\color{blue} b}$"],
     ["a - b + t", r"a - \textcolor{red}{b + t}", r"a - {\color{red} b + t}", "a {}- b +{} t"],
+    ["(A^T)_{ij} + (A^{-1})_{ij}", "A^T_{ij} + A^{-1}_{ij}"],
+    ["1000", r"1\,000", "1{,}000"],
     ["Xw", r"\underset{n \times p}{X} w_{p \times 1}"],
     ["a = b, b = t", r"a &= b \\ &= t", r"\begin{aligned} a &= b \\ b &= t \end{aligned}"],
     [r"\begin{bmatrix} a & b \end{bmatrix}", "[a, b]", r"\left(\begin{array}{c|c} a & b \\ \end{array}\right)"],

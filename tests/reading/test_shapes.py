@@ -116,6 +116,12 @@ def test_a_letter_subscript_is_an_index_or_part_of_a_name():
     assert total.arg.arg == member.arg
 
 
+def test_a_declared_d_is_a_factor_unless_there_is_something_to_differentiate():
+    scope = Scope(["a, b, d: scalar"])
+    assert type(scope.read(r"\frac{da}{db}")) is n.Div
+    assert type(scope.read(r"\frac{d(ab + d)}{db}")) is n.Derivative
+
+
 def test_constants_give_way_to_declarations_and_definitions():
     assert type(Scope().read("e")) is n.Constant
     assert type(Scope(["e: scalar"]).read("e")) is n.Symbol

@@ -18,7 +18,7 @@ from derive.expressions.nodes import (
 )
 from derive.expressions.walk import ordered_symbols, subterms
 from derive.latex.declarations import primed
-from derive.latex.meaning import symbols
+from derive.latex.meaning import names, symbols
 from derive.latex.meaning.census import core
 from derive.latex.meaning.context import Context
 from derive.latex.meaning.products import transposed
@@ -31,6 +31,8 @@ from derive.latex.syntax import Tree, spanning, unbracketed
 def derivative(cx: Context, tree: Tree) -> Term:
     above, below = tree.parts
     sign, by_row = tree.text.removesuffix("T"), tree.text.endswith("T")
+    if sign == "d" and not tree.tex and (letter := _cancelling_d(cx, tree)):
+        return cx.term(spanning("frac", *(spanning("mul", part, letter).having(letter, part) for part in tree.parts)))
     cx.spell("derivative", sign)
     if cx.lenient and tree.tex and above.kind == "mul" and (cut := _operand_end(cx, tree)):
         operand = spanning("mul", *above.parts[:cut]) if cut > 1 else above.parts[0]
@@ -79,6 +81,15 @@ def derivative(cx: Context, tree: Tree) -> Term:
 
     cx.sizes.when_ready(decide)
     return result
+
+
+def _cancelling_d(cx: Context, tree: Tree) -> Tree | None:
+    """The declared scalar d of a plain fraction da/db, in which nothing makes a depend on b."""
+    declaration, (above, below) = cx.table.declarations.get("d"), tree.parts
+    if not declaration or declaration.soft or declaration.shape != (1, 1) or r"\mathrm" in tree.written:
+        return None
+    dependent = below.stems | cx.census.defined.keys() | cx.census.applied.keys() | cx.table.functions
+    return None if above.stems & dependent else declaration.name
 
 
 def _operand_end(cx: Context, tree: Tree) -> int:
@@ -165,11 +176,13 @@ def _quantities(node: Node) -> list[Node]:
 def prime(cx: Context, tree: Tree) -> Term:
     """A transpose, or on a scalar a derivative or another name."""
     base = tree.parts[0]
+    if variable := _defining_variable(cx, base):
+        return derivative(cx, spanning("derivative", base, variable, text="d"))
     if base.kind == "name" and _is_another_name(cx, base):
         return cx.term(primed(base))
     cx.turned.add(base)
     term = cx.term(base)
-    if base.kind == "name" or cx.census.matrices:
+    if (base.kind == "name" and not _is_applied(cx, base)) or cx.census.matrices:
         term.suggest_array()
 
     def make() -> Node:
@@ -188,7 +201,7 @@ def prime(cx: Context, tree: Tree) -> Term:
         return Derivative(node, variables[0])
 
     def check() -> bool:
-        if term.scalar and base.kind == "name":
+        if term.scalar and base.kind == "name" and not _is_applied(cx, base):
             raise misfit(
                 "transpose {}", term, hint=f"If {tree.written} is a quantity of its own, declare it with `let`."
             )
@@ -198,10 +211,35 @@ def prime(cx: Context, tree: Tree) -> Term:
     return Term(tree, make, term.columns, term.rows, term.heads)
 
 
+def _is_applied(cx: Context, name: Tree) -> bool:
+    brackets = cx.census.applied.get(name.key, ())
+    return name.key in cx.table.functions or any(b.parts[0].plain and not name.stem.capital for b in brackets)
+
+
+def _defining_variable(cx: Context, base: Tree) -> Tree | None:
+    """The x of y' where the formulas have y = x^2: the one letter in a definition, with no matrix in sight."""
+    while base.kind == "prime":
+        base = base.parts[0]
+    definition = cx.census.defined.get(base.key)
+    if (
+        not definition
+        or definition.parts[0].kind != "name"
+        or cx.census.matrices
+        or base.key in cx.census.primed_factors
+    ):
+        return None
+    letters = {part.text: part for part in definition.parts[1].walk() if part.plain and not names.constant(cx, part)}
+    if len(letters) != 1 or base.key in letters or spelling(primed(base), never) in cx.table.declarations:
+        return None
+    return next(iter(letters.values()))
+
+
 def _is_another_name(cx: Context, base: Tree) -> bool:
     key, census = spelling(base, never), cx.census
     if spelling(primed(base), never) in cx.table.declarations or key in census.indices or key in census.sizes:
         return True
+    if _is_applied(cx, base):
+        return False
     declaration = cx.table.declarations.get(key)
     if declaration and declaration.shape and not declaration.soft:
         return declaration.shape == (1, 1) and not declaration.function

@@ -218,6 +218,8 @@ def _looks_applied(cx: Context, written: Tree, name: Tree, key: str, bracket: Tr
     bare = key in cx.census.bare
     if (inner.kind == "name" and inner.text == name.text) or (key in cx.census.before_transposes and not conventional):
         return False
+    if inner.kind == "add" and bare and any(term.key in (name.key, f"neg({name.key})") for term in inner.parts):
+        return False
     if written.kind in ("pow", "transpose"):
         return inner.kind == "name" and (conventional or (len(brackets) > 1 and not name.stem.capital))
     if _key(cx, name) in cx.table.functions:

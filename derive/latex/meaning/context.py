@@ -124,6 +124,8 @@ class Context:
         wanted = [*self.implied_limits, *[size for u in unknowns for size in (u.rows, u.columns)], *self.open_sizes]
         if matrices and any(u.capital and not u.number and u.rows.known == 1 == u.columns.known for u in unknowns):
             self.liberties.add("scalar")
+        for letter in sorted({"n", "N"} & self.census.sizes & self.census.bare):
+            sizes.last_resort += [(limit, Size(letter)) for limit in self.implied_limits[:1]]
         if wanted or sizes.formulas:
             sizes.name(wanted, self._fresh_letters())
         if len(self.conditions) > 1:

@@ -107,6 +107,7 @@ def entry(cx: Context, tree: Tree, base: Term, indices: Sequence[Tree]) -> Term:
         indices, [[base.rows], [base.columns]] if len(indices) == 2 else [[base.rows, base.columns]], strict=True
     ):
         if item.plain:
-            extent = cx.bound.get(item.text) or cx.extents.setdefault(f"free {item.text}", Size(LOOSE))
+            last = Size(item.text) if item.text in cx.census.sizes else None
+            extent = cx.bound.get(item.text) or last or cx.extents.setdefault(f"free {item.text}", Size(LOOSE))
             cx.sizes.likely += [(size, extent) for size in sizes]
     return Term(tree, lambda: Entry(base.build(), *[term.build() for term in terms]))

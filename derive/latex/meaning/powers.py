@@ -13,6 +13,7 @@ from derive.expressions.nodes import (
     Add,
     Call,
     Div,
+    Entry,
     Hadamard,
     Inverse,
     Mul,
@@ -20,6 +21,7 @@ from derive.expressions.nodes import (
     Norm,
     Number,
     Pow,
+    Transpose,
 )
 from derive.latex.meaning import names, symbols
 from derive.latex.meaning.context import Context
@@ -99,6 +101,8 @@ def raised(cx: Context, tree: Tree, base: Term) -> Term:
     inverse = written.kind == "neg" and written.parts[0].text == "1"
 
     def make(node: Node) -> Node:
+        if inverse and _is_matrix_entry(base.tree, node) and written.start < base.tree.parts[0].start:
+            return node.rebuild([Inverse(node.args[0]), *node.args[1:]])
         return Inverse(node) if inverse else _checked(Pow(node, exponent.build()), tree)
 
     entrywise = unbracketed(base.tree).kind == "call" and unbracketed(base.tree).text != "diag"
@@ -171,7 +175,19 @@ def transpose(cx: Context, tree: Tree) -> Term:
     cx.turned.add(base)
     term = cx.term(base)
     term.suggest_array()
+    if term.scalar and base.kind in ("name", "pow"):
+        return term.into(tree, lambda node: _transposed_entry(base, node))
     return transposed(tree, term)
+
+
+def _is_matrix_entry(tree: Tree, node: Node) -> bool:
+    """Whether this is A_{ij} with no bracket round it, so that A^T_{ij} and A^{-1}_{ij} may be entries too."""
+    name = tree.parts[0] if tree.kind == "pow" else tree
+    return type(node) is Entry and len(node.args) == 3 and name.kind == "name"
+
+
+def _transposed_entry(tree: Tree, node: Node) -> Node:
+    return node.rebuild([Transpose(node.args[0]), *node.args[1:]]) if _is_matrix_entry(tree, node) else Transpose(node)
 
 
 def _is_horizon(cx: Context, base: Tree) -> bool:

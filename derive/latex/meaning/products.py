@@ -19,7 +19,7 @@ def multiply(cx: Context, tree: Tree, factors: Sequence[Term], dotted: Sequence[
         return factors[0]
     if all([factor.settled for factor in factors]):  # noqa: C419
         return _arranged(cx, tree, factors, dotted)
-    _suggest_vectors(factors)
+    _suggest_vectors(factors, cx.lenient)
     plan = [_joined(tree, factors)]
     heads = next((factor.heads for factor in reversed(factors) if not factor.scalar), ())
     result = Term(tree, lambda: plan[0].build(), Size(), Size(), heads)
@@ -40,7 +40,7 @@ def multiply(cx: Context, tree: Tree, factors: Sequence[Term], dotted: Sequence[
     return result
 
 
-def _suggest_vectors(factors: Sequence[Term]) -> None:
+def _suggest_vectors(factors: Sequence[Term], lenient: bool) -> None:
     """A small letter after a matrix or a row is likely to be a vector, and so is the u of u v^T."""
     opened = False
     for k, factor in enumerate(factors):
@@ -50,6 +50,8 @@ def _suggest_vectors(factors: Sequence[Term]) -> None:
             continue
         if factor.settled:
             opened = factor.columns.known != 1
+        elif factor.tree.text == "N" and opened and factors[k - 1].tree.plain and not lenient:
+            factor.suggest_array()
         elif following and following.tree.text == "log" and factor.tree.kind == "name":
             factor.suggest_number()
         elif transposed or (any(head.capital and not head.number for head in factor.heads)):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 
 from derive import limits
@@ -185,7 +186,11 @@ class _Cleaner:
         return None
 
     def opening(self, text: str) -> str | None:
-        """An empty group beside an operator only spaces it."""
+        """An empty group beside an operator only spaces it, as does the comma of 1{,}000."""
+        ahead = "".join(self.ahead(k)[:1] for k in range(6)) if self.behind().isdigit() else ""
+        if re.match(r",}\d{3}(?!\d)", ahead):
+            self.at += 2
+            return None
         if self.ahead() == "}" and self.behind() not in _TAKE_ARGUMENTS and {self.behind(), self.ahead(1)} & _JOINERS:
             self.at += 1
             return None

@@ -11,6 +11,7 @@ from derive.latex.vocabulary import ACCENTS, BOLD, EXTREMA, INTEGRALS, LETTERS, 
 _TERM_ENDS = frozenset({"=", ",", "&", r"\\", "<", ">", r"\le", r"\ge", r"\implies"})
 _MEASURE = _TERM_ENDS | {"d", r"\mathrm", r"\text", r"\operatorname", "{"}
 _BUILT_IN = {"exp", "log", "ln", "det", "sin", "cos", "tan", "sinh", "cosh", "tanh", "arcsin", "arccos", "arctan"}
+_SUM = frozenset("+-")
 _PARTIAL = commands("partial")
 _SLASH = _TERM_ENDS | {"/", "+", "-"}
 
@@ -146,7 +147,14 @@ class Operators(Brackets):
                 return None
             raise self.unexpected()
         resume = self.at
-        variables = self._repeat(variables, order, bottom)
+        if not (variables := _repeated(variables, order)):
+            if sign == "d":
+                return None
+            raise self.error(f"the variables here do not make a derivative of order {order}", bottom)
+        if sign == "d" and (
+            self.find(_SUM, start) < top_end or (not end and start == top_end and self.texts[resume] in ("", *_SLASH))
+        ):
+            return None
         if start == top_end:
             function = self.product()
         else:
@@ -170,16 +178,6 @@ class Operators(Brackets):
         if not 0 < int(order.text) <= limits.DERIVATIVE_ORDER:
             raise LimitError(f"the order of a derivative must be from 1 to {limits.DERIVATIVE_ORDER}", order.place)
         return int(order.text)
-
-    def _repeat(self, variables: list[Tree], order: int, at: int) -> list[Tree]:
-        """Reads x^2 below a second derivative as x twice, and below a first as one variable."""
-        if len(variables) != order:
-            powers = [unbracketed(v.parts[1]).text if v.kind == "pow" else "1" for v in variables]
-            if not all(map(str.isdigit, powers)) or sum(map(int, powers)) != order:
-                raise self.error(f"the variables here do not make a derivative of order {order}", at)
-            bases = [variable.parts[0] if variable.kind == "pow" else variable for variable in variables]
-            return [base for base, power in zip(bases, powers, strict=True) for _ in range(int(power))]
-        return variables
 
     def slashed_derivative(self) -> Tree | None:
         r"""`\partial f / \partial x` or `df/dx`."""
@@ -259,3 +257,14 @@ class Operators(Brackets):
             self.at = self.find(_TERM_ENDS, self.at)
         self.at = min(self.at, len(self.tokens))
         return self.opaque(begin)
+
+
+def _repeated(variables: list[Tree], order: int) -> list[Tree]:
+    """A variable for each order, or none if they do not add up. Below a first derivative, x^2 is one variable."""
+    if len(variables) == order:
+        return variables
+    powers = [unbracketed(each.parts[1]).text if each.kind == "pow" else "1" for each in variables]
+    if not all(map(str.isdigit, powers)) or sum(map(int, powers)) != order:
+        return []
+    bases = [each.parts[0] if each.kind == "pow" else each for each in variables]
+    return [base for base, power in zip(bases, powers, strict=True) for _ in range(int(power))]
