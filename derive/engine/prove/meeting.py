@@ -1,0 +1,130 @@
+"""Lines reached from the two sides of a claim, and the shortest chain through a pair that are alike."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Hashable
+
+from derive.algebra.likeness import SYMMETRIC, Signature, signature
+from derive.algebra.terms import is_inner_product, split
+from derive.engine.prove.chains import Chain, backwards, end, lines, step
+from derive.engine.prove.routes import SPELLING
+from derive.engine.prove.workshop import Workshop
+from derive.engine.record import Step
+from derive.expressions import nodes as n
+from derive.expressions.node import Node, memoised
+from derive.expressions.walk import ordered_symbols, subterms
+from derive.latex.write import latex
+from derive.rules.catalogue import RULES
+
+# Why two scalars of one kind can be alike, though they are spelt differently.
+_RESPELLINGS: dict[type[Node], tuple[str, str]] = {
+    n.Trace: ("trace-turn", RULES["trace-like-terms"].reason),
+    n.Mul: ("scalar-transpose", RULES["scalar-transpose"].reason),
+    n.Det: ("det-transpose", RULES["det-transpose"].reason),
+    n.Norm: ("rearrange", "a norm does not change with a sign or a transpose"),
+    n.Pow: ("matrix-powers", "a power is a repeated product"),
+}
+
+
+class Meeting:
+    def __init__(self, shop: Workshop, left: Node, right: Node) -> None:
+        self._shop, self.sides = shop, (left, right)
+        self._reached: tuple[dict[Signature, dict[Node, Chain]], ...] = ({}, {})
+        for side, line in enumerate(self.sides):
+            self._reached[side][signature(line)] = {line: ()}
+
+    def extend(self, side: int, chain: Chain, more: Chain) -> Chain:
+        """Notes each line that further steps reach, and returns the longer chain."""
+        for link in more:
+            chain = (*chain, link)
+            alike = self._reached[side].setdefault(signature(link.expr), {})
+            if link.expr not in alike or lines(chain) < lines(alike[link.expr]):
+                alike[link.expr] = chain
+        return chain
+
+    def shortest(self) -> Chain | None:
+        """Steps from the left are preferred, as those from the right are read backwards."""
+        ahead, behind = self._reached
+        pairs = [
+            (4 * lines(forth) + 5 * lines(back) + 7 * (spelling(a) != spelling(b)), a, b, forth, back)
+            for key in ahead
+            if key in behind
+            for a, forth in ahead[key].items()
+            for b, back in behind[key].items()
+        ]
+        if not pairs:
+            return None
+        _, a, b, forth, back = min(pairs, key=lambda pair: pair[0])
+        return (*forth, *bridge(self._shop, a, b), *backwards(back))
+
+
+def bridge(shop: Workshop, a: Node, b: Node) -> Chain:
+    """The steps between two lines that are alike."""
+    if spelling(a) == spelling(b):
+        return () if a == b else (step(a, b, "rearrange"),)
+    forth, back = shop.follow(a, SPELLING), shop.follow(b, SPELLING)
+    cuts = sorted(((j, k) for j in range(len(forth) + 1) for k in range(len(back) + 1)), key=sum)
+    j, k = next((c for c in cuts if spelling(end(a, forth[: c[0]])) == spelling(end(b, back[: c[1]]))), cuts[-1])
+    a, b = end(a, forth[:j]), end(b, back[:k])
+    middle = bridge(shop, a, b) if spelling(a) == spelling(b) else (_respelt(a, b),)
+    return (*forth[:j], *middle, *backwards(back[:k]))
+
+
+def _respelt(a: Node, b: Node) -> Step:
+    if [latex(s.index) for s in _binders(a)] != [latex(s.index) for s in _binders(b)] and _unnamed(a) == _unnamed(b):
+        return step(a, b, "rename-index")
+    for kind, (rule, reason) in _RESPELLINGS.items():
+        ours, theirs = (_scalars(line, kind) for line in (a, b))
+        if changed := [node for x, y in ((ours, theirs), (theirs, ours)) for key, node in x.items() if key not in y]:
+            if kind is n.Trace and _only_turned(ours, theirs):
+                return step(a, b, rule)
+            symmetric = [f"${latex(s)}$" for s in ordered_symbols(*changed) if s.properties & SYMMETRIC]
+            if symmetric and kind in (n.Trace, n.Mul):
+                reason += f", and {' and '.join(symmetric)} {'are' if symmetric[1:] else 'is'} symmetric"
+            return step(a, b, rule, reason)
+    return step(a, b, "regroup")
+
+
+def _binders(line: Node) -> list[n.Binder]:
+    return [part for part in subterms(line) if isinstance(part, n.Binder)]
+
+
+def _scalars(line: Node, kind: type[Node]) -> dict[Hashable, Node]:
+    """The inner products, traces or such in a line, by their spelling."""
+    parts = [part for part in subterms(line) if type(part) is kind]
+    if kind is n.Mul:
+        parts = [base for part in parts for base, _ in split(part).scalars if is_inner_product(base)]
+    return {_unnamed(part): part for part in parts if kind is not n.Pow or not part.scalar}
+
+
+def _only_turned(*traces: dict[Hashable, Node]) -> bool:
+    def turns(trace: Node) -> frozenset[Hashable]:
+        chain = tuple(map(_unnamed, split(trace.args[0]).chain))
+        return frozenset(chain[k:] + chain[:k] for k in range(len(chain)))
+
+    ours, theirs = ({turns(trace) for trace in side.values()} for side in traces)
+    return ours == theirs
+
+
+@memoised
+def spelling(node: Node) -> Hashable:
+    """The same for lines that differ only in the order of terms and scalars, and in idle brackets."""
+    return _spelling(node, True)
+
+
+@memoised
+def _unnamed(node: Node) -> Hashable:
+    """The spelling, with every index alike."""
+    return _spelling(node, False)
+
+
+def _spelling(node: Node, named: bool) -> Hashable:
+    of, term = spelling if named else _unnamed, split(node)
+    if type(node) is n.Symbol:
+        return node if named or "index" not in node.properties else "index"
+    if term.scalars != ((node, 1),) and term.chain != (node,):
+        scalars = frozenset(Counter((of(base), k) for base, k in term.scalars).items())
+        return term.coefficient, scalars, tuple(map(of, term.chain))
+    parts = tuple(map(of, node.args))
+    return type(node), node.data, frozenset(Counter(parts).items()) if isinstance(node, n.Add | n.Hadamard) else parts

@@ -1,0 +1,142 @@
+"""Equations that are known, each solved for one of its terms so that it can be put into a line."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+
+from derive.algebra.likeness import merge_powers, multiple, signature, transposed_signature
+from derive.algebra.signs import invertible
+from derive.algebra.terms import Term, flipped, is_inner_product, join, ratio, rebuilt, scaled, split
+from derive.engine.prove.chains import Chain, step
+from derive.expressions import nodes as n
+from derive.expressions.build import ZERO, add, identity, is_zero, mul, neg, subtract, terms, zero
+from derive.expressions.node import Node
+from derive.expressions.walk import ordered_symbols, substitute, subterms
+from derive.latex.write import latex
+from derive.rules.arithmetic import PRODUCTS
+from derive.rules.traces import trace
+
+
+@dataclass(frozen=True)
+class Relation:
+    """`core` equals `value`."""
+
+    core: Node
+    value: Node
+    reason: str
+    rule: str = "substitute"
+    unless: tuple[Node, ...] = ()  # two indices that must differ
+
+    def into(self, line: Node) -> Chain:
+        """The step that puts the value wherever the line has the core."""
+        new = line
+        for instance in self._instances(line):
+            new = instance._everywhere(new)
+        return (step(line, new, self.rule, self.reason),) if new != line else ()
+
+    def _instances(self, line: Node) -> Iterator[Relation]:
+        """An equation with a free index holds at each value of it."""
+        free = [s for s in ordered_symbols(self.core) if "index" in s.properties]
+        if not {s for s in self.core.symbols if s not in free and "size" not in s.properties} <= line.symbols:
+            return
+        places = (part.args[1:] for part in subterms(line) if isinstance(part, n.Member | n.Entry))
+        used = list(dict.fromkeys(at for indices in places for at in indices)) if free else []
+        for values in product(used, repeat=len(free)):
+            at: dict[Node, Node] = dict(zip(free, values, strict=True))
+            if len({substitute(index, at) for index in self.unless}) == len(self.unless):
+                yield replace(self, core=substitute(self.core, at), value=substitute(self.value, at))
+
+    def _everywhere(self, node: Node) -> Node:
+        if not self.core.symbols <= node.symbols and not self._under_sum(node):
+            return node
+        if (new := self._at_top(node)) is not None:
+            return new
+        if isinstance(node, n.Derivative | n.Differential):
+            return node
+        args = [self._everywhere(arg) for arg in node.args]
+        if args != list(node.args):
+            return rebuilt(node, args)
+        chain = split(node.args[0]).chain if type(node) is n.Trace else ()
+        for cut in range(1, len(chain)):
+            if (new := self._at_top(mul(*chain[cut:], *chain[:cut]))) is not None:
+                return mul(join(split(node.args[0]).scale), trace(new))
+        return node
+
+    def _under_sum(self, node: Node) -> bool:
+        return bool(node.args) and all("index" in s.properties for s in self.core.symbols - node.symbols)
+
+    def _at_top(self, node: Node) -> Node | None:
+        core = self.core
+        if type(node) is type(core) and (new := self._meaning(node)) is not None:
+            return new
+        if type(node) is type(core) is n.Mul and (not core.scalar or is_inner_product(core)):
+            width = len(core.args)
+            for start in range(len(node.args) - width + 1):
+                if (new := self._meaning(n.Mul(*node.args[start : start + width]))) is not None:
+                    return mul(*node.args[:start], new, *node.args[start + width :])
+        elif core.scalar and isinstance(node, PRODUCTS) and isinstance(core, PRODUCTS):
+            return self._divided(split(node))
+        return None
+
+    def _meaning(self, part: Node) -> Node | None:
+        (c, key), core = signature(part), self.core
+        for (d, other), value in ((signature(core), self.value), (transposed_signature(core), flipped(self.value))):
+            if d and key == other:
+                return scaled(value, ratio(c, d))
+        return None
+
+    def _divided(self, term: Term) -> Node | None:
+        """For a core such as a^2 b, which may be spread among other scalars."""
+        core = split(self.core)
+        for sign in (1, -1) if core.scalars and not is_zero(self.value) else (1,):
+            if all(any(multiple(b, base) and sign * j / k >= 1 for b, j in term.scalars) for base, k in core.scalars):
+                rest = merge_powers(term.times(core.raised(-sign)))
+                return join(rest.times(split(self.value).raised(sign))) if core.scalars else None
+        return None
+
+
+def as_written(equation: Node) -> Iterator[Relation]:
+    """Each side in place of the other."""
+    for core, value in (equation.args, equation.args[::-1]):
+        if core.symbols - _sizes(core):
+            yield Relation(core, value, f"${latex(equation)}$")
+
+
+def _sizes(node: Node) -> set[n.Symbol]:
+    return {s for s in node.symbols if "size" in s.properties}
+
+
+def solved(left: Node, right: Node, reason: str, nonzero: Sequence[Node] = ()) -> Iterator[Relation]:
+    """An equation whose sides are multiplied out, solved for each term and for each factor that can be freed."""
+    parts = [part for part in (*terms(left), *map(neg, terms(right))) if not is_zero(part)]
+    for k, part in enumerate(parts):
+        rest = [neg(other) for other in parts[:k] + parts[k + 1 :]]
+        term = split(part)
+        safe = [p for p in term.scalars if p[1] < 0 or invertible(p[0]) or any(multiple(p[0], x) for x in nonzero)]
+        bound = tuple(p for p in term.scalars if p not in safe)
+        if term.chain:
+            cores = [] if bound else [Term(1, (), term.chain)]
+        else:
+            cores = [Term(1, bound)] if bound else [Term(1, (p,)) for p in safe if p[1] > 0]
+        for core in cores:
+            outside = Term(term.coefficient, tuple(p for p in term.scalars if p not in core.scalars)).raised(-1)
+            if (node := join(core)).symbols - _sizes(node):
+                value = add(zero(left.shape), *(join(merge_powers(split(t).times(outside))) for t in rest))
+                yield Relation(node, value, reason)
+
+
+def of_inverses(line: Node) -> Iterator[Relation]:
+    """Where M = A + B has an inverse, A M^{-1} = I - B M^{-1}, and the same from the other side."""
+    for inverse in dict.fromkeys(p for p in subterms(line) if type(p) is n.Inverse and type(p.arg) is n.Add):
+        parts, unit = inverse.args[0].args, identity(inverse.shape[0])
+        for k, term in enumerate(map(split, () if inverse.scalar else parts)):
+            scale, rest = join(term.scale), add(*parts[:k], *parts[k + 1 :])
+            if type(term.chain[0]) is n.Identity or scale == ZERO:
+                continue
+            for order in (1, -1):
+                core = mul(*(mul(*term.chain), inverse)[::order])
+                value = subtract(unit, mul(*(rest, inverse)[::order]))
+                known = n.Equation(mul(*(inverse.args[0], inverse)[::order]), unit)
+                yield Relation(core, mul(join(term.scale.raised(-1)), value), f"${latex(known)}$", "inverse-of-sum")

@@ -1,0 +1,77 @@
+"""The orders in which rules bring a line toward a normal form."""
+
+from __future__ import annotations
+
+from derive.engine.prove.workshop import Route
+
+# These only make a line simpler.
+TIDY: Route = (
+    "arithmetic",
+    "cancel-inverse",
+    "transposes",
+    "inverses",
+    "trace-multiple",
+    "trace-identity",
+    "trace-transpose",
+    "trace-outer",
+    "det-identity",
+    "det-transpose",
+    "entrywise",
+    "functions",
+    "plain-values",
+    "powers",
+    "sum-constant",
+    "whole-sums",
+    "own",
+    "scalar-transpose",
+    "trace-like-terms",
+    "collect",
+)
+_LINEAR: Route = ("moments", "blocks", "kronecker", "kronecker-linear", "entry")
+_BRACKETS: Route = (
+    "squared-norm",
+    "transpose-sum",
+    "multiply-out",
+    "minus-bracket",
+    "trace-sum",
+    "sum-split",
+    "sum-transpose",
+)
+_MATRICES: Route = (
+    "write-out-power",
+    "inverse-product",
+    "trace-cycle",
+    "determinants",
+    "scalar-front",
+    "diagonals",
+    "norm-as-root",
+)
+_FUNCTIONS: Route = (
+    "log-product",
+    "product-split",
+    "exponents",
+    "logistic",
+    "softmax",
+    "trigonometry",
+    "factorials",
+    "factor-argument",
+    "pythagoras",
+)
+_SERIES: Route = ("ranges", "closed-sums", "sum-swap")
+_LAST: Route = (*_MATRICES, *_FUNCTIONS, *_SERIES, "second-moments")
+
+# Factors come out of sums, and sums over entries become matrix products.
+OUTWARD: Route = (*TIDY, "sum-factor", *_LINEAR, *_BRACKETS, "sum-inner-product", "matrix-notation", *_LAST)
+# Matrices go into sums.
+INWARD: Route = (*TIDY, "sum-scalar", *_LINEAR, *_BRACKETS, "sum-trace", "sum-inside", *_LAST)
+# Matrix products become sums over entries.
+ENTRIES: Route = (*TIDY, "sum-scalar", *_LINEAR, *_BRACKETS, "sum-trace", "sum-inside", "as-entries", *_LAST)
+
+# Routes that leave most brackets shut, which often makes a shorter proof.
+FRACTIONS: Route = (*TIDY, "logistic", "quotients", "common-denominator", "lowest-terms")
+FUNCTIONS: Route = (*TIDY, "sum-factor", "determinants", *_FUNCTIONS, "ranges", "closed-sums")
+JOINING: Route = (*TIDY, "log-join", "exp-product", "sum-merge", "fractions", "factor")
+MOMENTS: Route = (*TIDY, "moments")
+
+# What shows how two lines that are alike come to be so.
+SPELLING: Route = ("arithmetic", "transposes", "transpose-sum", "trace-multiple", "powers", "minus-bracket", "collect")

@@ -1,0 +1,175 @@
+"""Rewriting both sides of an equation until they meet."""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Iterator
+from itertools import count
+
+from derive.algebra.gap import gap
+from derive.algebra.length import length
+from derive.algebra.likeness import signature
+from derive.algebra.rational import shortest_fraction
+from derive.engine.moments import random_definitions, stated_moments, stated_rules
+from derive.engine.prove import routes
+from derive.engine.prove.calculus import differentiated
+from derive.engine.prove.chains import Chain, backwards, end, lines, step
+from derive.engine.prove.meeting import Meeting
+from derive.engine.prove.relations import Relation, as_written, of_inverses, solved
+from derive.engine.prove.workshop import Route, Workshop, has
+from derive.expressions import nodes as n
+from derive.expressions.node import Node
+from derive.expressions.walk import subterms
+from derive.latex.write import latex
+from derive.rules.catalogue import select
+from derive.rules.moments import MOMENTS
+from derive.rules.rule import Rule
+
+Pair = tuple[Chain, Chain]  # from the left side, and from the right
+
+_REPEATS = 6  # times that one relation is put into a line
+_SINGLE = (*routes.OUTWARD, *routes.INWARD, *routes.JOINING, "as-entries", "lemmas", "vec-product", "diag-times-vector")
+
+
+class Search:
+    """Each method goes further than the one before, and returns the shortest chain known so far."""
+
+    def __init__(self, shop: Workshop, left: Node, right: Node) -> None:
+        self._shop, self._meeting = shop, Meeting(shop, left, right)
+        self._stated = stated_rules(shop.premises) if has(left, *MOMENTS) or has(right, *MOMENTS) else []
+        self._starts: Pair = self._prepared(0), self._prepared(1)
+        self._normal: dict[Route, list[Pair]] = {}
+
+    def _line(self, side: int, chain: Chain) -> Node:
+        return end(self._meeting.sides[side], chain)
+
+    def _ends(self, pair: Pair) -> tuple[Node, Node]:
+        return self._line(0, pair[0]), self._line(1, pair[1])
+
+    def _prepared(self, side: int) -> Chain:
+        """A name must be written out before a derivative or a moment takes it for a constant."""
+        line = self._meeting.sides[side]
+        chain = self._shop.unfold(line, random_definitions(self._shop.premises)) if has(line, *MOMENTS) else ()
+        return self._meeting.extend(side, (), (*chain, *differentiated(self._shop, end(line, chain))))
+
+    def _follow(self, side: int, chain: Chain, route: Route) -> Chain:
+        return self._meeting.extend(side, chain, self._shop.follow(self._line(side, chain), route, self._stated))
+
+    def _both(self, pair: Pair, route: Route) -> Pair:
+        return self._follow(0, pair[0], route), self._follow(1, pair[1], route)
+
+    def by_one_rule(self) -> Chain | None:
+        """One rule or premise on each side, and then tidying."""
+        shop, rules = self._shop, select(*_SINGLE)
+        relations = [relation for equation in shop.equations for relation in as_written(equation)]
+        for side, start in enumerate(self._starts):
+            line = self._line(side, start)
+            kinds = {type(part) for part in subterms(line)}
+            options = [shop.follow(line, (rule.name,)) for rule in rules if kinds.intersection(rule.heads)]
+            options += [shop.unfold(line), *(relation.into(line) for relation in relations)]
+            for option in ((), *filter(None, options)):
+                self._follow(side, self._meeting.extend(side, start, option), routes.TIDY)
+        return self._meeting.shortest()
+
+    def by_normal_forms(self) -> Chain | None:
+        unfolded = self._unfolded(self._starts)
+        for start in (self._starts, unfolded) if unfolded != self._starts else (self._starts,):
+            for route in (routes.MOMENTS, routes.FRACTIONS, routes.FUNCTIONS, routes.JOINING):
+                self._both(start, route)
+            for route in self._routes(start):
+                pair = self._both(start, route)
+                self._normal.setdefault(route, []).append(pair)
+                if route is routes.OUTWARD and start is self._starts:
+                    self._both(self._both(self._unfolded(pair), route), routes.FRACTIONS)
+                if (found := self._meeting.shortest()) is not None:
+                    return found
+        pairs = [pair for found in self._normal.values() for pair in found]
+        return next((self._by_fractions(pair) for pair in pairs if not gap(*self._ends(pair))), None)
+
+    @property
+    def normal_forms(self) -> Pair:
+        return self._normal[routes.OUTWARD][-1]
+
+    def _routes(self, pair: Pair) -> Iterator[Route]:
+        everything = n.System(*self._ends(pair), *self._shop.equations)
+        yield routes.OUTWARD
+        if has(everything, n.Sum):
+            yield routes.INWARD
+        if has(everything, n.Entry, n.Hadamard, n.Diag, n.Ones, n.Softmax):
+            yield routes.ENTRIES
+
+    def _unfolded(self, pair: Pair, known: dict[Node, n.Equation] | None = None) -> Pair:
+        left, right = (
+            self._meeting.extend(side, chain, self._shop.unfold(self._line(side, chain), known))
+            for side, chain in enumerate(pair)
+        )
+        return left, right
+
+    def _by_fractions(self, pair: Pair) -> Chain:
+        """The chain through two lines that are the same in lowest terms."""
+        self._both(pair, routes.FRACTIONS)
+        if (found := self._meeting.shortest()) is not None:
+            return found
+        a, b = self._ends(pair)
+        middle = min(map(shortest_fraction, (a, b)), key=length) if a.scalar else b
+        forth, back = ((step(x, middle, "lowest-terms", _fraction_reason(x)),) * (x != middle) for x in (a, b))
+        return (*pair[0], *forth, *backwards((*pair[1], *back)))
+
+    def by_trial(self) -> Chain | None:
+        """Tries premises and lemmas, always from the pair of lines that differ least."""
+        order, seen = count(), set()
+        relations = {route: self._relations(route) for route in self._normal}
+        waiting = [(0, next(order), route, pair) for route, pairs in self._normal.items() for pair in pairs]
+        while waiting:
+            _, _, route, pair = heapq.heappop(waiting)
+            for moved in self._moves(pair, route, relations[route]):
+                a, b = self._ends(moved)
+                if (key := (route, signature(a), signature(b))) not in seen:
+                    seen.add(key)
+                    self._shop.budget.spend(length(a) + length(b))
+                    if not (distance := gap(a, b)):
+                        return self._by_fractions(moved)
+                    heapq.heappush(waiting, (distance + lines(moved[0] + moved[1]), next(order), route, moved))
+            if (found := self._meeting.shortest()) is not None:
+                return found
+        return None
+
+    def _relations(self, route: Route) -> list[Relation]:
+        shop, found = self._shop, []
+        nonzero = shop.nonzero(*self._meeting.sides)
+        for equation in (*shop.equations, *stated_moments(shop.premises)):
+            sides = [end(side, differentiated(shop, side)) for side in equation.args]
+            left, right = (end(side, shop.follow(side, route)) for side in sides)
+            found += solved(left, right, f"${latex(equation)}$", nonzero)
+        return found
+
+    def _moves(self, pair: Pair, route: Route, relations: list[Relation]) -> Iterator[Pair]:
+        ends = self._ends(pair)
+        for relation in (*relations, *of_inverses(n.System(*ends))):
+            left, right = (self._using(side, chain, relation, route) for side, chain in enumerate(pair))
+            yield from ((left, right), (left, pair[1]), (pair[0], right))
+        for name, definition in self._shop.definitions.items():
+            if any(name in line.symbols for line in ends):
+                yield self._both(self._unfolded(pair, {name: definition}), route)
+        for rule in select("lemmas", "late-lemmas"):
+            yield from self._with_lemma(pair, route, rule)
+
+    def _using(self, side: int, chain: Chain, relation: Relation, route: Route) -> Chain:
+        for _ in range(1 if relation.core in subterms(relation.value) else _REPEATS):
+            if not (put := relation.into(self._line(side, chain))):
+                break
+            chain = self._follow(side, self._meeting.extend(side, chain, put), route)
+        return chain
+
+    def _with_lemma(self, pair: Pair, route: Route, rule: Rule) -> Iterator[Pair]:
+        for side, chain in enumerate(pair):
+            for applied in self._shop.each_place(self._line(side, chain), rule):
+                longer = self._follow(side, self._meeting.extend(side, chain, applied), route)
+                yield (pair[0], longer) if side else (longer, pair[1])
+
+
+def _fraction_reason(line: Node) -> str | None:
+    """Names the identities, beyond those of fractions, that the line may need."""
+    names = {part.name for part in subterms(line) if isinstance(part, n.Call)}
+    uses = [text for name, text in (("cos", r"\cos^2 x + \sin^2 x = 1"), ("sqrt", r"\sqrt{a}^2 = a")) if name in names]
+    return f"use a common denominator, and ${'$ and $'.join(uses)}$" if uses else None

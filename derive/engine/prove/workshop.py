@@ -1,0 +1,149 @@
+"""What all the attempts at one claim share: the premises, the rewriters and the budget."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+
+from derive import limits
+from derive.algebra.length import length
+from derive.algebra.terms import rebuilt, split
+from derive.engine.premises import definitions, equations, written_out
+from derive.engine.prove.chains import Chain, step
+from derive.engine.prove.reordering import reordering
+from derive.engine.rewriting import Rewriter
+from derive.errors import LimitError
+from derive.expressions import nodes as n
+from derive.expressions.build import subtract
+from derive.expressions.node import Node
+from derive.expressions.walk import subterms
+from derive.latex.write import latex
+from derive.oracle.oracle import Oracle
+from derive.rules.catalogue import select
+from derive.rules.rule import Focus, Rewrite, Rule
+
+Route = tuple[str, ...]  # names of rules and stages, the most urgent first
+
+_OVERHEAD = 10  # the work of a step on the shortest line
+_LONGEST_ROUTE = 60  # steps
+_LONGEST_LINE = 1_500  # symbols
+
+
+class SpentError(Exception):
+    """The work that a proof may take is used up."""
+
+
+class Budget:
+    """Work is counted in the symbols of the lines that are rewritten."""
+
+    def __init__(self) -> None:
+        self.spent, self.limit = 0, limits.PROOF_WORK
+
+    def spend(self, work: int) -> None:
+        self.spent += work + _OVERHEAD
+        if self.spent > self.limit:
+            raise SpentError
+
+
+class Workshop:
+    def __init__(self, premises: Sequence[Node]) -> None:
+        self.premises = tuple(premises)
+        self.budget = Budget()
+        self._rewriters: dict[Hashable, Rewriter] = {}
+        self._reordering = reordering()
+
+    def assuming(self, *premises: Node) -> Workshop:
+        """One with more premises, and the same budget."""
+        other = Workshop((*self.premises, *premises))
+        other.budget, other._rewriters, other._reordering = self.budget, self._rewriters, self._reordering
+        return other
+
+    @contextmanager
+    def sharing(self, work: int) -> Iterator[None]:
+        """For an attempt that may take only so much of the budget."""
+        budget, limit = self.budget, self.budget.limit
+        budget.limit = min(limit, budget.spent + work)
+        try:
+            yield
+        finally:
+            budget.limit = limit
+
+    @cached_property
+    def oracle(self) -> Oracle:
+        return Oracle(self.premises)
+
+    @cached_property
+    def definitions(self) -> dict[Node, n.Equation]:
+        return definitions(self.premises)
+
+    @cached_property
+    def equations(self) -> list[n.Equation]:
+        return list(equations(self.premises))
+
+    def nonzero(self, *lines: Node) -> list[Node]:
+        """What the lines and the premises divide by or invert, and what a premise says is not zero."""
+        found: list[Node] = []
+        for part in subterms(n.System(*lines, *self.premises)):
+            if isinstance(part, n.Comparison) and part.sign in ("<", ">", r"\ne"):
+                found.append(subtract(*part.args))
+            elif isinstance(part, n.Div | n.Inverse) or (isinstance(part, n.Call) and part.name == "log"):
+                below = part.args[-1]
+                found += [base for base, _ in split(below).scalars] if below.scalar else [below]
+        return list(dict.fromkeys(found))
+
+    def plausible(self, left: Node, right: Node) -> bool:
+        """Whether the two agree at a point. It only chooses what to try, and proves nothing."""
+        self.budget.spend(length(left) + length(right))
+        return self.oracle.might_equal(left, right)
+
+    def follow(self, line: Node, route: Route, first: Sequence[Rule] = ()) -> Chain:
+        """Applies the route's rules until none fits. Those in `first` come before them."""
+        key = (route, *first)
+        if key not in self._rewriters:
+            rules = [self._reordering if rule.name == "sum-swap" else rule for rule in select(*route)]
+            self._rewriters[key] = Rewriter([*first, *rules], Focus())
+        chain, seen = [], {line}
+        try:
+            while len(chain) < _LONGEST_ROUTE and (found := self._rewriters[key].step(line)):
+                rule, (new, reason, conditions) = found
+                self.budget.spend(length(line))
+                if new in seen or length(new) > _LONGEST_LINE:
+                    break
+                chain.append(step(line, new, rule.name, reason, conditions))
+                seen.add(line := new)
+        except LimitError:
+            self.budget.spend(_LONGEST_LINE)
+        return tuple(chain)
+
+    def each_place(self, line: Node, rule: Rule) -> Iterator[Chain]:
+        """The rule applied at one place, for each place where it fits."""
+        for new, reason, conditions in _at_each_place(line, rule):
+            self.budget.spend(length(new))
+            yield (step(line, new, rule.name, reason, conditions),)
+
+    def unfold(self, line: Node, known: dict[Node, n.Equation] | None = None) -> Chain:
+        """Writes out the definitions, a layer to a step."""
+        known = self.definitions if known is None else known
+        chain = []
+        for _ in known:
+            new = written_out(line, known)
+            if new == line or length(new) > _LONGEST_LINE:
+                break
+            self.budget.spend(length(new))
+            names = " and ".join(f"${latex(e.lhs)}$" for name, e in known.items() if name in line.symbols)
+            chain.append(step(line, new, "substitute", f"definition of {names}"))
+            line = new
+        return tuple(chain)
+
+
+def _at_each_place(node: Node, rule: Rule) -> Iterator[Rewrite]:
+    if type(node) in rule.heads and (found := rule.apply(node, Focus())):
+        yield found
+    for k, arg in enumerate(() if isinstance(node, n.Derivative | n.Differential) else node.args):
+        for found in _at_each_place(arg, rule):
+            yield found._replace(node=rebuilt(node, [*node.args[:k], found.node, *node.args[k + 1 :]]))
+
+
+def has(line: Node, *kinds: type[Node]) -> bool:
+    return any(isinstance(part, kinds) for part in subterms(line))
