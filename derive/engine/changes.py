@@ -37,5 +37,7 @@ def _changed_runs(before: Node, after: Node, path: Path) -> Iterator[Span]:
         if tag == "replace" and old_stop - old_start == stop - start:
             for old, k in zip(before.args[old_start:old_stop], range(start, stop), strict=True):
                 yield from _changes(old, after.args[k], (*path, k))
+        elif tag == "delete" and isinstance(after, Mul) and len(matcher.get_opcodes()) == 2:
+            yield Span(path)  # a factor has gone, and nothing else would show it
         elif tag in ("replace", "insert"):
             yield Span(path) if stop - start == len(after.args) else Span(path, range(start, stop))

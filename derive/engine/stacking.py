@@ -34,6 +34,7 @@ def restate_stacked(sheet: Sheet, answer: Answer, stacks: Sequence[tuple[Node, n
     place = max(k for k, step in enumerate(sheet.steps) if step.is_result)
     line, label = sheet.steps[place].expr, sheet.steps[place].label or "result"
     sums = list(dict.fromkeys(part for part in subterms(line) if type(part) is n.Sum))
+    end = len(sheet.steps)
     sheet.section("Stack the samples")
     names: dict[Node, n.Symbol] = {}
     values: dict[Node, Node] = {}
@@ -70,6 +71,7 @@ def restate_stacked(sheet: Sheet, answer: Answer, stacks: Sequence[tuple[Node, n
     sheet.number()
     sheet.reword_conditions({latex(total): latex(product) for total, product in products.items()})
     sheet.amend(is_result=True)
+    sheet.steps[place + 1 :] = sheet.steps[end:] + sheet.steps[place + 1 : end]  # before any second-order test
     if isinstance(new, n.System):
         result = sympy.Tuple(*(e.args[1] if answer.solved else e for e in new.args))
     else:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from derive.algebra.rational import vanishes
 from derive.algebra.terms import Term, join, rebuilt, split
 from derive.expressions import nodes as n
 from derive.expressions.build import ONE, add, mul, neg, number, power, subtract, transpose, value_of, zero
@@ -161,6 +162,8 @@ def _repeated_product(node: Node, _: Focus) -> Node | None:
     f = node.args[0]
     if not is_derivative(node) or type(f) is not n.Product or not f.scalar:
         return None
+    if vanishes(f.arg):
+        return zero(node.shape)
     fresh = rename_index(f, fresh_index(node))
     return mul(f, n.Sum(n.Div(derivative_like(node, fresh.args[0]), fresh.args[0]), *fresh.args[1:]))
 

@@ -34,7 +34,7 @@ RULES = [
     _by("x", "linear-form", "a^T x", "a", "x: n; a: n", "a"),
     _by("x", "linear-form-transposed", "x^T a", "a", "x: n; a: n", "a"),
     _by("x", "inner-square", "x^T x", "2x", "x: n"),
-    _by("x", "symmetric-form", "x^T A x", "2Ax", "x: n; A: n x n, symmetric", "A", says="{} for a symmetric $A$"),
+    _by("x", "symmetric-form", "x^T A x", "2Ax", "x: n; A: n x n, symmetric", "A", says="{} if $A = A^T$"),
     _by("x", "quadratic-form", "x^T A x", "(A + A^T) x", "x: n; A: n x n", "A"),
     _by("x", "norm-square", r"\|x\|^2", "2x", "x: n"),
     _by("x", "norm-gradient", r"\|x\|", r"\frac{x}{\|x\|}", "x: n"),

@@ -103,9 +103,7 @@ def _differentiate_in_place(sheet: Sheet, problem: Problem, objective: Node, aim
     for step in aside.steps[1:] if aside.is_one_chain else aside.steps[-1:]:
         sheet.advance(n.Equation(step.expr, nought), step.rule or "linearity", step.reason)
     named = (RULES[step.rule] for step in sheet.steps[start:] if step.rule and RULES[step.rule].stage == "gradients")
-    sheet.merge(
-        start, " and ".join(dict.fromkeys(f"${rule.identity}$" for rule in named)) or "differentiate term by term"
-    )
+    sheet.merge(start, " and ".join(dict.fromkeys(rule.reason for rule in named)) or "differentiate term by term")
     return tidied(sheet, flipped(gradient)) if problem.row_gradients else gradient, [Stated(sheet.line)]
 
 
