@@ -47,8 +47,8 @@ def bracketed_list(cx: Context, tree: Tree) -> Term:
     """[a, b] is a row, as is (a, b) under a transpose, and [a; b] a column. In notes, (a, b) is either."""
     opener, *separators = tree.text.split()
     cells = tree.parts if separators else [part for part in tree.parts[0].parts if part.kind != "times"]
-    options = ("row", "column") if opener == "[" or tree in cx.turned else ("column", "row")
-    if set(separators) <= {","} and cx.choose(f"list at {tree.start}", *options) == "row":
+    likely = opener == "[" or tree in cx.turned
+    if set(separators) <= {","} and cx.is_it(f"list at {tree.start}", "row", "column", likely):
         return matrix(cx, tree.having(spanning("row", *cells)), tree)
     return matrix(cx, tree.having(*[spanning("row", cell) for cell in cells]), tree)
 

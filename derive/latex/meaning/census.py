@@ -67,7 +67,7 @@ class Census:
         self.sizes = set(table.sizes)
         self.bare: set[str] = set()  # names that occur with no bracket after them
         self.applied: dict[str, list[Tree]] = {}  # the brackets that follow each other name
-        self.before_transposes: set[str] = set()  # names that stand as the u of u(v)^T does
+        self.coefficients: set[str] = set()  # names before a bracket that is there for its script's sake
         self.labels: set[Tree] = set()  # items such as the m of u_k^{(m)}, that look like indices but are not
         self.arrays: set[str] = set()  # names that are transposed or the like
         self.defined: dict[str, Tree] = {}  # names that are a whole left side, and that equation
@@ -75,7 +75,7 @@ class Census:
         self.letters: set[str] = set()  # every stem, also in scripts
         self.scripted: list[Tree] = []
         self.after_d: list[Tree] = []  # what follows each d, or the d itself if nothing does
-        self.lone_d = 0  # how often d occurs
+        self.count_of_d = 0
         self.primed_factors: set[str] = set()  # names with a prime that stand in a product
         self.random: list[Tree] = []  # names that are given a distribution
         self.differentials: list[Tree] = []
@@ -184,7 +184,7 @@ class Census:
                 self.letters.add("t")
                 parts = parts[:1]
             elif kind == "pow" and parts[1].kind != "number" and parts[0].kind == "name":
-                self.matrices |= parts[0].stem.capital and parts[1].key == "group{(neg(1))"
+                self.matrices |= parts[0].stem.capital and unbracketed(parts[1]).key == "neg(1)"
             for part in parts:
                 self._visit(part, bound)
         if kind in _LISTS and any(map(is_dots, parts)):
@@ -194,7 +194,7 @@ class Census:
         self.letters.add(name.text)
         self.matrices |= name.stem.bold
         if not name.parts:
-            self.lone_d += name.text == "d"
+            self.count_of_d += name.text == "d"
             return name.text
         found = [letter for script in name.parts for letter in letters_in(script)]
         self.letters.update(found)
@@ -224,8 +224,8 @@ class Census:
                     self.after_d.append(factors[k + 1])
                 if following.kind == "group" and following.text[0] in "([" and factor.kind != "transpose":
                     self.applied.setdefault(self._name(name), []).append(following)
-                    if factors[k + 1].kind == "transpose" and following.parts[0].part("tag") and name.parts:
-                        self.before_transposes.add(self._name(name))
+                    if _needs_bracket(factors[k + 1], following.parts[0]):
+                        self.coefficients.add(self._name(name))
                     if factor.kind == "pow":
                         self.bare.add(self._name(name))
                     continue
@@ -300,6 +300,13 @@ class Census:
         stems = {declaration.name.text for declaration in table.declarations.values()}
         dims = {letter for s in table.symbols.values() for dim in s.shape for letter in letters(dim)}
         return self.letters | self.sizes | self.bound | stems | dims | {name.split("_")[0] for name in table.symbols}
+
+
+def _needs_bracket(factor: Tree, inner: Tree) -> bool:
+    """Whether a name is in brackets only to keep its scripts apart, as in (u^{(k)})^T and (A_n)_{ij}."""
+    if inner.kind != "name":
+        return False
+    return bool(inner.part("tag")) if factor.kind == "transpose" else factor.kind == "entry" and inner.stem.capital
 
 
 def _listed_letters(tree: Tree) -> list[str]:

@@ -67,6 +67,10 @@ class Context:
             return options[0]
         return self.forced.get(question, self.ambiguities.setdefault(question, options)[0])
 
+    def is_it(self, question: str, this: str, other: str, likely: bool, always: bool = False) -> bool:
+        """Whether this pass takes the first of two readings. The `likely` one is tried first."""
+        return self.choose(question, *((this, other) if likely else (other, this)), always=always) == this
+
     def spell(self, operation: str, tex: str) -> None:
         """Records how the author writes an operation, the first time it is met."""
         notation, spelled = self.table.notation, self.table.spelled
@@ -115,7 +119,7 @@ class Context:
         matrices = not self.lenient
         if self.lenient and any(u.capital and not u.array and not u.number and not u.hint for u in unknowns):
             spoken = self.census.matrices or any(u.hint and u.hint != (1, 1) for u in unknowns)
-            matrices = self.choose("capitals", *("matrices", "scalars")[:: 1 if spoken else -1]) == "matrices"
+            matrices = self.is_it("capitals", "matrices", "scalars", spoken)
         choose_kinds(sizes, unknowns, matrices)
         for size in self.open_sizes:
             if sizes.rules and size.known is None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from derive.expressions.nodes import Entry
 from derive.latex.meaning.context import Context
@@ -34,53 +34,55 @@ def index_terms(cx: Context, indices: Sequence[Tree]) -> list[Term]:
 def as_entry(cx: Context, tree: Tree) -> Term | None:
     """x_i as an entry of x, A_{ij} or a_{ij} as one of A, and x_{ij} as one of x_i, where those are in use."""
     script = tree.part("sub")
-    if not script or not all(cx.census.may_be_index(item) and item.text != "0" for item in script.parts[-1:]):
+    if not script or script.parts[-1].text == "0" or not cx.census.may_be_index(script.parts[-1]):
         return None
-    indices, tags = script.parts, [part for part in tree.parts if part is not script]
-    whole = tree.having(*tags)
-    candidates = [(whole, indices)] if all(map(cx.census.may_be_index, indices)) else []
-    if candidates and not tree.stem.bold:
-        candidates.append((restyled(whole, True), indices))
-    if candidates and len(indices) == 2 and not tree.stem.capital:
-        candidates += [(restyled(whole, bold, upper=True), indices) for bold in (False, True)]
-    if len(indices) > 1:
-        shorter = tree.having(
-            Tree("sub", indices[:-1], script.source, script.start, script.end, script.text[:-1].rstrip(",")), *tags
-        )
-        candidates += [(shorter, indices[-1:]), (restyled(shorter, True), indices[-1:])]
-    for base, taken in candidates:
-        if len(taken) <= 2 and _is_array(cx, tree, base, taken):
-            return entry(cx, tree, cx.meanings["plain name"](cx, base), taken)
+    for base, indices in _wholes(cx, tree, script):
+        if _is_entry_of(cx, tree, base, indices):
+            return entry(cx, tree, cx.meanings["plain name"](cx, base), indices)
     return None
 
 
-def _is_array(cx: Context, tree: Tree, base: Tree, indices: Sequence[Tree]) -> bool:
+def _wholes(cx: Context, tree: Tree, script: Tree) -> Iterator[tuple[Tree, Sequence[Tree]]]:
+    """Each name that this might be an entry of, and the indices that would pick it."""
+    indices, tags = script.parts, [part for part in tree.parts if part is not script]
+    if len(indices) <= 2 and all(map(cx.census.may_be_index, indices)):
+        yield (whole := tree.having(*tags)), indices
+        yield restyled(whole, bold=True), indices
+        if len(indices) == 2 and not tree.stem.capital:
+            yield from ((restyled(whole, bold, upper=True), indices) for bold in (False, True))
+    if len(indices) > 1:
+        shorter = script.having(*indices[:-1])
+        shorter.text = script.text[:-1].rstrip(",")
+        yield (member := tree.having(shorter, *tags)), indices[-1:]
+        yield restyled(member, bold=True), indices[-1:]
+
+
+def _is_entry_of(cx: Context, tree: Tree, base: Tree, indices: Sequence[Tree]) -> bool:
     census, table = cx.census, cx.table
     key = spelling(base, census.may_be_index)
-    declaration = table.declarations.get(key) or table.families.get(key, (None,))[-1]
+    declaration = table.declaration(key)
     shape = table.symbols[key].shape if key in table.symbols else declaration and declaration.shape
-    certain = key in table.symbols or bool(declaration and not declaration.soft)
-    sure_index = all(map(census.is_index, indices)) or all(item.text in census.sizes for item in indices)
-    question = f"meaning of {spelling(tree, census.may_be_index)}"
-    if shape == (1, 1) or (not certain and key not in census.bare and key not in census.families):
+    declared = key in table.symbols or bool(declaration and not declaration.soft)
+    if shape == (1, 1) or not (declared or key in census.bare or key in census.families):
         return False
-    if certain and shape:
-        if sure_index and base.text == tree.text and not cx.lenient:
+    counted = [census.is_index(item) or item.text in census.sizes for item in indices]
+    family = spelling(tree, census.may_be_index)
+    if declared and shape:
+        if all(counted) and base.text == tree.text and not cx.lenient:
             return True
-        numbered = all(item.kind == "number" or census.is_index(item) or item.text in census.sizes for item in indices)
+        numbered = all(sure or item.kind == "number" for sure, item in zip(counted, indices, strict=True))
         fits = (len(indices) == 1) == (1 in shape) or (1 in shape and indices[0].kind == "number")
-        return numbered and fits and cx.choose(question, "entry", "name", always=True) == "entry"
-    if not sure_index and spelling(tree, census.may_be_index) not in census.families and not cx.lenient:
-        return False
+        return numbered and fits and cx.is_it(f"meaning of {family}", "entry", "name", True, always=True)
+    indexed = all(counted) or family in census.families
     if key in census.sizes or key in census.indices or (len(indices) == 1 and tree.stem.bold):
         return False
-    evident = bool(shape) or base.stem.bold or key in census.arrays or (census.matrices and sure_index)
-    likely = (
-        (evident or not cx.lenient)
-        and (len(indices) == 2) == base.stem.capital
-        and (sure_index or not cx.lenient or spelling(tree, census.may_be_index) in census.families)
+    if not indexed and not cx.lenient:
+        return False
+    array = (
+        not cx.lenient or bool(shape) or base.stem.bold or key in census.arrays or (census.matrices and all(counted))
     )
-    return cx.choose(question, *("entry", "member")[:: 1 if likely else -1], always=True) == "entry"
+    likely = indexed and array and (len(indices) == 2) == base.stem.capital
+    return cx.is_it(f"meaning of {family}", "entry", "member", likely, always=True)
 
 
 def entry(cx: Context, tree: Tree, base: Term, indices: Sequence[Tree]) -> Term:
@@ -103,9 +105,8 @@ def entry(cx: Context, tree: Tree, base: Term, indices: Sequence[Tree]) -> Term:
         return True
 
     cx.sizes.when_ready(check)
-    for item, sizes in zip(
-        indices, [[base.rows], [base.columns]] if len(indices) == 2 else [[base.rows, base.columns]], strict=True
-    ):
+    axes = [[base.rows], [base.columns]] if len(indices) == 2 else [[base.rows, base.columns]]
+    for item, sizes in zip(indices, axes, strict=False):
         if item.plain:
             last = Size(item.text) if item.text in cx.census.sizes else None
             extent = cx.bound.get(item.text) or last or cx.extents.setdefault(f"free {item.text}", Size(LOOSE))

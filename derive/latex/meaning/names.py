@@ -20,14 +20,14 @@ _FILLED = {"I": "I", r"\mathbb{I}": "I", r"\mathrm{Id}": "I", "0": "0", "1": "1"
 
 
 def constant(cx: Context, tree: Tree) -> str | None:
-    """ "e" or "pi", if this name is that number."""
+    """The name of the constant that this is, if it is e or pi."""
     name, census = tree.text, cx.census
     if not tree.plain or name not in ("e", r"\pi") or is_known(cx, name):
         return None
     if name in census.defined or name in census.arrays or name in census.varied or name in census.bound:
         return None
-    options = ("symbol", "constant") if name in cx.table.declarations else ("constant", "symbol")
-    return name.lstrip("\\") if cx.choose(f"meaning of {name}", *options) == "constant" else None
+    is_constant = cx.is_it(f"meaning of {name}", "constant", "symbol", name not in cx.table.declarations)
+    return name.lstrip("\\") if is_constant else None
 
 
 def name(cx: Context, tree: Tree) -> Term:

@@ -69,7 +69,7 @@ def _raises_argument(cx: Context, tree: Tree) -> bool:
     if not cx.lenient and ((call.text == "tr" and inside) or (call.text == "log" and not inside)):
         hint = f"Write {call.tex}[(..)^k] or [{call.tex}(..)]^k."
         raise DeriveError("cannot tell whether this power is inside the function or outside it", exponent.place, hint)
-    return cx.choose(f"power at {exponent.start}", *("inside", "outside")[:: 1 if inside else -1]) == "inside"
+    return cx.is_it(f"power at {exponent.start}", "inside", "outside", inside)
 
 
 def _is_transpose(cx: Context, base: Tree) -> bool:
@@ -80,7 +80,7 @@ def _is_transpose(cx: Context, base: Tree) -> bool:
     likely = any(
         part.kind == "name" and (part.stem.capital or part.stem.bold) for t in census.trees for part in t.walk()
     )
-    return cx.choose("raised t", *("transpose", "power")[:: 1 if likely else -1]) == "transpose"
+    return cx.is_it("raised t", "transpose", "power", likely)
 
 
 def _as_index(cx: Context, tree: Tree) -> Tree | None:
@@ -91,8 +91,7 @@ def _as_index(cx: Context, tree: Tree) -> Tree | None:
     tagged = below.having(*below.parts, Tree("tag", (above,), above.source, above.start, above.end, "(#)"))
     key = spelling(tagged, unless_label)
     likely = key in cx.census.families or key in cx.table.families or (below.stem.bold and not below.stem.capital)
-    options = ("index", "power") if likely else ("power", "index")
-    return tagged if cx.choose(f"superscript of {spelling(below, never)}", *options) == "index" else None
+    return tagged if cx.is_it(f"superscript of {spelling(below, never)}", "index", "power", likely) else None
 
 
 def raised(cx: Context, tree: Tree, base: Term) -> Term:

@@ -33,7 +33,7 @@ def symbol(cx: Context, tree: Tree, is_index: Callable[[Tree], bool], function: 
     """The symbol, family or function that a name spells."""
     table = cx.table
     key = spelling(tree, is_index) if tree.parts else tree.text
-    declaration = table.declarations.get(key) or table.families.get(key, (None,))[-1]
+    declaration = table.declaration(key)
     if cx.lenient and not declaration:
         tree, key, declaration = _same_but_for_bold(cx, tree, key, is_index)
     if cx.under_moment is None:
@@ -72,7 +72,7 @@ def _same_but_for_bold(
         if (other in cx.census.bare or other in cx.census.families) and cx.choose(
             f"{key} and {other}", "differ", "same"
         ) == "same":
-            return bold, other, cx.table.declarations.get(other) or cx.table.families.get(other, (None,))[-1]
+            return bold, other, cx.table.declaration(other)
     return tree, key, None
 
 
@@ -134,3 +134,17 @@ def natural_indexing(cx: Context, tree: Tree) -> Callable[[Tree], bool]:
     census = cx.census
     key = spelling(tree, census.may_be_index)
     return census.may_be_index if key in census.families or key in cx.table.families else census.is_index
+
+
+def index_test(cx: Context, name: Tree) -> Callable[[Tree], bool]:
+    """Which items of a name's scripts are indices: as it was declared, or else as it is used."""
+    return (indexing(cx, name) or natural_indexing(cx, name)) if name.parts else never
+
+
+def key_of(cx: Context, name: Tree) -> str:
+    """The name of the symbol or family."""
+    return spelling(name, index_test(cx, name))
+
+
+def is_declared(cx: Context, name: Tree) -> bool:
+    return is_known(cx, key_of(cx, name)) or (bool(name.parts) and indexing(cx, name) not in (None, never))

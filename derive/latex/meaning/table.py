@@ -27,6 +27,10 @@ class Table:
     sizes: set[str] = field(default_factory=set)
     indices: set[str] = field(default_factory=set)
 
+    def declaration(self, key: str) -> Declaration | None:
+        """The latest word on a name or a family."""
+        return self.declarations.get(key) or self.families.get(key, (None,))[-1]
+
     def copy(self) -> Table:
         return Table(self.notation, self.spelled, *(value.copy() for value in list(vars(self).values())[2:]))
 

@@ -1,0 +1,107 @@
+"""Derivatives: their variable, their operand and their layout."""
+
+from __future__ import annotations
+
+from derive.expressions import build
+from derive.expressions.node import Node
+from derive.expressions.nodes import (
+    Apply,
+    Derivative,
+    Entry,
+    Inverse,
+    Member,
+    Pow,
+    Symbol,
+)
+from derive.latex.meaning.census import core
+from derive.latex.meaning.context import Context
+from derive.latex.meaning.sizes import Size
+from derive.latex.meaning.table import never, spelling
+from derive.latex.meaning.terms import Term, misfit
+from derive.latex.syntax import Tree, spanning, unbracketed
+
+
+def derivative(cx: Context, tree: Tree) -> Term:
+    above, below = tree.parts
+    sign, by_row = tree.text.removesuffix("T"), tree.text.endswith("T")
+    if sign == "d" and not tree.tex and (letter := _cancelling_d(cx, tree)):
+        return cx.term(spanning("frac", *(spanning("mul", part, letter).having(letter, part) for part in tree.parts)))
+    cx.spell("derivative", sign)
+    if cx.lenient and tree.tex and above.kind == "mul" and (cut := _operand_end(cx, tree)):
+        operand = spanning("mul", *above.parts[:cut]) if cut > 1 else above.parts[0]
+        return cx.term(above.having(tree.having(operand, below), *above.parts[cut:]))
+    if below.kind == "empty":
+        below = _implied_variable(cx, tree)
+    function, variable = cx.term(above), cx.term(below)
+    if sign == r"\nabla":
+        variable.suggest_array()
+        function.suggest_number()
+    elif above.kind == "name":
+        function.suggest_number()
+    result = Term(tree, lambda: make(), Size(), Size())
+
+    def flipped() -> bool:
+        if variable.scalar:
+            return False
+        is_open = above.kind != "derivative" and not by_row  # whether the author's layout is left open
+        if function.scalar:
+            return by_row or (is_open and cx.is_it("layout", "transposed", "as the variable", False))
+        return not function.column or (is_open and cx.is_it("Jacobian", "n x m", "m x n", False))
+
+    def decide() -> bool:
+        if not (function.settled and variable.settled):
+            return False
+        rows, columns = (variable.rows, variable.columns) if function.scalar else (function.rows, function.columns)
+        if not function.scalar and not variable.scalar:
+            if not (function.vector and variable.column):
+                hint = "That derivative has more than two indices. Differentiate one entry, or vec of it."
+                raise misfit("write as a matrix the derivative of {} by {}", function, variable, hint=hint)
+            rows, columns = function.rows if function.column else function.columns, variable.rows
+        cx.shaped(tree, result, *((columns, rows) if flipped() else (rows, columns)))
+        return True
+
+    def make() -> Node:
+        f, x = function.build(), variable.build()
+        if type(x.args[0] if type(x) in (Pow, Inverse) else x) not in (Symbol, Member, Entry, Apply):
+            hint = r"Differentiate by a symbol, an entry, or a power or inverse of a symbol such as \sigma^2."
+            raise cx.unclear(tree, f"cannot differentiate by {below.written}", hint, below)
+        return Derivative(build.transpose(f) if f.shape[1] != 1 and not x.scalar else f, x, flipped())
+
+    cx.sizes.when_ready(decide)
+    return result
+
+
+def _cancelling_d(cx: Context, tree: Tree) -> Tree | None:
+    """The declared scalar d of a plain fraction da/db, in which nothing makes a depend on b."""
+    declaration, (above, below) = cx.table.declarations.get("d"), tree.parts
+    if not declaration or declaration.soft or declaration.shape != (1, 1) or r"\mathrm" in tree.written:
+        return None
+    dependent = below.stems | cx.census.defined.keys() | cx.census.applied.keys() | cx.table.functions
+    return None if above.stems & dependent else declaration.name
+
+
+def _operand_end(cx: Context, tree: Tree) -> int:
+    """How many factors an operator acts on if not on all: those before another derivative, or its bracket."""
+    factors, question = tree.parts[0].parts, f"operand of the derivative at {tree.start}"
+    chained = next((k for k, factor in enumerate(factors) if k and core(factor).kind == "derivative"), 0)
+    if chained:
+        return chained - (factors[chained - 1].kind == "times") if cx.choose(question, "part", "all") == "part" else 0
+    if factors[0].kind != "group":
+        return 0
+    likely = factors[0].text == "[" or factors[1].kind == "times"
+    return int(cx.is_it(question, "part", "all", likely))
+
+
+def _implied_variable(cx: Context, tree: Tree) -> Tree:
+    r"""The variable of a \nabla with no subscript: the argument of the function that it stands before."""
+    operand = unbracketed(tree.parts[0])
+    while operand.kind == "derivative":
+        operand = operand.parts[0]
+    for part in operand.walk():
+        for bracket in cx.census.applied.get(spelling(part, never), ()) if part.kind == "name" else ():
+            if bracket.parts[0].kind == "name":
+                return bracket.parts[0]
+    varied = {part.key: part for part in operand.walk() if part.plain and part.text in cx.census.varied}
+    if cx.lenient and len(varied) == 1:
+        return next(iter(varied.values()))
+    raise cx.unclear(tree, "cannot tell the variable of this gradient", r"Name it, as in \nabla_x.")
