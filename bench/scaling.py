@@ -1,5 +1,6 @@
 """Each job at its usual size and at ten times that. Times are the processor's, less those of the job at size 1."""
 
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -9,11 +10,12 @@ COLUMNS = ("Job", "Usual size", "Ten times", "Growth", "Peak memory")
 
 
 def _terms(count: int, folder: Path) -> list[str]:
-    return ["minimize", " + ".join(rf"\|y_{{{k}}} - X_{{{k}}} w\|^2" for k in range(count)), "--wrt", "w"]
+    return [*DERIVE, "minimize", " + ".join(rf"\|y_{{{k}}} - X_{{{k}}} w\|^2" for k in range(count)), "--wrt", "w"]
 
 
 def _factors(count: int, folder: Path) -> list[str]:
     return [
+        *DERIVE,
         "diff",
         r"\operatorname{tr}(" + " ".join(f"A_{{{k}}} X" for k in range(max(1, count // 2))) + ")",
         "--wrt",
@@ -22,10 +24,13 @@ def _factors(count: int, folder: Path) -> list[str]:
 
 
 def _steps(count: int, folder: Path) -> list[str]:
-    """At full detail, each term takes about four steps."""
-    terms = (rf"(a_{{{k}}}^T B_{{{k}}}^T)^T" for k in range(max(1, count // 4)))
-    objective = " + ".join(rf"w^T {term} + w^T C_{{{k}}} w" for k, term in enumerate(terms))
-    return ["diff", objective, "--wrt", "w", "--detail", "full", "-o", "steps.pdf"]
+    """No strategy takes so many steps, so these are steered from Python."""
+    script = f"""import derive
+d = derive.start("X^T X w = X^T y")
+for k in range({count}):
+    d = d.then(f"X^T X w + {{k + 2}} w = X^T y + {{k + 2}} w")
+d.save("steps.pdf")"""
+    return [sys.executable, "-c", script]
 
 
 def _notes(sections: range) -> str:
@@ -49,14 +54,14 @@ r^T r &= (y - {k + 2} X w)^T (y - {k + 2} X w) \\
 
 def _document(count: int, folder: Path) -> list[str]:
     (folder / "long.md").write_text(_notes(range(max(1, count // 5))))
-    return ["check", "long.md"]
+    return [*DERIVE, "check", "long.md"]
 
 
 def _files(count: int, folder: Path) -> list[str]:
     (folder / str(count)).mkdir()
     for k in range(count):
         (folder / str(count) / f"{k}.md").write_text(_notes(range(4 * k, 4 * k + 4)))
-    return ["check", str(count), "--jobs", "1"]
+    return [*DERIVE, "check", str(count), "--jobs", "1"]
 
 
 JOBS = {
@@ -69,8 +74,8 @@ JOBS = {
 
 
 def rows(folder: Path) -> Iterator[tuple[str, ...]]:
-    for job, (arguments, size) in JOBS.items():
-        least, usual, large = (process([*DERIVE, *arguments(count, folder)], folder) for count in (1, size // 10, size))
+    for job, (command, size) in JOBS.items():
+        least, usual, large = (process(command(count, folder), folder) for count in (1, size // 10, size))
         before, after = (max(usage.processor - least.processor, 0) for usage in (usual, large))
         growth = f"{after / before:.1f}×" if before > 0.05 else "too quick to tell"
         failed = f"**exit {large.code}**" if large.code else ""

@@ -22,7 +22,7 @@ def blocks(page):
     before = ""
     for token in MarkdownIt().parse(page.read_text(encoding="utf-8")):
         if token.type == "fence":
-            name = re.search(r"`([\w.-]+\.\w+)`:$", before)
+            name = re.search(r"`([\w./-]+\.\w+)`:$", before)
             yield token.info.strip(), token.content, name and name[1]
         before = token.content if token.type == "inline" else before if token.type == "paragraph_close" else ""
 
@@ -56,6 +56,7 @@ def test_examples(page, tmp_path, monkeypatch, capsys):
         elif language == "python":
             exec(compile(text, str(page), "exec"), namespace)
         elif name:
+            Path(name).parent.mkdir(parents=True, exist_ok=True)
             Path(name).write_text(text, encoding="utf-8")
 
 

@@ -27,7 +27,8 @@ def read_stream(stream: BinaryIO, name: str) -> str:
         raise LimitError(f"{name}: larger than the limit of {limits.FILE_BYTES // 10**6} MB")
     best = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
     if best is None or "\0" in str(best):
-        raise DeriveError(f"{name}: not text in UTF-8, UTF-16 or Windows-1252", hint="Save it as UTF-8.")
+        cause = "not text in UTF-8, UTF-16 or Windows-1252" if best is None else "not text: it has NUL characters"
+        raise DeriveError(f"{name}: {cause}", hint="Save it as plain text in UTF-8.")
     return with_line_feeds(str(best))
 
 

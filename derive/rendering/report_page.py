@@ -14,9 +14,9 @@ from derive.checking.report import Report
 from derive.documents import model
 from derive.documents.scanner import BLANK_LINE, DISPLAYS
 from derive.errors import DeriveError
+from derive.handouts.steps import page_of
 from derive.latex.macros import Macros
 from derive.latex.tokens import spell, tokenize
-from derive.rendering.formats import render
 from derive.rendering.mathml import mathml
 from derive.rendering.report import Entry
 from derive.rendering.templates import environment
@@ -93,7 +93,8 @@ def prose(text: str) -> Markup:
 
 
 def _missing_steps(entry: Entry) -> Markup | None:
+    template = environment("html").get_template("check/proof.html")
     try:
-        return Markup(render(entry.proof, "fragment")) if entry.proof else None
+        return Markup(template.render(page=page_of(entry.proof))) if entry.proof else None
     except DeriveError:  # the proof holds a term of the author's that cannot be typeset
         return None

@@ -45,7 +45,9 @@ def test_concise_and_github_give_a_line_a_step(capsys):
 def test_json_has_every_step(capsys):
     Path("n.ipynb").write_text(json.dumps({"cells": [{"cell_type": "markdown", "source": WRONG}]}))
     report = json.loads(check(capsys, "right.md", "n.ipynb", "--format", "json")[1])
-    places = [[step[key] for key in ("file", "cell", "line", "column", "inline", "verdict")] for step in report["steps"]]
+    places = [
+        [step[key] for key in ("file", "cell", "line", "column", "inline", "verdict")] for step in report["steps"]
+    ]
     assert places == [["right.md", None, 1, 13, False, "holds"], ["n.ipynb", 0, 5, 13, False, "wrong"]]
     assert {"counterexample", "fix"} <= report["steps"][1].keys()
     assert report["summary"]["wrong"] == 1
