@@ -47,7 +47,7 @@ def emit_format(output: str | bytes, format: str) -> None:
 
 
 def in_colour() -> bool:
-    return sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    return sys.stdout is not None and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
 
 
 def complain(message: object) -> None:

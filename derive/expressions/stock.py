@@ -227,6 +227,8 @@ class _Importer:
                 return self.symbol(expr, expr.name, self.shape(expr))
             case stock.Identity():
                 return build.identity(self.shape(expr)[0])
+            case stock.OneMatrix() if expr.rows == 1:
+                return build.transpose(build.ones(self.shape(expr)[::-1]))
             case stock.ZeroMatrix() | stock.OneMatrix():
                 return (build.zero if isinstance(expr, stock.ZeroMatrix) else build.ones)(self.shape(expr))
             case stock.Transpose() | stock.Adjoint():

@@ -69,6 +69,7 @@ class NumpyPrinter:
             self.names[symbol.name]  # the user's symbols have first claim on their names
         everything = [node for value in values for node in subterms(value)]
         self.functions = {node.arg for node in everything if type(node) is n.Apply}
+        self.passed_on = {s for node in everything if type(node) is n.Apply for s in node.symbols}
         self.lengths, self.from_zero = _families(values)
         self.sizes: dict[str, None] = {}  # the dimension letters that the code uses
         self.each: n.Symbol | None = None  # the index along the first axis, while a sum is being vectorised
@@ -81,8 +82,8 @@ class NumpyPrinter:
         return [*lengths, *(size for size in symbol.shape if size != 1)]
 
     def array_axes(self) -> dict[str, list[str]]:
-        """The sizes along each axis of the parameters that are arrays."""
-        dims = {s.name: self._dims(s) for s in self.symbols if s not in self.functions}
+        """The sizes along each axis of the parameters that are arrays, unless a user's function takes them."""
+        dims = {s.name: self._dims(s) for s in self.symbols if s not in self.passed_on}
         return {self.names[name]: list(map(self._axis, axes)) for name, axes in dims.items() if axes}
 
     def _axis(self, dim: Dim | None) -> str:
@@ -280,7 +281,7 @@ class NumpyPrinter:
                 self.sizes = sizes
             finally:
                 self.each, self.count = outer
-        stop = self.code(node.upper).text + " + 1"
+        stop = (self.code(node.upper).text + " + 1").removesuffix(" - 1 + 1")
         index, start = self.names[node.index.name], self.code(node.lower).text
         loop = f"{self.code(node.arg).text} for {index} in range({start}, {stop})"
         for condition in node.args[4:]:

@@ -65,6 +65,7 @@ def test_the_code_agrees_with_the_reference(seed):
         (r"\sum_{i=1}^N \sum_{j=1, j \ne i}^N t_i t_j", {"t": [1, 2, 3]}, 22),
         (r"\sum_{i=1}^n y_i^2", {"y": [[1], [2]]}, 5),
         (r"g(\lambda)", {"g": abs, "lambda_": -2}, 2),
+        (r"\sum_{i=1}^N g(t_i)", {"g": max, "t": [[1, 2], [4, 3]]}, 6),
     ],
 )
 def test_families_sizes_and_functions(text, arguments, value):
