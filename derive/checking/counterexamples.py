@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from itertools import islice, product
+from math import log1p
 from typing import Any
 
 from derive.expressions import build, nodes
@@ -113,14 +114,24 @@ def smallest(claim: Node, oracle: Oracle, outcome: Outcome | None = None) -> Cou
     outcome = outcome or oracle.decide(claim)
     if outcome.site is None:
         return None
-    survey = oracle.sampler.survey
-    for functions in _simple_functions(claim, oracle):
-        concrete = oracle.given(*functions) if functions else oracle
-        for sites in _small_sites(survey, len(concrete.sampler.plans)):
-            if found := [w for site in sites if (w := concrete.witness(claim, site))]:
-                return Counterexample(min(found, key=_untidiness), functions)
+    found: list[Counterexample] = []
+    for concrete, functions, site in oracle.meter.within_limit(_attempts(claim, oracle)):
+        if site is None and found:
+            break
+        if site and (witness := concrete.witness(claim, site)):
+            found.append(Counterexample(witness, functions))
+    if found:
+        return min(found, key=lambda example: _untidiness(example.witness))
     last = oracle.witness(claim, outcome.site)
     return Counterexample(last) if last else None
+
+
+def _attempts(claim: Node, oracle: Oracle) -> Iterator[tuple[Oracle, tuple[Node, ...], Site | None]]:
+    """Sites to try, with None after each batch of equally small ones."""
+    for functions in _simple_functions(claim, oracle):
+        concrete = oracle.given(*functions) if functions else oracle
+        for sites in _small_sites(oracle.sampler.survey, len(concrete.sampler.plans)):
+            yield from ((concrete, functions, site) for site in (*sites, None))
 
 
 def _small_sites(survey: Survey, plans: int) -> Iterator[list[Site]]:
@@ -170,7 +181,7 @@ def _untidiness(found: Witness) -> tuple[int, float]:
 
     results = [x for table in found.sides.values() for row in table or () for x in row]
     undefined = sum(table is None for table in found.sides.values())
-    return undefined, sum(map(cost, _numerals(found))) + sum(map(cost, results)) / 20
+    return undefined, sum(map(cost, _numerals(found))) + log1p(sum(map(cost, results))) / 4
 
 
 def _is_rounded(table: Table) -> bool:

@@ -68,7 +68,7 @@ def repair(claim: Node, oracle: Oracle, symbols: Iterable[Node] = ()) -> Repair 
     )
     # An edit must work where the claim failed, and not just add an inverse that does not exist there.
     site, full_tests = oracle.decide(claim).site, 0
-    for side, edit in candidates:
+    for side, edit in oracle.meter.within_limit(candidates):
         sides = (edit.node, claim.args[1]) if side == 0 else (claim.args[0], edit.node)
         if oracle.might_equal(*sides, site) and not _evades(edit, claim.args[side], claim.args[1 - side]):
             if oracle.compare(*sides).status == "equal":
@@ -95,7 +95,7 @@ def known_mistake(claim: Node, oracle: Oracle) -> Mistake | None:
         return next((slip.mistake for slip in moves if all(map(same, slip.line.args, after.args))), None)
     if type(claim) is nodes.Equation:
         for start, end in (claim.args, claim.args[::-1]):
-            for slip in islice(slips_in(start), limits.EDITS // 20):
+            for slip in oracle.meter.within_limit(islice(slips_in(start), limits.EDITS // 20)):
                 if oracle.might_equal(slip.line, end) and oracle.confirms(slip.line, end):
                     return slip.mistake
     return None
@@ -114,7 +114,8 @@ def would_hold_if(claim: Node, oracle: Oracle, among: Iterable[str] | None = Non
     # Beside a structure, another property could leave only a trivial case, such as Q = I.
     bound = {s for premise in premises.checks for s in premise.symbols if s.shape[1] != 1}
     symbols = [s for s in symbols if s not in premises.definitions and s not in bound and not s.properties & RIGID][:12]
-    for proviso in _provisos(symbols, PROPERTIES if among is None else tuple(among), among is None):
+    provisos = _provisos(symbols, PROPERTIES if among is None else tuple(among), among is None)
+    for proviso in oracle.meter.within_limit(provisos):
         if _holds_under(proviso, claim, oracle):
             return proviso
     return None
@@ -158,6 +159,4 @@ def _holds_under(proviso: Proviso, claim: Node, oracle: Oracle) -> bool:
         s: nodes.Symbol(s.name, s.shape, s.properties | {proviso.property}, s.tex, s.notation) for s in proviso.symbols
     }
     premises, domain = ([substitute(node, swap) for node in part] for part in (oracle.statements, oracle.domain))
-    return (
-        Oracle(premises, domain, oracle.independent, oracle.lenient).decide(substitute(claim, swap)).status == "equal"
-    )
+    return oracle.under(premises, domain).decide(substitute(claim, swap)).status == "equal"

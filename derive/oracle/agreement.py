@@ -9,7 +9,7 @@ from derive.expressions.node import Node
 from derive.expressions.nodes import Comparison, Either, Equation, System
 from derive.oracle import values
 from derive.oracle.calculus import has_gradient, pairing
-from derive.oracle.failures import Imprecise, Mismatch, NoInverse, Singular, Undecidable, Undefined, Unusable
+from derive.oracle.failures import Imprecise, Mismatch, OneSided, Singular, Undecidable, Undefined, Unusable
 from derive.oracle.points import Point
 from derive.oracle.values import Value
 
@@ -62,7 +62,7 @@ def _sides(point: Point, equation: Node, lenient: bool) -> list[Value]:
             failures.append((side, failure))
     if len(failures) == 1 and not lenient:
         side, cause = failures[0]
-        raise Mismatch(side) if isinstance(cause, Undefined) else NoInverse(side)
+        raise Mismatch(side) if isinstance(cause, Undefined) else OneSided(side)
     if failures:
         raise failures[0][1]
     return found

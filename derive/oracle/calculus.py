@@ -11,7 +11,7 @@ from derive.expressions import nodes
 from derive.expressions.node import Node, memoised
 from derive.expressions.shapes import SCALAR
 from derive.oracle import values
-from derive.oracle.failures import Misfit, Undecidable, Undefined, Unmet
+from derive.oracle.failures import Singular, Undecidable, Undefined, Unmet
 from derive.oracle.values import ONE, ZERO, Dual, Value, entries, entry, inverse, tangent, transpose
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ def position(frame: Frame, node: nodes.Entry) -> tuple[int, int]:
     indices = [frame.integer(index) - 1 for index in node.args[1:]]
     row, column = indices if len(indices) == 2 else (indices[0], 0) if node.arg.shape[1] == 1 else (0, indices[0])
     if not (0 <= row < rows and 0 <= column < columns):
-        raise Misfit
+        raise Singular
     return row, column
 
 
@@ -85,7 +85,6 @@ def derivative(frame: Frame, node: nodes.Derivative) -> Value:
     else:
         rows, columns = frame.point.extent(variable.shape)
         places = [(i, j) for i in range(rows) for j in range(columns)]
-        frame.point.spend(len(places) * (1 + len(places) // 100))
         slopes = [_slope(_along(frame, variable, place, _unit(rows, columns, *place)), f) for place in places]
         if f.shape == SCALAR:
             result = values.matrix(rows, columns, slopes)

@@ -53,6 +53,11 @@ class Definition:
     parameters: tuple[Node, ...] = ()  # of a function
     by_entry: bool = False
 
+    @property
+    def stray_indices(self) -> set[Node]:
+        """Those of the body that the head lacks: i in z = w^T x_i. They may mean one value, or every one."""
+        return set(free_indices(self.body)) - self.formals
+
     def match(self, frame: Frame, indices: Sequence[int]) -> Frame | None:
         return _bind(frame, self.indices, indices, self.formals) if len(indices) == len(self.indices) else None
 

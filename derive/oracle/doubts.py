@@ -31,7 +31,15 @@ def doubt_claim(claim: Node, premises: Premises, found: Survey) -> None:
 
 
 def doubt_refutation(claim: Node, premises: Premises, found: Survey) -> None:
-    """Raises `Undecidable` if the claim may fail only because finitely many outcomes are not normal."""
+    """Raises `Undecidable` if the claim may fail only because a premise says more than the points obey."""
+    for symbol, definitions in premises.definitions.items():
+        if any(not definition.stray_indices <= claim.symbols for definition in definitions):
+            raise Undecidable(f"the premise about ${symbol}$ cannot be imposed at every index", "needs-premise")
+    applied = [node for premise in premises.constraints for node in subterms(premise) if type(node) is nodes.Apply]
+    general = {node.arg for node in applied if node.symbols - node.arg.symbols and node.arg not in premises.definitions}
+    for node in subterms(claim) if general else ():
+        if type(node) is nodes.Apply and node.arg in general and node not in applied:
+            raise Undecidable(f"a premise about ${node.arg}$ at every argument cannot be imposed", "needs-premise")
     if not premises.normal:
         return
     randoms = frozenset(symbol for symbol in found.randoms if symbol not in premises.definitions)

@@ -18,6 +18,7 @@ SYMMETRIC = DEFINITE | {"symmetric"}
 # Beside the properties of `let`, premises such as U^T U = I and P^2 = P give these.
 STRUCTURES = frozenset({"orthonormal columns", "orthonormal rows", "idempotent", "involution", "nilpotent", "zero"})
 RIGID = STRUCTURES | {"orthogonal", "binary"}  # no small change keeps them
+ORTHONORMAL = frozenset({"orthogonal", "orthonormal columns", "orthonormal rows"})
 RESTRICTIONS = POSITIVE | SYMMETRIC | RIGID | {"diagonal", "invertible", "full rank"}
 
 
@@ -87,10 +88,10 @@ def _shaped(x: Value, properties: frozenset[str], style: Style) -> Value:
     if "diagonal" in properties:
         return values.diagonal([values.entry(x, k, k) for k in range(min(rows, columns))], columns, rows)
     if properties & DEFINITE and rows > 1:
-        gram = x * transpose(x)
+        square = x * transpose(x)
         if "positive definite" not in properties or style.name in ("wild", "tiny"):
-            return gram
-        return gram + 1 if small else (gram + 1) * arb(0.25)
+            return square
+        return square + 1 if small else (square + 1) * arb(0.25)
     if "symmetric" in properties:
         return values.like(x, [values.entry(x, min(i, j), max(i, j)) for i in range(rows) for j in range(rows)])
     return x
@@ -123,7 +124,7 @@ def _structured(x: Value, properties: frozenset[str], random: Random) -> Value:
         core = values.diagonal(random.sample([ONE] * count + [other] * (rows - count), rows))
     if "diagonal" in properties or rows == 1:
         return core
-    if properties & (SYMMETRIC | {"orthogonal", "orthonormal columns", "orthonormal rows"}):
+    if properties & (SYMMETRIC | ORTHONORMAL):
         x = values.orthonormal(x)
     return x * core * inverse(x)
 
@@ -145,7 +146,10 @@ def require(x: Value, properties: frozenset[str]) -> None:
         raise Unmet
 
 
-def _gram(x: Value) -> Value:
+def gram(x: Value) -> Value:
+    """The smaller of X^T X and X X^T."""
+    if not values.is_matrix(x):
+        return x * x
     return x.transpose() * x if x.nrows() >= x.ncols() else x * x.transpose()
 
 
@@ -158,9 +162,9 @@ _TESTS: dict[str, Callable[[Value], bool]] = {
     "positive definite": lambda x: _is_symmetric(x) and values.cholesky(x) is not None,
     "positive semidefinite": lambda x: _is_symmetric(x) and values.cholesky(x + 2.0**-60) is not None,
     "diagonal": lambda x: not any(x[i, j] != 0 for i in range(x.nrows()) for j in range(x.ncols()) if i != j),
-    "orthogonal": lambda x: vanishes(_gram(x) - 1),
-    "invertible": lambda x: _gram(x).det() != 0,
-    "full rank": lambda x: _gram(x).det() != 0,
+    "orthogonal": lambda x: vanishes(gram(x) - 1),
+    "invertible": lambda x: gram(x).det() != 0,
+    "full rank": lambda x: gram(x).det() != 0,
     "positive": lambda x: all(s > 0 for s in x.entries()),
     "nonnegative": lambda x: not any(s < 0 for s in x.entries()),
     "probability": lambda x: all(0 < s < 1 for s in x.entries()),

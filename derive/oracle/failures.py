@@ -22,11 +22,11 @@ class Undefined(Unmet):
 
 
 class Misfit(Unusable):
-    """The sizes are at fault: an index is out of range, or equations outnumber their unknowns."""
+    """The sizes are at fault: a sum runs backwards, or equations outnumber their unknowns."""
 
 
 class Singular(Misfit):
-    """A written inverse or denominator, which is assumed to exist, does not."""
+    """A written inverse, denominator or entry, which is assumed to exist, does not."""
 
 
 class TooWide(Unusable):
@@ -41,8 +41,8 @@ class Undecidable(Exception):
         self.reason, self.cause = reason, cause
 
 
-class NoInverse(Singular):
-    """One side has a value, and an inverse in the other does not exist."""
+class OneSided(Singular):
+    """One side has a value, and an inverse or entry in the other does not exist."""
 
     def __init__(self, side: Node) -> None:
         self.side = side

@@ -14,7 +14,7 @@ from derive import limits
 from derive.expressions import nodes
 from derive.expressions.build import value_of
 from derive.expressions.node import Node
-from derive.expressions.shapes import SCALAR
+from derive.expressions.shapes import SCALAR, Shape
 from derive.oracle import calculus, moments, values
 from derive.oracle.failures import Misfit, TooWide, Undecidable, Unmet
 from derive.oracle.values import ONE, ZERO, Value, entries, inverse, plain, whole
@@ -51,7 +51,7 @@ class Frame:
         frame = Frame(self.point)
         frame.parent, frame.changed = self, self.point.premises.affected(changed)
         frame.bindings, frame.shifts, frame.level, frame.outcome = self.bindings, self.shifts, self.level, self.outcome
-        self.point.spend(1)
+        self.point.spend(4)
         return frame
 
     def binding(self, bindings: dict[Node, Value]) -> Frame:
@@ -73,6 +73,7 @@ class Frame:
             if self.parent is not None and self.changed.isdisjoint(node.symbols):
                 found = self.parent.value(node)
             else:
+                self.point.spend(self.point.cost(node.shape) << self.level)
                 found = _EVALUATORS.get(type(node), _no_value)(self, node)
             self.memo[node] = found
         return found
@@ -183,7 +184,7 @@ def _power(frame: Frame, node: Node) -> Value:
     else:
         x = frame.value(base)
     if base.shape != SCALAR:
-        return _matrix_power(frame, x, exponent)
+        return _matrix_power(frame, base.shape, x, exponent)
     if count != 2 and plain(x) != 0:
         magnitude = abs(float(plain(x)))
         bits = abs(float(plain(exponent)) * log2(magnitude)) if magnitude else float("inf")
@@ -196,14 +197,16 @@ def _power(frame: Frame, node: Node) -> Value:
     return values.real_power(x, exponent)
 
 
-def _matrix_power(frame: Frame, x: Value, exponent: Value) -> Value:
+def _matrix_power(frame: Frame, shape: Shape, x: Value, exponent: Value) -> Value:
     count = whole(exponent)
     if count is None:
         count = whole(exponent * 2)
         if count is None:
             raise Undecidable("a matrix to a power that is not a multiple of one half cannot be evaluated")
+        frame.point.spend(60 * frame.point.cost(shape))
         x = values.matrix_root(x)
     frame.point.stretch(abs(count))
+    frame.point.spend(abs(count).bit_length() * frame.point.cost(shape) << frame.level + 1)
     return values.whole_power(x, count)
 
 
@@ -233,7 +236,6 @@ def _rows(x: Value) -> list[list[Value]]:
 
 
 def _kronecker(frame: Frame, node: Node) -> Value:
-    frame.point.extent(node.shape)
     left, right = (_rows(frame.value(arg)) for arg in node.args)
     return frame.shaped(node, [a * b for outer in left for inner in right for a in outer for b in inner])
 

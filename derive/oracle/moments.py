@@ -53,7 +53,7 @@ class Distribution:
     def __init__(self, point: Point) -> None:
         self.point = point
         count = point.style.outcomes or 4 + sum(map(self._room, point.survey.randoms))
-        point.spend(count**3 // 1000)
+        point.spend(count**2 // 20)
         raw = [1.0] * count if point.style.outcomes else point.uniform("weights", count)
         total = sum(map(arb, raw), arb(0))
         self.weights = [abs(arb(weight)) / total for weight in raw]
@@ -110,6 +110,7 @@ class Distribution:
 
     def _impose(self, key: Key) -> None:
         count, weighting = len(self.weights), self._weighting
+        self.point.spend(count**2 * self._length(key) * (1 + len(self._centred)) // 100)
         ones = arb_mat(1, count, [1] * count)
         columns = [entries(self.point.drawn(key, outcome)) for outcome in range(count)]
         table = arb_mat(columns).transpose()

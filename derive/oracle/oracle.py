@@ -16,13 +16,14 @@ from derive.expressions.nodes import Comparison, Either, Equation, Implies, Syst
 from derive.oracle import schedule, values
 from derive.oracle.agreement import AGREEMENT, confirm, paired
 from derive.oracle.doubts import doubt_claim, doubt_refutation
-from derive.oracle.failures import Cause, Mismatch, NoInverse, TooWide, Undecidable, Unusable
+from derive.oracle.failures import Cause, Mismatch, OneSided, TooWide, Undecidable, Unusable
 from derive.oracle.points import Point
 from derive.oracle.premises import Premises
 from derive.oracle.sampling import Sampler
 from derive.oracle.schedule import Site
 from derive.oracle.survey import survey
 from derive.oracle.witness import Witness, witness
+from derive.oracle.work import Meter
 
 _LOCK = RLock()  # flint's precision is one setting for all threads
 
@@ -69,13 +70,20 @@ class Oracle:
     ) -> None:
         self.statements, self.domain = tuple(premises), tuple(domain)
         self.independent, self.lenient, self.frugal = independent, lenient, frugal
+        self.meter = Meter()
 
     def given(self, *premises: Node) -> Oracle:
-        return Oracle((*self.statements, *premises), self.domain, self.independent, self.lenient, self.frugal)
+        return self.under((*self.statements, *premises), self.domain)
+
+    def under(self, premises: Iterable[Node], domain: Iterable[Node]) -> Oracle:
+        """An oracle like this one, with other premises."""
+        other = Oracle(premises, domain, self.independent, self.lenient, self.frugal)
+        other.meter = self.meter
+        return other
 
     @cached_property
     def sampler(self) -> Sampler:
-        return Sampler(Premises(self.statements, self.independent), self.domain, self.frugal)
+        return Sampler(Premises(self.statements, self.independent), self.domain, self.meter, self.frugal)
 
     @property
     def is_able(self) -> bool:
@@ -127,14 +135,17 @@ class Oracle:
             sampler.hunt(test, special if failure.cause == "needs-premise" else ())  # they can still refute it
             raise
         points = len(held)
-        if letters:
-            points += sampler.hunt(
-                test, schedule.odd_sizes(plans, sampler.largest_number() if "counts" in traits else 0)
-            )
         if "piecewise" in traits or constrained:
             points += sampler.hunt(test, schedule.wild(40 if "piecewise" in traits else 12, plans))
         if "edges" in traits or constrained:
             points += sampler.hunt(test, special)
+        if constrained and not self.frugal:
+            points += sampler.hunt(test, schedule.smooth(plans, len(sampler.smooth_plans)))
+        if letters:
+            with suppress(Undecidable):  # sums within sums may be too long at the largest of these
+                largest = min(20, sampler.largest_number()) if "counts" in traits else 0
+                for site in schedule.odd_sizes(plans, largest):
+                    points += sampler.hunt(test, [site])
         if "inequality" in found.traits:
             raise Undecidable("an inequality can be refuted at random points, but not confirmed")
         sizes = {frozenset(point.sizes.items()): dict(point.sizes) for _, point in held if point.sizes}
@@ -145,9 +156,10 @@ class Oracle:
         with _flint(), suppress(Unusable, Undecidable):
             sampler = self.sampler
             sampler.expect_symbols(claim)
+            self.meter.begin()
             try:
                 sampler.at(site, partial(confirm, claim, self.lenient), sharpen=site.row is not None)
-            except (Mismatch, NoInverse) as failure:
+            except (Mismatch, OneSided) as failure:
                 if sampler.last and (isinstance(failure, Mismatch) or site.row is not None):
                     return witness(claim, sampler.last[1])
         return None
@@ -252,6 +264,7 @@ class Oracle:
     def _guarded(self, search: Callable[[], Outcome]) -> Outcome:
         with _flint():
             try:
+                self.meter.begin()
                 return search()
             except Undecidable as failure:
                 if failure.cause == "needs-premise" and self._loosen():
@@ -266,7 +279,7 @@ class Oracle:
         """Turns to the slower, more general ways of meeting the premises, if those are any different."""
         if self.frugal or "sampler" not in self.__dict__ or (premises := self.sampler.premises).loose:
             return False
-        if not premises.checks:
+        if not premises.checks and not any(d.stray_indices for known in premises.definitions.values() for d in known):
             return False
-        self.sampler = Sampler(Premises(self.statements, self.independent, loose=True), self.domain)
+        self.sampler = Sampler(Premises(self.statements, self.independent, loose=True), self.domain, self.meter)
         return True

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import chain, islice
+from itertools import islice
 from math import inf
 
 from derive.expressions import build, nodes
@@ -12,7 +12,7 @@ from derive.expressions.node import Node
 from derive.expressions.shapes import SCALAR
 from derive.expressions.walk import subterms
 from derive.oracle.definitions import free_indices, symbol_of
-from derive.oracle.draws import RIGID
+from derive.oracle.draws import ORTHONORMAL, RIGID
 from derive.oracle.premises import Premises
 
 _PLANS = 8
@@ -71,25 +71,23 @@ def degree(node: Node, unknowns: frozenset[Node], premises: Premises) -> float:
 
 def plans(premises: Premises) -> list[Plan]:
     """Solving for different symbols reaches different parts of the solution set: ax = ay has a = 0 and x = y."""
-    if not premises.constraints:
-        return [()]
-    planner = _Planner(premises)
-    searches = [planner.plans(tuple(premises.constraints), symbol) for symbol in planner.candidates]
-    firsts = [list(islice(search, 3)) for search in searches]
-    found: Iterator[Plan] = (plan for rank in range(3) for few in firsts for plan in few[rank : rank + 1])
-    if premises.loose and len(premises.constraints) > 1 and planner.candidates:
-        found = chain([(Stage(tuple(premises.constraints), tuple(planner.candidates), inf, together=True),)], found)
-    unique = {frozenset((frozenset(s.equations), frozenset(s.unknowns)) for s in plan): plan for plan in found}
-    return list(unique.values())[:_PLANS] or [()]
+    return _Planner(premises, smooth=premises.loose).best()[:_PLANS] if premises.constraints else [()]
+
+
+def smooth_plans(premises: Premises) -> list[Plan]:
+    """Plans for the symbols that `plans` cannot solve for. Solved only for v, A^2 v = 3v would force v = 0."""
+    if premises.loose or not premises.constraints:
+        return []
+    return [plan for plan in _Planner(premises, smooth=True).best() if plan and plan[-1].together][:3]
 
 
 class _Planner:
-    def __init__(self, premises: Premises) -> None:
-        self.premises = premises
+    def __init__(self, premises: Premises, smooth: bool) -> None:
+        self.premises, self.smooth = premises, smooth
         self.reach = {equation: premises.reach(equation.symbols) for equation in premises.constraints}
         used = set().union(*self.reach.values())
         functions = {symbol_of(n.arg) for s in premises.statements for n in subterms(s) if type(n) is nodes.Apply}
-        fixed = RIGID | {"size", "index", "random", "simplex"}
+        fixed = (RIGID - ORTHONORMAL if smooth else RIGID) | {"size", "index", "random", "simplex"}
         self.candidates = [
             s
             for s in premises.symbols
@@ -97,6 +95,16 @@ class _Planner:
         ]
         self.candidates.sort(key=lambda s: s.shape[1] != 1)
         self.budget = 400
+
+    def best(self) -> list[Plan]:
+        """A plan that ends in each symbol, then a second and a third."""
+        equations = tuple(self.premises.constraints)
+        firsts = [list(islice(self.plans(equations, symbol), 3)) for symbol in self.candidates]
+        found = [plan for rank in range(3) for few in firsts for plan in few[rank : rank + 1]]
+        if self.premises.loose and len(equations) > 1 and self.candidates:
+            found.insert(0, (Stage(equations, tuple(self.candidates), inf, together=True),))
+        unique = {frozenset((frozenset(s.equations), frozenset(s.unknowns)) for s in plan): plan for plan in found}
+        return list(unique.values()) or [()]
 
     def plans(self, equations: tuple[Node, ...], symbol: nodes.Symbol) -> Iterator[Plan]:
         """The plans whose last stage solves for `symbol`, which no earlier stage may then mention."""
@@ -113,16 +121,18 @@ class _Planner:
         self.budget -= 1
         if self.budget < 0 or (stage := self._stage(equations, (symbol,))) is None:
             return
-        if stage.degree > 1:
-            if len(stage.equations) == 1 and _is_one_scalar(stage.equations[0], symbol):
+        rigid = self.premises.properties(symbol) & RIGID
+        if stage.degree > 1 or rigid:
+            if not rigid and len(stage.equations) == 1 and _is_one_scalar(stage.equations[0], symbol):
                 yield stage
-            elif self.premises.loose:
-                yield replace(stage, together=True)
+            elif self.smooth:
+                yield replace(stage, degree=inf, together=True)
             return
         joint = stage
         if len(stage.equations) > 1:
             for other in self.candidates:
-                if other != symbol and any(other in self.reach[equation] for equation in joint.equations):
+                free = other != symbol and not self.premises.properties(other) & RIGID
+                if free and any(other in self.reach[equation] for equation in joint.equations):
                     wider = self._stage(equations, (*joint.unknowns, other))
                     joint = wider if wider is not None and wider.degree <= 1 else joint
         yield joint

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cached_property
+from math import inf, prod
 from random import Random
 
-from flint import arb, arb_mat
+from flint import arb, arb_mat, ctx
 
 from derive import limits
 from derive.expressions.node import Node
@@ -14,7 +15,7 @@ from derive.expressions.nodes import Equation, Normal
 from derive.expressions.shapes import SCALAR, Dim, Shape, letters, size_of
 from derive.oracle import draws, solving, values
 from derive.oracle.definitions import Definition
-from derive.oracle.draws import RESTRICTIONS, Style
+from derive.oracle.draws import RESTRICTIONS, RIGID, Style
 from derive.oracle.failures import Misfit, TooWide, Undecidable, Undefined, Unmet
 from derive.oracle.frames import Frame, Key
 from derive.oracle.moments import Distribution
@@ -22,6 +23,7 @@ from derive.oracle.plans import Plan
 from derive.oracle.premises import Premises
 from derive.oracle.survey import Survey
 from derive.oracle.values import Value
+from derive.oracle.work import Meter, cost
 
 _BEYOND_ALL = 2**24  # FLINT aborts the process on some numbers whose exponents are far larger
 
@@ -30,18 +32,26 @@ class Point:
     """The same seed gives the same numbers at any precision, whatever order they are asked for in."""
 
     def __init__(
-        self, premises: Premises, survey: Survey, plan: Plan, style: Style, seed: int, sizes: Callable[[int], int]
+        self,
+        premises: Premises,
+        survey: Survey,
+        plan: Plan,
+        style: Style,
+        seed: int,
+        sizes: Callable[[int], int],
+        meter: Meter,
     ) -> None:
         """`sizes` gives the size of the survey's first, second, ... letter."""
         self.premises, self.survey, self.plan, self.style, self.seed = premises, survey, plan, style, seed
         self._size_of_rank = sizes
         self.sizes: dict[str, int] = {}
         self.spread = 0.0  # how many bits the largest or smallest term met here may be from 1
-        self.work = 0
+        self.spend = meter.spend
         self.degenerate = False  # solving the premises made an unknown zero
         self.known: dict[Key, Value] = {}
         self.touched: dict[Key, None] | None = None  # while set, collects the keys asked for
         self._extents: dict[Shape, tuple[int, int]] = {}
+        self._costs: dict[Shape, int] = {}
         self.directions: dict[Key, Value] = {}
         self._others: dict[object, Value] = {}
         self._depth = 0
@@ -63,10 +73,12 @@ class Point:
         for expression in domain:
             self.root.value(expression)
 
-    def spend(self, work: int) -> None:
-        self.work += work
-        if self.work > limits.ORACLE_WORK:
-            raise Undecidable("evaluating it takes more work than the limit allows", "limit")
+    def cost(self, shape: Shape) -> int:
+        """The work of evaluating a node of this shape."""
+        found = self._costs.get(shape)
+        if found is None:
+            found = self._costs[shape] = cost(prod(self.extent(shape)), ctx.prec)
+        return found
 
     def stretch(self, bits: float) -> None:
         """Notes that a number about to be computed may be this many bits from 1."""
@@ -162,7 +174,7 @@ class Point:
         if outcome is not None and (key, outcome) in self._others:
             return self._others[key, outcome]
         rows, columns = self.extent(symbol.shape)
-        self.spend(1 + rows * columns // 20)
+        self.spend(3 + rows * columns // 8 + (10 * self.cost(symbol.shape) if symbol.properties & RIGID else 0))
         random = self.random(symbol.name, key[1], outcome)
         numbers = self.style.numbers(random, rows, columns, list(self.survey.constants))
         raw = arb(numbers[0]) if symbol.shape == SCALAR else arb_mat(rows, columns, numbers)
@@ -204,7 +216,8 @@ class Point:
             if symbol in self.premises.recursive:  # a recurrence starts, or ends, at members that are drawn
                 first = 0 if "zero-based" in self.survey.traits else 1
                 steps = [inner.integer(formal) for formal in definition.formals - set(definition.parameters)]
-                if not all(first <= step <= self.last_member + 4 for step in steps):
+                last = self.last_member + 4 if self.premises.looks_ahead else inf
+                if not all(first <= step <= last for step in steps):
                     continue
                 if indices and min(indices) < 1 and steps:
                     continue
@@ -235,7 +248,7 @@ class Point:
         self._depth += 1
         try:
             if self._depth > limits.NESTING:
-                raise Undecidable(f"${symbol}$ is defined through itself", "needs-premise")
+                raise Undecidable(f"definitions are followed up to {limits.NESTING} deep", "limit")
             value = (
                 inner.shaped(symbol, definition.entries(inner)) if definition.by_entry else inner.value(definition.body)
             )
@@ -250,7 +263,7 @@ class Point:
     def applied(self, function: Key, arguments: list[Value], frame: Frame) -> Value:
         """A function's value: by its definition, or else that of a generic smooth function."""
         symbol = function[0]
-        self.spend(4)
+        self.spend(6 * prod(self.extent(symbol.shape)) * (1 + sum(prod(values.extent(x)) for x in arguments) // 8))
         if (found := self._definition(function, frame)) is not None:
             definition, inner = found
             expected = [(self.extent(p.shape), p.shape != SCALAR) for p in definition.parameters]

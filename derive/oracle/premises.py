@@ -3,21 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from fractions import Fraction
 from functools import cached_property
 
 from derive.expressions import build, nodes
 from derive.expressions.node import Node
-from derive.expressions.walk import ordered_symbols, subterms
+from derive.expressions.walk import ordered_symbols, substitute, subterms
 from derive.oracle.definitions import (
     Definition,
     Moment,
     as_definition,
     as_moment,
     as_structure,
+    free_indices,
     indices_of,
     symbol_of,
 )
-from derive.oracle.draws import POSITIVE, RESTRICTIONS, RIGID
+from derive.oracle.draws import POSITIVE, RESTRICTIONS
 from derive.oracle.failures import Undecidable
 from derive.oracle.survey import survey
 
@@ -34,11 +36,26 @@ def _squared(term: Node) -> Node | None:
     return None
 
 
+def _naming_a_sum(statement: Node) -> tuple[Node, Node] | None:
+    """A statement about the law of a sum such as x - m, as one about a new symbol and what that stands for."""
+    subject = statement.args[0] if statement.args else statement
+    if type(statement) is nodes.Equation and type(subject) in (nodes.Expectation, nodes.Variance):
+        subject = subject.args[0]
+    elif type(statement) is not nodes.Normal:
+        return None
+    if type(subject) is not nodes.Add or free_indices(subject) or not _isolated(subject, build.zero(subject.shape)):
+        return None
+    name = nodes.Symbol(f"({subject})", subject.shape, ["random"])
+    return substitute(statement, {subject: name}), nodes.Equation(subject, name)
+
+
 def flattened(statements: Iterable[Node]) -> Iterator[Node]:
     """Systems are taken apart. So is a sum of squares that is zero, whose roots no change of sign shows."""
     for statement in statements:
         if type(statement) is nodes.System:
             yield from flattened(statement.args)
+        elif (named := _naming_a_sum(statement)) is not None:
+            yield from named
         elif type(statement) is nodes.Equation and build.is_zero(statement.args[1]):
             bases = [_squared(term) for term in build.terms(statement.args[0])]
             parts = [nodes.Equation(base, build.zero(base.shape)) for base in bases if base is not None]
@@ -101,6 +118,18 @@ class Premises:
     def symbols(self) -> list[nodes.Symbol]:
         return ordered_symbols(*self.statements)
 
+    @cached_property
+    def looks_ahead(self) -> bool:
+        """Whether a recurrence runs backwards, as that of backpropagation does."""
+        return any(
+            _offset(index) > max(map(_offset, definition.indices), default=0)
+            for symbol in self.recursive
+            for definition in self.definitions[symbol]
+            for member in subterms(definition.body)
+            if type(member) is nodes.Member and member.arg in self.recursive and definition.formals
+            for index in indices_of(member)
+        )
+
     def _imply(self, symbol: Node, name: str) -> None:
         self.implied[symbol] = self.implied.get(symbol, frozenset()) | {name}
 
@@ -151,8 +180,7 @@ class Premises:
             return False
         if type(statement) is nodes.Equation:
             left, right = statement.args
-            found = as_structure(left, right) or as_structure(right, left)
-            if found and not (self.loose and found[1].startswith("orthonormal")):
+            if found := as_structure(left, right) or as_structure(right, left):
                 self._imply(*found)
                 self.checks.append(statement)
                 return True
@@ -182,7 +210,9 @@ class Premises:
 
     def _can_define(self, definition: Definition) -> bool:
         symbol, properties = definition.symbol, self.properties(definition.symbol)
-        if symbol in self.stated or (self.loose and properties & (RESTRICTIONS - POSITIVE | RIGID)):
+        if symbol in self.stated or (
+            self.loose and (properties & (RESTRICTIONS - POSITIVE) or definition.stray_indices)
+        ):
             return False
         for known in self.definitions.get(symbol, ()):
             if not known.indices or known.indices == definition.indices or (known.formals and definition.formals):
@@ -199,6 +229,10 @@ class Premises:
             return False
         indices = [*definition.indices, *(index for member in members for index in indices_of(member))]
         return any(type(index) is nodes.Add for index in indices)
+
+
+def _offset(index: Node) -> Fraction:
+    return sum(filter(None, map(build.value_of, build.terms(index))), Fraction(0))
 
 
 def _isolated(left: Node, right: Node) -> list[tuple[Node, Node]]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from functools import cached_property
 
 from flint import ctx
 
@@ -10,12 +11,13 @@ from derive import limits
 from derive.expressions.node import Node
 from derive.oracle import schedule
 from derive.oracle.agreement import AGREEMENT
-from derive.oracle.failures import Imprecise, Misfit, Mismatch, NoInverse, Singular, TooWide, Undecidable, Unusable
-from derive.oracle.plans import plans
+from derive.oracle.failures import Imprecise, Misfit, Mismatch, OneSided, Singular, TooWide, Undecidable, Unusable
+from derive.oracle.plans import Plan, plans, smooth_plans
 from derive.oracle.points import Point
 from derive.oracle.premises import Premises
 from derive.oracle.schedule import Site
 from derive.oracle.survey import Survey, survey
+from derive.oracle.work import Meter
 
 Test = Callable[[Point], None]
 _PRECISION = 256
@@ -23,8 +25,8 @@ _FRUGAL_MISSES = 5
 
 
 class Sampler:
-    def __init__(self, premises: Premises, domain: tuple[Node, ...], frugal: bool = False) -> None:
-        self.premises, self.domain, self.frugal = premises, domain, frugal
+    def __init__(self, premises: Premises, domain: tuple[Node, ...], meter: Meter, frugal: bool = False) -> None:
+        self.premises, self.domain, self.meter, self.frugal = premises, domain, meter, frugal
         self.plans = plans(premises)
         if frugal:
             self.plans = [plan for plan in self.plans if all(stage.degree <= 1 for stage in plan)][:3] or [()]
@@ -41,6 +43,10 @@ class Sampler:
         self.trusted: list[Site] = []  # where quick tests have been usable
         self._missed = self._wasted = 0  # points that missed the premises, and the work on those in this sweep
         self._points: dict[Site, tuple[Point | Unusable, int]] = {}
+
+    @cached_property
+    def smooth_plans(self) -> list[Plan]:
+        return smooth_plans(self.premises)
 
     def expect(self, claim: Node) -> None:
         """Makes the points fit for a claim."""
@@ -102,7 +108,7 @@ class Sampler:
         if any(isinstance(failure, TooWide) for _, failure in failures):
             return Undecidable("its numbers are too large or too small to compare within the limit", "limit")
         for site, failure in failures:
-            if never_both and isinstance(failure, NoInverse):
+            if never_both and isinstance(failure, OneSided):
                 self.at(site, lambda point: None)
                 return Mismatch(failure.side)
         if any(isinstance(point, Point) for point, _ in self._points.values()):
@@ -121,9 +127,6 @@ class Sampler:
                 count += 1
             except Unusable:
                 pass
-            except Undecidable as failure:
-                if failure.cause != "limit":
-                    raise
         return count
 
     def at(self, site: Site, test: Test, sharpen: bool = True) -> Point:
@@ -132,7 +135,7 @@ class Sampler:
         while True:
             if not isinstance(point, Point):
                 raise point.with_traceback(None)
-            ctx.prec, point.work, self.last = precision, 0, (site, point)
+            ctx.prec, self.last = precision, (site, point)
             try:
                 test(point)
                 return point
@@ -150,13 +153,19 @@ class Sampler:
     def _draw(self, site: Site, precision: int) -> tuple[Point | Unusable, int]:
         ctx.prec = precision
         sizes = site.sizes_by_rank(self.largest_number)
-        point = Point(self.premises, self.survey, self.plans[site.plan], site.style, site.seed, sizes)
+        plan = self.plans[site.plan] if site.plan < len(self.plans) else self.smooth_plans[site.plan - len(self.plans)]
+        point = Point(self.premises, self.survey, plan, site.style, site.seed, sizes, self.meter)
+        start = self.meter.spent
         try:
             point.settle(self.domain)
+            if self.premises.constrains and point.spread + 2 * AGREEMENT > precision:  # it may only seem to meet them
+                if site.row is None or 4 * precision > limits.ORACLE_PRECISION:
+                    raise TooWide
+                return self._draw(site, 4 * precision)
             self._points[site] = point, precision
         except Unusable as failure:
             self._points[site] = failure, precision
-            self._wasted += point.work
+            self._wasted += self.meter.spent - start
             self._missed += 1
         return self._points[site]
 
@@ -166,4 +175,4 @@ class Sampler:
     def largest_number(self) -> int:
         symbols = [*(self.seen or ()), *self.premises.symbols]
         numbers = [dim for symbol in symbols for dim in symbol.shape if isinstance(dim, int)]
-        return max(numbers + [int(c) for c in self.survey.constants if c <= 20], default=0)
+        return max(numbers + [int(c) for c in self.survey.constants if c <= limits.DECLARED_SIZE], default=0)

@@ -37,8 +37,9 @@ class Site(NamedTuple):
         if row is None:  # few entries are cheap, and all lie in a narrow domain or on a special set more often
             return lambda rank: 2 + (seed >> 1 + rank % 4) % 2 * (seed % 2)
         sizes = _row(row)
-        if row >= ROWS // 2 and row % 2:  # past a size given as a number: X^T X needs n >= 10 if X is n x 10
-            sizes = tuple(size + largest_number() * (k == row // 2 % 2 or row % 8 == 7) for k, size in enumerate(sizes))
+        if row >= ROWS // 2 and row % 2 and (least := largest_number()) > 4:  # X^T X needs n >= 10 if X is n x 10
+            raised = range(5) if row % 8 == 7 else (row // 2 % 2,)
+            sizes = tuple(size + max(least, 12) * (k in raised) for k, size in enumerate(sizes))
         return lambda rank: sizes[(rank + rank // 5 * (row + 1)) % 5]
 
 
@@ -60,6 +61,12 @@ def odd_sizes(plans: int, largest_number: int) -> Iterator[Site]:
     yield Site(501, _RETRIES[0], 1 % plans, sizes=(3, 2, 2))
     if largest_number > 4:
         yield Site(502, _RETRIES[0], sizes=(largest_number + 2, largest_number + 1))
+
+
+def smooth(plans: int, smooth_plans: int) -> Iterator[Site]:
+    """Sites for the plans that need Newton's method, which is slow at larger sizes."""
+    for plan in range(plans, plans + smooth_plans):
+        yield from (Site(600 + k, _RETRIES[0], plan, sizes=(2 + k // 4,)) for k in range(6))
 
 
 def wild(count: int, plans: int) -> Iterator[Site]:

@@ -14,8 +14,8 @@ from flint import arb, arb_mat
 from derive.expressions.node import Node
 from derive.oracle import roots, values
 from derive.oracle.definitions import free_indices
-from derive.oracle.draws import POSITIVE, SYMMETRIC, require
-from derive.oracle.failures import Misfit, Unmet
+from derive.oracle.draws import ORTHONORMAL, POSITIVE, SYMMETRIC, gram, require
+from derive.oracle.failures import Misfit, Unmet, Unusable
 from derive.oracle.plans import Stage
 from derive.oracle.values import ONE, ZERO, Value, entries
 
@@ -63,7 +63,7 @@ class _System:
         self.start = [point.value(key, point.root) for key in self.keys]
         # Each coordinate: which unknown, and the entries that move together.
         self.coordinates = [(k, places) for k, key in enumerate(self.keys) for places in self._places(key)]
-        point.spend(len(self.coordinates) ** 3 // 200)
+        point.spend(len(self.coordinates) ** 2 // 20)
 
     def _keys(self) -> list[Key]:
         if not any("#" in symbol.name for symbol in self.stage.unknowns):
@@ -112,7 +112,7 @@ class _System:
 
     def solve_affine(self) -> None:
         base, columns = self._residuals(), []
-        self.point.spend(len(base) ** 2 * len(self.coordinates) // 200)
+        self.point.spend(len(base) * min(len(base), len(self.coordinates)) * len(self.coordinates) // 30)
         for coordinate in range(len(self.coordinates)):
             self._move({coordinate: ONE})
             columns.append([moved - still for moved, still in zip(self._residuals(), base, strict=True)])
@@ -135,6 +135,9 @@ class _System:
         """Picks any root along a random line or, failing that, along the line through zero."""
         random, origin = self.point.random("root", self.keys[0][0].name, self.keys[0][1]), self._origin()
         count = len(origin)
+        with suppress(Unusable):
+            self._residuals()
+        spread = self.point.spread
         lines = [([-x for x in origin], origin if count > 1 else [ONE])]
         if count > 1:
             chosen, small = random.randrange(count), self.point.style.name == "small"
@@ -144,6 +147,7 @@ class _System:
         for line in lines:
             for root in self._roots(partial(self._residual_on, line), random):
                 with suppress(Unmet):
+                    self.point.spread = spread  # the far places that the search tried are no part of the point
                     return self._settle(_steps(line, root))
         raise Unmet
 
@@ -161,9 +165,12 @@ class _System:
         return roots.roots_on_grid(f, grid, random)
 
     def solve_smooth(self) -> None:
+        rigid = [key for key in self.keys if self.point.premises.properties(key[0]) & ORTHONORMAL]
+
         def residuals(steps: list[Value]) -> list[Value]:
+            self.point.spend(len(steps) // 2 + len(steps) ** 2 // 200)
             self._move(dict(enumerate(steps)))
-            return self._residuals()
+            return self._residuals() + [gap for key in rigid for gap in entries(gram(self.point.known[key]) - 1)]
 
         if self.point.style.name != "small":  # those points stay as drawn, and count if they happen to fit
             self._settle(dict(enumerate(roots.newton(residuals, len(self.coordinates)))))

@@ -33,7 +33,7 @@ class Survey:
     """Dicts stand for ordered sets."""
 
     letters: dict[str, None] = field(default_factory=dict)  # of sizes, those likely to be largest first
-    integers: dict[Symbol, None] = field(default_factory=dict)  # plain symbols in a limit, index or matrix power
+    integers: dict[Symbol, None] = field(default_factory=dict)  # plain symbols in a limit, index or whole power
     randoms: dict[Symbol, None] = field(default_factory=dict)
     constants: dict[float, None] = field(default_factory=dict)
     ranges: dict[tuple[Axis, Node], None] = field(default_factory=dict)  # an axis, and a last index along it
@@ -103,7 +103,7 @@ def _visit(node: Node, found: Survey, symbols: dict[Symbol, None], bound: dict[N
         _note_axes(node, found, bound)
     elif kind is Pow:
         exponent = build.value_of(args[1])
-        if args[0].shape != SCALAR:
+        if args[0].shape != SCALAR or (build.value_of(args[0]) or 0) < 0:
             _note_integers(found, args[1:], bound)
         elif exponent is None or exponent.denominator != 1:
             found.traits.add("piecewise")

@@ -18,6 +18,7 @@ from derive.oracle.oracle import Oracle
 from derive.oracle.points import Point
 from derive.oracle.premises import Premises
 from derive.oracle.survey import Survey
+from derive.oracle.work import Meter
 
 
 class Mirror(dict):
@@ -32,7 +33,7 @@ class Mirror(dict):
 
 
 def mirrored(drawn):
-    point = Point(Premises(()), Survey(), (), Style(), 0, lambda rank: 0)
+    point = Point(Premises(()), Survey(), (), Style(), 0, lambda rank: 0, Meter())
     point.sizes, point.known = drawn.sizes, Mirror(drawn)
     return point
 
