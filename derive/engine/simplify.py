@@ -28,6 +28,8 @@ TIDY = (
 )
 OPEN = ("multiply-out", "minus-bracket", "transpose-sum", "trace-sum", "sum-split", "sum-transpose")
 
+_SHORTENING = ("fractions", "entrywise-fractions", "matrix-powers", "factor-number", "factor", "transpose-outside")
+
 _MOST_TERMS = 48  # a form is sought by multiplying out only where that gives no more terms than this
 
 
@@ -81,7 +83,7 @@ def shortened(sheet: Sheet, expr: Node) -> Node:
 
 
 def _close(sheet: Sheet) -> None:
-    sheet.rewrite(*TIDY, "minus-bracket", "fractions", "matrix-powers", "factor-number", "factor")
+    sheet.rewrite(*TIDY, "minus-bracket", *_SHORTENING)
     if _has(sheet.line, (n.Sum,)) and type(sheet.line) is n.Add:
         shortest(sheet, tidy, _join_sums, margin=2)
 
@@ -98,7 +100,9 @@ def _open_and_close(sheet: Sheet) -> None:
 
 def _unpack(sheet: Sheet) -> None:
     """Takes inverses, determinants and Kronecker products apart, in case something then cancels."""
-    if sheet.rewrite(*TIDY, "inverse-product", "trace-cycle", "determinants", "kronecker", "diag-times-vector"):
+    if sheet.rewrite(
+        *TIDY, "inverse-product", "trace-cycle", "determinants", "kronecker", "diagonals", "diag-times-vector"
+    ):
         _close(sheet)
 
 

@@ -20,7 +20,7 @@ from derive.algebra.terms import (
     with_inner_products,
 )
 from derive.expressions import nodes as n
-from derive.expressions.build import add, is_zero, mul, neg, power, terms, value_of, zero
+from derive.expressions.build import add, is_zero, mul, neg, power, terms, transpose, value_of, zero
 from derive.expressions.node import Node
 from derive.rules.rule import Focus, Rewrite, Rule
 
@@ -66,10 +66,14 @@ def _powers(node: Node, _: Focus) -> Node | None:
 
 def _matrix_powers(node: Node, _: Focus) -> Node | None:
     def parts(factor: Node) -> tuple[Node, Rational]:
-        if type(factor) is n.Inverse:
-            return factor.arg, -1
-        k = value_of(factor.args[1]) if type(factor) is n.Pow else None
-        return (factor.args[0], k) if k is not None else (factor, 1)
+        k = -1 if type(factor) is n.Inverse else value_of(factor.args[1]) if type(factor) is n.Pow else None
+        if type(factor) is n.Transpose:
+            base, j = parts(factor.arg)
+            return transpose(base), j
+        if k is None or k.denominator != 1:
+            return factor, 1
+        base, j = parts(factor.args[0])
+        return base, j * k
 
     for k, (a, b) in enumerate(pairwise(node.args)):
         if a.shape == b.shape and not a.scalar:

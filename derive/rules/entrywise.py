@@ -11,7 +11,12 @@ from derive.expressions import nodes as n
 from derive.expressions.build import add, mul, neg, ones, terms, value_of
 from derive.expressions.node import Node
 from derive.expressions.shapes import Shape
-from derive.rules.rule import Focus, Rule
+from derive.rules.rule import Focus, Rewrite, Rule
+
+
+def _is_ones(node: Node) -> bool:
+    outer = n.Mul(n.Ones((node.shape[0], 1)), n.Transpose(n.Ones((node.shape[1], 1))))
+    return type(node) is n.Ones or node == outer
 
 
 def hadamard(*operands: Node) -> Node:
@@ -21,7 +26,7 @@ def hadamard(*operands: Node) -> Node:
     scale, kept = Term(), list[Node]()
     for term in map(split, operands):
         scale, body = scale.times(term.scale), mul(*term.chain)
-        kept += body.args if type(body) is n.Hadamard else [] if type(body) is n.Ones else [body]
+        kept += body.args if type(body) is n.Hadamard else [] if _is_ones(body) else [body]
     body = n.Hadamard(*kept) if len(kept) > 1 else kept[0] if kept else ones(operands[0].shape)
     return join(scale.times(split(body)))
 
@@ -86,7 +91,7 @@ def _sort_factors(node: Node, above: list[Node], below: list[Node]) -> Term:
     elif type(body) is n.Div and split(body.args[1]).coefficient:
         scale = scale.times(_sort_factors(body.args[0], above, below))
         scale = scale.times(_sort_factors(body.args[1], below, above).raised(-1))
-    elif type(body) is not n.Ones:
+    elif not _is_ones(body):
         above.append(body)
     return scale
 
@@ -98,11 +103,17 @@ def _diag_linear(node: Node, _: Focus) -> Node | None:
     return mul(join(term.scale), rebuilt(node, [mul(*term.chain)])) if term.scale != Term() else None
 
 
-def _of_constant(node: Node, _: Focus) -> Node | None:
-    parts = [split(term) for term in terms(node.args[0])]
-    if node.scalar or any(part.chain != (ones(node.shape),) for part in parts):
+def _of_constant(node: Node, _: Focus) -> Node | Rewrite | None:
+    if node.scalar:
         return None
-    return mul(node.rebuild([add(*(join(part.scale) for part in parts))]), ones(node.shape))
+    even = [split(term) for term in terms(node.args[0]) if split(term).chain == (ones(node.shape),)]
+    others = [term for term in terms(node.args[0]) if split(term) not in even]
+    if not even or (others and node.data != ("exp",)):
+        return None
+    constant = node.rebuild([add(*(join(term.scale) for term in even))])
+    if others:
+        return Rewrite(mul(constant, node.rebuild([add(*others)])), "$e^{a + b} = e^a e^b$, entry by entry")
+    return mul(constant, ones(node.shape))
 
 
 def diagonal_of(matrix: Node) -> Node | None:
@@ -119,7 +130,12 @@ def diagonal_of(matrix: Node) -> Node | None:
     return add(*parts)
 
 
-_XY = "x: n; y: n"
+def _diag_of_sum(node: Node, focus: Focus) -> Node | None:
+    inner = node.args[0]
+    return add(*map(n.Diag, inner.args)) if type(inner) is n.Add and focus.involves(inner) else None
+
+
+_XY, _DIAG = "x: n; y: n", r"\operatorname{diag}"
 RULES = [
     Rule(
         "entrywise-arithmetic",
@@ -140,6 +156,7 @@ RULES = [
     Rule("simplex-total", r"\mathbf{1}^T p = 1", "p: n, simplex", "the entries sum to 1", "entrywise"),
     Rule("simplex-total-transposed", r"p^T \mathbf{1} = 1", "p: n, simplex", "the entries sum to 1", "entrywise"),
     Rule("inner-quotient", r"x^T (y \oslash x) = \mathbf{1}^T y", _XY, stage="entrywise"),
+    Rule("quotient-inner", r"(y \oslash x)^T x = \mathbf{1}^T y", _XY, stage="entrywise"),
     Rule("ones-hadamard", r"\mathbf{1}^T (x \odot y) = x^T y", _XY, stage="entrywise"),
     Rule(
         "constant-entries",
@@ -172,6 +189,16 @@ RULES = [
         stage="entrywise",
     ),
     Rule("trace-diag", r"\operatorname{tr}(\operatorname{diag}(x)) = \mathbf{1}^T x", "x: n", stage="entrywise"),
+    Rule("diag-sandwich", rf"{_DIAG}(A {_DIAG}(x) B) = (A \odot B^T) x", "A: m x n; x: n; B: n x m", stage="diagonals"),
+    Rule("diag-scaled-columns", rf"{_DIAG}(A {_DIAG}(x)) = {_DIAG}(A) \odot x", "A: n x n; x: n", stage="diagonals"),
+    Rule("diag-scaled-rows", rf"{_DIAG}({_DIAG}(x) A) = {_DIAG}(A) \odot x", "A: n x n; x: n", stage="diagonals"),
+    Rule(
+        "diag-split",
+        rf"{_DIAG}(A + B) = {_DIAG}(A) + {_DIAG}(B)",
+        "A: n x n; B: n x n",
+        function=_diag_of_sum,
+        on=(n.Diag,),
+    ),
     Rule("diag-times-vector", r"\operatorname{diag}(x) y = x \odot y", _XY),
     Rule(
         "softmax", r"\operatorname{softmax}(x) = \frac{\exp(x)}{\mathbf{1}^T \exp(x)}", "x: n", "definition of softmax"

@@ -76,9 +76,24 @@ def _root_of_product(node: Node, _: Focus) -> Node | None:
             outside = outside.times(Term(1, ((factor, int(j * k)),)))
         else:
             inside = inside.times(Term(1, ((factor, j),)))
+    if outside == Term() and inside.coefficient == 1 and all(j < 0 for _, j in inside.scalars):
+        return join(Term(1, ((join(inside.raised(-1)), -k),)))
     if outside == Term():
         return None
     return join(outside.times(Term(1, ((join(inside), k),)) if inside != Term() else Term()))
+
+
+def _tangent(node: Node, _: Focus) -> Node | None:
+    term = split(node)
+    for base, k in term.scalars:
+        if isinstance(base, n.Call) and base.name in ("sin", "sinh"):
+            cosine = (n.Call(base.name.replace("sin", "cos"), base.arg), -k)
+            if cosine in term.scalars:
+                tangent = (n.Call(base.name.replace("sin", "tan"), base.arg), k)
+                return join(
+                    term._replace(scalars=tuple(tangent if p == (base, k) else p for p in term.scalars if p != cosine))
+                )
+    return None
 
 
 def _known_value(node: Node, _: Focus) -> Node | None:
@@ -127,6 +142,16 @@ RULES = [
         function=_root_of_product,
         on=(n.Call, n.Pow),
     ),
+    Rule(
+        "sine-over-cosine",
+        r"\frac{\sinh a}{\cosh a} = \tanh a",
+        "a: scalar",
+        "a sine over its cosine is a tangent",
+        "functions",
+        function=_tangent,
+        on=(n.Mul, n.Div),
+    ),
+    Rule("root-inner", r"\sqrt{x^T x} = \|x\|", "x: n", stage="functions"),
     Rule("root-square", r"\sqrt{a^2} = |a|", "a: scalar", stage="functions"),
     Rule(
         "log-product",

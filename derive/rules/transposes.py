@@ -62,7 +62,22 @@ def _of_sum_if_shorter(node: Node, _: Focus) -> Node | None:
     return moved if length(moved) <= length(inner) else None
 
 
+def _outside(node: Node, _: Focus) -> Node | None:
+    if node.scalar or 1 in node.shape:
+        return None
+    whole = n.Transpose(add(*map(flipped, node.args)))
+    return whole if length(whole) < length(node) - 4 else None
+
+
 RULES = [
+    Rule(
+        "transpose-outside",
+        "A^T B^T + B^T A^T + C^T C^T = (B A + A B + C C)^T",
+        "A: n x n; B: n x n; C: n x n",
+        "take the transpose outside",
+        function=_outside,
+        on=(n.Add,),
+    ),
     Rule("double-transpose", "(A^T)^T = A", "A: m x n", stage="transposes"),
     Rule(
         "symmetric",

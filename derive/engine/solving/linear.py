@@ -15,6 +15,7 @@ from derive.algebra.terms import (
     leading_positive,
     split,
     tidy_product,
+    with_inner_products,
 )
 from derive.engine.sheet import Sheet
 from derive.engine.simplify import OPEN, TIDY, tidied
@@ -47,7 +48,8 @@ def as_linear(node: Node, x: Node) -> Linear | None:
     if not places:
         return None
     start, stop = places[0], places[-1] + 1
-    return Linear(scale, held.chain[:start], mul(*held.chain[start:stop]), held.chain[stop:])
+    left, right = (with_inner_products(Term(1, (), end)) for end in (held.chain[:start], held.chain[stop:]))
+    return Linear(scale.times(left.scale).times(right.scale), left.chain, mul(*held.chain[start:stop]), right.chain)
 
 
 def all_terms(equation: Node) -> list[Node]:
@@ -149,7 +151,7 @@ def transpose_sides(sheet: Sheet, x: Node) -> bool:
 
 def expose(sheet: Sheet, x: Node) -> bool:
     """Takes one step toward terms that each show the unknown as a factor."""
-    freeing = ("freeing",) if x.shape[1] == 1 and not x.scalar else ()
+    freeing = ("diag-split", "diagonals", "freeing") if x.shape[1] == 1 and not x.scalar else ()
     inner = ("sum-inner-product",) if sheet.line.scalar and not x.scalar else ()
     return sheet.rewrite(*TIDY, *OPEN, "squared-norm", *freeing, *inner, unknowns=[x])
 
