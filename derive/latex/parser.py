@@ -68,6 +68,8 @@ def parse(tokens: Sequence[Token], source: str, lenient: bool = False) -> Tree:
         start = tokens[0].start if tokens else 0
         raise DeriveError("there is no formula here", Place(source, start, start))
     parser = Parser(kept, source, lenient)
+    if lenient and kept[0].text in FONTS and kept[(end := parser.argument_end(1)) - 2].text == ":":
+        parser.at = end  # a caption, as in \text{Prediction: } y = f(x)
     tree = parser.statement()
     if parser.at < len(kept):
         raise parser.unexpected()
@@ -316,7 +318,7 @@ class Parser(Operators):
             return self.bars(text)
         if text in LETTERS:
             return self.function(word := self._bare_word(), begin + len(word))
-        if text in (r"\sum", r"\prod"):
+        if text in (r"\sum", r"\prod") or (text == "{" and self.is_braced_operator()):
             return self.big_operator()
         if text == r"\nabla":
             return self.gradient()

@@ -10,7 +10,7 @@ from derive.errors import DeriveError, LimitError, ShapeError
 from derive.expressions.node import Clash, Node
 from derive.expressions.nodes import Symbol
 from derive.expressions.notation import Notation
-from derive.expressions.shapes import Shape, letters
+from derive.expressions.shapes import Dim, Shape, letters
 from derive.latex.declarations import KINDS, SQUARE_PROPERTIES, Declaration, read_declarations
 from derive.latex.macros import Macros
 from derive.latex.meaning.census import Census, core
@@ -99,7 +99,7 @@ class Scope:
         held = frozenset(properties)
         square = shape == "square" or (shape in (None, "matrix") and not held.isdisjoint(SQUARE_PROPERTIES))
         sizes = KINDS["square"] if square else KINDS[shape] if isinstance(shape, str) else shape
-        sizes = sizes and (MANY if sizes[0] == "?" else sizes[0], MANY if sizes[1] == "?" else sizes[1])
+        sizes = sizes and (_plausible(sizes[0], tree), _plausible(sizes[1], tree))
         earlier = self._table.declarations.get(spelling(tree, never))
         if not earlier or earlier.soft:
             self._enter(Declaration(tree, sizes, held, function, square, soft=True))
@@ -188,6 +188,7 @@ class Scope:
                 raise
             except DeriveError as error:
                 failure = failure or error
+                cx.give_up()
             else:
                 if reading.nodes not in found:
                     found.append(reading.nodes)
@@ -197,11 +198,16 @@ class Scope:
                     choices = {**cx.forced, question: option}
                     if (key := frozenset(choices.items())) not in tried:
                         tried.add(key)
-                        queue.append(choices)
+                        queue.insert(0 if option == "opaque" else len(queue), choices)
             if not queue or len(found) == limit:
                 break
         if failure and not found:
             raise failure
+
+
+def _plausible(dim: Dim, name: Tree) -> Dim:
+    """A hinted size, left open if it is "?", or a letter that is unlikely to count anything."""
+    return MANY if any(letter[0] in "?\\" or letter == name.text for letter in letters(dim)) else dim
 
 
 def _read(cx: Context, trees: Sequence[Tree], variables: Sequence[Tree], scalar: bool) -> Reading:

@@ -144,7 +144,7 @@ COMMON_MACROS = {
     r"\half": r"\frac{1}{2}",
     r"\norm": r"\lVert #1\rVert",
     r"\abs": r"\lvert #1\rvert",
-    r"\vb": r"\mathbf{#1}",
+    **dict.fromkeys(commands("vb Vec vect vv Mat mat matr mtx mb mbf bs"), r"\mathbf{#1}"),
     r"\va": r"\vec{#1}",
     r"\vu": r"\hat{\mathbf{#1}}",
     r"\vdot": r"\cdot",

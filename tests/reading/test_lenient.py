@@ -25,6 +25,7 @@ def nodes(text):
         (r"\frac{d}{dx} x^2 + x", r"(\frac{d}{dx} x^2) + x", r"\frac{d}{dx} (x^2 + x)"),
         (r"\log(1 + x)^2", r"(\log(1 + x))^2", r"\log((1 + x)^2)"),
         ("u^{t-1} + u^{(t)}", "u^{(t-1)} + u^{(t)}", "(u)^{t-1} + u^{(t)}"),
+        (r"\frac{d}{dp} p^2 \frac{dp}{dt}", r"(\frac{d}{dp} p^2) \frac{dp}{dt}", r"\frac{d}{dp} (p^2 \frac{dp}{dt})"),
         (r"c^T \mathbf{c}", r"c^T \mathbf{c}", r"\mathbf{c}^T \mathbf{c}"),
     ],
 )
@@ -67,6 +68,7 @@ def test_either_layout_is_read():
         r"\arg\max_\theta x + \theta",
         r"\|x\|_\infty",
         r"P(x \cap B)",
+        r"\frac{\partial f}{\partial y}(x, 0)",
         r"\left. \frac{df}{dx} \right|_{x=0}",
         r"\begin{cases} x & x > 0 \\ 0 & \text{otherwise} \end{cases}",
         r"\begin{pmatrix} x & 0 & \dots \\ 0 & \ddots \end{pmatrix}",

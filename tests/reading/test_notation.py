@@ -104,6 +104,8 @@ SPELLINGS = [
     ["a + b", r"\underbrace{a}_{=0} + \textcolor{red}{b} \tag{1}.", r"$\boxed{a} + {\color{blue} b}$"],
     ["a - b + t", r"a - \textcolor{red}{b + t}", r"a - {\color{red} b + t}", "a {}- b +{} t"],
     ["(A^T)_{ij} + (A^{-1})_{ij}", "A^T_{ij} + A^{-1}_{ij}"],
+    [r"\sum_{i=1}^n u_i a", r"{\textstyle\sum_{i=1}^n} u_i a"],
+    [r"\frac{\partial f(a, b)}{\partial a}", r"\frac{\partial f}{\partial a}(a, b)"],
     ["1000", r"1\,000", "1{,}000"],
     ["Xw", r"\underset{n \times p}{X} w_{p \times 1}"],
     ["a = b, b = t", r"a &= b \\ &= t", r"\begin{aligned} a &= b \\ b &= t \end{aligned}"],

@@ -224,7 +224,9 @@ class Census:
                     self.after_d.append(factors[k + 1])
                 if following.kind == "group" and following.text[0] in "([" and factor.kind != "transpose":
                     self.applied.setdefault(self._name(name), []).append(following)
-                    if _needs_bracket(factors[k + 1], following.parts[0]):
+                    if _needs_bracket(factors[k + 1], following.parts[0]) and (
+                        name.parts or factors[k + 1].kind == "entry"
+                    ):
                         self.coefficients.add(self._name(name))
                     if factor.kind == "pow":
                         self.bare.add(self._name(name))

@@ -31,6 +31,8 @@ class Context:
             forced,
         )
         self.ambiguities: dict[str, tuple[str, ...]] = {}
+        self.hinted_in_vain = False  # whether hints were followed to sizes that prove not to add up
+        self.hopeless: Tree | None = None  # what to take as opaque next, if this pass fails
         self.liberties: set[str] = set()
         self.sizes = Sizes()
         self.unknowns: dict[str, Unknown] = {}
@@ -55,10 +57,16 @@ class Context:
             return self.meanings["unclear"](self, tree)
         return self.meanings[tree.kind](self, tree)
 
+    def give_up(self) -> None:
+        """After a failure, puts first the passes that take the construct at fault as opaque, or that drop the hints."""
+        if self.hinted_in_vain:
+            self.ambiguities = {"hints": ("taken", "dropped"), **self.ambiguities}
+        if self.hopeless:
+            self.ambiguities = {f"value of {self.hopeless.key}": ("computed", "opaque"), **self.ambiguities}
+
     def unclear(self, tree: Tree, message: str, hint: str | None = None, at: Tree | None = None) -> DeriveError:
         """The error for a construct that cannot be made out. In notes, the next pass takes it as opaque."""
-        if self.lenient:
-            self.ambiguities = {f"value of {tree.key}": ("computed", "opaque")}
+        self.hopeless = tree if self.lenient else None
         return DeriveError(message, (at or tree).place, hint)
 
     def choose(self, question: str, *options: str, always: bool = False) -> str:
@@ -120,7 +128,12 @@ class Context:
         if self.lenient and any(u.capital and not u.array and not u.number and not u.hint for u in unknowns):
             spoken = self.census.matrices or any(u.hint and u.hint != (1, 1) for u in unknowns)
             matrices = self.is_it("capitals", "matrices", "scalars", spoken)
+        hinted = [unknown for unknown in unknowns if unknown.hint and not unknown.declared]
+        for unknown in hinted if "hints" in self.forced else ():
+            unknown.hint = None
+            self.liberties.add("hint")
         choose_kinds(sizes, unknowns, matrices)
+        self.hinted_in_vain = bool(hinted and sizes.formulas)
         for size in self.open_sizes:
             if sizes.rules and size.known is None:
                 sizes.unify(size, ONE)

@@ -54,6 +54,7 @@ def derivative(cx: Context, tree: Tree) -> Term:
         rows, columns = (variable.rows, variable.columns) if function.scalar else (function.rows, function.columns)
         if not function.scalar and not variable.scalar:
             if not (function.vector and variable.column):
+                cx.hopeless = tree if cx.lenient else None
                 hint = "That derivative has more than two indices. Differentiate one entry, or vec of it."
                 raise misfit("write as a matrix the derivative of {} by {}", function, variable, hint=hint)
             rows, columns = function.rows if function.column else function.columns, variable.rows

@@ -23,6 +23,10 @@ def with_dots(cx: Context, tree: Tree) -> Term:
     before, after = parts[:at], parts[at + 1 :]
     if not adding:
         before, after = (_calls_joined(cx, side) for side in (before, after))
+    while after and is_dots(after[0]):
+        after = after[1:]
+    if any(map(is_dots, after)):
+        raise cx.unclear(tree, "cannot read two runs of dots in one sum or product", "Put each in brackets.")
     if not before or not after:
         raise cx.unclear(tree, "these dots need a term on each side", r"Write it as in a_1 + \dots + a_n.", parts[at])
     leading, trailing = [cx.term(part) for part in before], [cx.term(part) for part in after]

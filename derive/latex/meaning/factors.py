@@ -7,14 +7,16 @@ from collections.abc import Sequence
 from derive.latex.declarations import INCREMENTS, incremented
 from derive.latex.meaning import symbols
 from derive.latex.meaning.built_in import MOMENTS
-from derive.latex.meaning.calls import call
+from derive.latex.meaning.calls import apply, call
 from derive.latex.meaning.census import core, head
 from derive.latex.meaning.context import Context
 from derive.latex.meaning.differentials import is_differential
 from derive.latex.meaning.ellipses import with_dots
 from derive.latex.meaning.functions import moment
+from derive.latex.meaning.opaque import bracket_template, opaque_term
 from derive.latex.meaning.products import multiply
 from derive.latex.meaning.symbols import is_declared
+from derive.latex.meaning.table import never, spelling
 from derive.latex.meaning.terms import Term
 from derive.latex.syntax import Tree, spanning
 
@@ -31,6 +33,9 @@ def product(cx: Context, tree: Tree) -> Term:
             dotted += [len(factors)] * (part.text == r"\cdot")
         elif part.kind == "dots":
             return with_dots(cx, tree)
+        elif part.kind == "derivative" and rest and (evaluated := _evaluated(cx, part, rest[0])):
+            factors.append(evaluated)
+            k += 1
         elif not rest or rest[0].kind in ("times", "dots") or not (function := head(part)):
             factors.append(cx.term(part))
         elif increment := _increment(cx, part, rest[0]):
@@ -49,6 +54,23 @@ def product(cx: Context, tree: Tree) -> Term:
         else:
             factors.append(cx.term(part))
     return multiply(cx, tree, factors, dotted)
+
+
+def _evaluated(cx: Context, derivative: Tree, bracket: Tree) -> Term | None:
+    r"""A derivative with its function's arguments after it, as in \frac{\partial f}{\partial x}(x, y)."""
+    function, variable = derivative.parts
+    if function.kind != "name" or bracket.kind != "group" or bracket.text[0] != "(":
+        return None
+    if len(bracket.parts) == 1 and bracket.parts[0].kind not in ("name", "number"):
+        return None
+    tree = spanning("mul", derivative, bracket)
+    if any(part.key == variable.key for part in bracket.parts):
+        called = Tree("solved", (), tree.source, function.start, function.end)
+        cx.solved[called] = apply(cx, function, function, bracket)
+        return cx.term(derivative.having(called, variable))
+    template, parts = bracket_template(bracket)
+    written = [spelling(name, never) if name.kind == "name" else name.written for name in derivative.parts]
+    return opaque_term(cx, tree, r"\frac{{\partial {}}}{{\partial {}}}".format(*written) + template, parts)
 
 
 def _increment(cx: Context, sign: Tree, factor: Tree) -> Tree | None:

@@ -106,7 +106,7 @@ def _with_script(cx: Context, tree: Tree, term: Term, script: Tree) -> Term:
         cx.require("take the softmax of {}", term, None, ONE)
         return entry(cx, tree, term.into(tree, Softmax), script.parts)
     if tree.text != "log" or any(item.kind == "label" for item in script.parts):
-        raise DeriveError(f"cannot read a subscript on {tree.tex}", script.place)
+        raise cx.unclear(tree, f"cannot read a subscript on {tree.tex}", at=script)
     if script.parts[0].text == "e":
         return term.into(tree, lambda node: Call("log", node))
     base = cx.scalar("take {} as the base of a logarithm", merged(script.parts))

@@ -67,9 +67,9 @@ class Names(Cursor):
     def styled(self) -> Tree:
         """A font or an accent, and what it acts on."""
         begin, command = self.at, self.texts[self.at]
-        if command in ACCENTS and self.texts[begin + 1] == "{" and self.word(begin + 2)[0] in OPERATORS:
-            word, self.at = self.word(begin + 2)
-            self.close("}", begin + 1)
+        word, end = self.word(begin + 2) if command in ACCENTS and self.texts[begin + 1] == "{" else ("", 0)
+        if word in OPERATORS and self.texts[end] == "}":
+            self.at = end + 1
             return self._dress(self.named(Stem(rf"\mathrm{{{word}}}", rf"\mathrm{{{word}}}"), begin), command)
         word, end = self.word(begin) if command in FONTS else ("", 0)
         if len(word := word.rstrip(".")) > 1:

@@ -55,10 +55,22 @@ class Operators(Brackets):
             return self.atom()
         return self.product(tight=True)
 
+    def is_braced_operator(self) -> bool:
+        r"""Whether these braces hold a sum's sign and limits alone, as in {\textstyle\sum_i} x_i."""
+        begin = self.at
+        if self.texts[begin + 1] not in (r"\sum", r"\prod"):
+            return False
+        self.at += 2
+        self.limits()
+        alone, self.at = self.texts[self.at] == "}", begin
+        return alone
+
     def big_operator(self) -> Tree:
-        begin, kind = self.at, self.texts[self.at][1:]
+        begin, braced = self.at, self.accept("{")
+        kind = self.texts[self.at][1:]
         self.at += 1
         scripts = self.limits()
+        self.at += braced
         resume = self.at
         lower = upper = self.tree("empty", self.at)
         if "^" in scripts:
