@@ -20,6 +20,7 @@ from derive.rendering.files import write_all
 from derive.rendering.formats import draft, finished, format_of
 from derive.rendering.glyphs import MissingGlyph
 from derive.rendering.mathml import mathml
+from derive.rendering.pdf import picture_as_pdf
 from derive.rendering.pictures import Pictures
 
 PathLike = str | os.PathLike[str]
@@ -75,10 +76,20 @@ class Build:
                         path, pictures, page = pending.popleft()
                         beside = {path.with_name(name): data for name, data in pictures.files.items() if apart}
                         yield {path: page.result(), **beside}
-        except MissingGlyph as error:
-            error.place = self.handout.markup.find(error.text)
-            raise
+        except DeriveError as error:
+            raise error if error.place else self._placed(error) from None
         self.handout.warnings += [press.missing_extra] if press.missing_extra else []
+
+    def _placed(self, error: DeriveError) -> DeriveError:
+        """Traces a failure to typeset to a picture or a character of the handout."""
+        for figure, place in self.handout.markup.pictures.values():
+            try:
+                picture_as_pdf(figure.data, figure.suffix)
+            except DeriveError as cause:
+                return DeriveError(f"this picture cannot be used: {cause.message}", place)
+        if isinstance(error, MissingGlyph):
+            error.place = self.handout.markup.find(error.text)
+        return error
 
     def write(self, copies: Iterator[dict[Path, str | bytes]]) -> list[Path]:
         files = {path: data for copy in copies for path, data in copy.items()}

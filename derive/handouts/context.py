@@ -113,9 +113,10 @@ def located(directives: list[Directive]) -> Iterator[None]:
     except DeriveError as error:
         inner = error.place
         if not (inner and inner.file):
-            about = next((d for d in directives if inner and d.text == inner.text.strip()), None)
+            holding = [d for d in directives if inner and inner.text and d.text.endswith(inner.text)]
+            about = min(holding, key=lambda directive: len(directive.text), default=None)
             error.place = (about or directives[0]).place
             if about and inner:
-                start = about.place.start
+                start = about.place.end - len(inner.text)
                 error.place = replace(about.place, start=start + inner.start, end=start + inner.end)
         raise

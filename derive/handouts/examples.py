@@ -20,6 +20,7 @@ from derive.handouts.data import Datum, data_in, take_numbers
 from derive.handouts.directives import Directive
 from derive.handouts.exercises import answer, blank
 from derive.handouts.page import Block, Line, Lines, Mode
+from derive.handouts.steps import changed
 from derive.handouts.working import Working
 from derive.latex.plain import to_unicode
 from derive.latex.write import latex, pieces
@@ -128,17 +129,13 @@ class Example:
             yield from self._lines(meaning, numbers, done, mode)
         if last or meaning is not node or _is_landmark(node):
             value = numbers.value(node)
-            result = latex(_written(value, factored=not last))
             sign = r"\approx " if any(isinstance(x, float) for x in value.flat) else "= "
-            middle = pieces(_filled(meaning, numbers, done, {}))
-            shown = [] if " ".join(middle) == result else [sign + middle[0], *middle[1:]]
             if mode == "student":
                 right = [sign + blank(24, max(2, len(value) + 1))]
             else:
-                right = [
-                    *shown,
-                    sign + (answer(result) if mode == "key" else rf"\changed{{{result}}}" if last else result),
-                ]
+                result, middle = latex(_written(value, factored=not last)), pieces(_filled(meaning, numbers, done, {}))
+                right = [] if " ".join(middle) == result else [sign + middle[0], *middle[1:]]
+                right.append(sign + (answer(result) if mode == "key" else changed(result) if last else result))
             done.add(node)
             yield Line(tuple(pieces(node)), tuple(right))
 

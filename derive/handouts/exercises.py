@@ -43,7 +43,7 @@ def with_blanks(
     steps: Sequence[Shown], chosen: Sequence[int], spans: Mapping[int, list[Span]], random: Random, key: bool
 ) -> list[Shown]:
     """Blanks the `chosen` steps, or else some of those that have fair `spans`."""
-    fair = [k for k, found in spans.items() if found and not steps[k].boxed]
+    fair = [k for k, found in spans.items() if found and not (steps[k].boxed or steps[k].step.cites)]
     chosen = chosen or _spread(fair or [k for k in spans if not steps[k].boxed] or list(spans), random)
     blanked = list(steps)
     for k in chosen:

@@ -127,7 +127,8 @@ def _pieces(tokens: Sequence[Token]) -> Iterator[str]:
         ):
             yield written(tokens[start:k], "")
             start = k
-        brackets = max(0, brackets + (text in BRACKETS) - (text in BRACKETS.values()))
+        if not before.lower().startswith(r"\big"):  # brackets of a fixed size may span a break
+            brackets = max(0, brackets + (text in BRACKETS) - (text in BRACKETS.values()))
         before = text
     if tokens:
         yield written(tokens[start:], "")

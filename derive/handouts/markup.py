@@ -9,6 +9,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_core import StateCore
 from markdown_it.tree import SyntaxTreeNode
 
 from derive import limits
@@ -19,12 +20,21 @@ from derive.handouts.page import Block, Prose
 from derive.handouts.scanning import SLOT
 
 _MARKDOWN = MarkdownIt("commonmark", {"html": False, "typographer": True, "maxNesting": limits.NESTING})
-_MARKDOWN.enable(["table", "strikethrough", "smartquotes"]).disable("text_join")
+_MARKDOWN.enable(["table", "strikethrough", "smartquotes"])
 _NAME = r"[^\W\d][\w:.-]*\w|[^\W\d]"
 _CITATION = re.compile(rf"(?<![\w@])@({_NAME})|\\(?:eq)?ref\{{([^{{}}]*)\}}")
 _STYLES = {"strong": "strong", "em": "emphasis", "s": "struck"}
 _PICTURES = {".svg": ".svg", ".png": ".png", ".jpg": ".jpg", ".jpeg": ".jpg", ".gif": ".gif", ".webp": ".webp"}
 _DEEPEST = 5  # lists and quotations inside one another, as LaTeX allows
+
+
+def _keep_escaped_at_signs(state: StateCore) -> None:
+    for token in (child for parent in state.tokens for child in parent.children or ()):
+        if token.type == "text_special" and token.content == "@":
+            token.type = "at_sign"
+
+
+_MARKDOWN.core.ruler.before("text_join", "at_signs", _keep_escaped_at_signs)
 
 
 def parse_markdown(masked: str) -> SyntaxTreeNode:
@@ -36,7 +46,7 @@ class Markup:
 
     def __init__(self, source: Source, folder: Path, inline: Mapping[int, Prose], numbers: Mapping[str, str]) -> None:
         self.source, self.folder, self.inline, self.numbers = source, folder, inline, numbers
-        self.pictures: dict[Path, bytes] = {}
+        self.pictures: dict[Path, tuple[p.Figure, Place]] = {}
         self._prose: dict[str, Prose] = {}
 
     def prose(self, masked: str) -> Prose:
@@ -94,7 +104,7 @@ class Markup:
             case "text":
                 for k, text in enumerate(SLOT.split(node.content)):
                     yield from [self.inline.get(int(text), int(text))] if k % 2 else self._cited(text)
-            case "text_special":
+            case "at_sign":
                 yield p.Words(node.content)
             case "softbreak":
                 yield p.Words(" ")
@@ -156,10 +166,10 @@ class Markup:
                     raise DeriveError(f"there is no picture {name}", place)
                 if path.stat().st_size > limits.FILE_BYTES:
                     raise LimitError(f"{name} is larger than the limit of {limits.FILE_BYTES // 10**6} MB", place)
-                self.pictures[path] = path.read_bytes()
+                self.pictures[path] = p.Figure(path.read_bytes(), _PICTURES[path.suffix.lower()], ""), place
         except (OSError, ValueError, RuntimeError) as error:
             raise DeriveError(f"cannot read the picture: {getattr(error, 'strerror', error)}", place) from None
-        return p.Figure(self.pictures[path], _PICTURES[path.suffix.lower()], description or [p.Words(path.stem)])
+        return self.pictures[path][0]._replace(description=description or [p.Words(path.stem)])
 
     def find(self, text: str) -> Place:
         """Where some text first stands in the handout."""

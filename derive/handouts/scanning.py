@@ -93,6 +93,15 @@ class HandoutScanner(MarkdownScanner):
                 self.prose[words.place.start] = self.masked(words.place.start, words.place.end)
         return request, stop.end()
 
+    def maths(self, start: int, end: int) -> str:
+        r"""No Markdown parser sees the maths, so `\_` is an underscore and no escape."""
+        text = super().maths(start, end)
+        return re.sub(" _", lambda gap: self.text[start + gap.start() : start + gap.end()], text)
+
+    def is_money(self, start: int, end: int) -> bool:
+        """As in Pandoc, a dollar that follows a space does not close one that opens a number."""
+        return super().is_money(start, end) or (self.text[start].isdigit() and self.text[end - 1].isspace())
+
     # In a handout, HTML tags and lines that start with % are text like any other.
 
     def comment(self, match: re.Match[str]) -> int:

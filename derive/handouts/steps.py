@@ -51,7 +51,7 @@ class Shown:
     @cached_property
     def sides(self) -> list[Sides]:
         """The pieces of each of its lines. A result's box has no colour."""
-        marks = {span: wrap for span, wrap in self.marks.items() if not (self.boxed and wrap is _changed)}
+        marks = {span: wrap for span, wrap in self.marks.items() if not (self.boxed and wrap is changed)}
         node = self.step.expr
         return _statement(node, marks) if isinstance(node, STATEMENTS) else [((), _cut(node, marks))]
 
@@ -76,10 +76,10 @@ def problem_of(derivation: Derivation) -> Problem:
 
     return Problem(
         derivation.verb,
-        latex(derivation.subject),
+        " ".join(pieces(derivation.subject)),
         [latex(node) for node in derivation.unknowns],
         [latex(node) for node in derivation.constraints],
-        [latex(node) for node in derivation.premises if not isinstance(node.args[-1], n.Stack)],
+        [" ".join(pieces(node)) for node in derivation.premises if not isinstance(node.args[-1], n.Stack)],
         facts(derivation.declared),
         facts(derivation.inferred),
     )
@@ -98,7 +98,7 @@ def shown_steps(steps: Sequence[Step], numbers: Mapping[str, str]) -> list[Shown
     return [
         Shown(
             step,
-            {span: _changed for span in step.position if span.path or not isinstance(step.expr, STATEMENTS)},
+            {span: changed for span in step.position if span.path or not isinstance(step.expr, STATEMENTS)},
             [step.reason, " ", Citation(numbers[step.cites])] if step.cites and step.cites in numbers else step.reason,
             numbers.get(step.label or ""),
             step.heading or "",
@@ -110,7 +110,7 @@ def shown_steps(steps: Sequence[Step], numbers: Mapping[str, str]) -> list[Shown
     ]
 
 
-def _changed(text: str) -> str:
+def changed(text: str) -> str:
     return rf"\changed{{{text}}}"
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from functools import cache
+from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import typst
@@ -43,8 +44,9 @@ def _fonts(system: bool) -> typst.Fonts:
 
 
 def _compile(source: str, files: Mapping[str, bytes], system_fonts: bool) -> bytes:
-    inputs = {"main.typ": source.encode(), **files}
-    with TemporaryDirectory() as empty:
-        return typst.compile(  # type: ignore[call-overload, no-any-return]
-            inputs, root=empty, font_paths=_fonts(system_fonts), pdf_standards="ua-1", timestamp=0
-        )
+    """Typst can read only its root, a new folder that holds nothing but the pictures."""
+    with TemporaryDirectory() as root:
+        for name, data in {"main.typ": source.encode(), **files}.items():
+            Path(root, name).write_bytes(data)
+        main, fonts = str(Path(root, "main.typ")), _fonts(system_fonts)
+        return typst.compile(main, root=root, font_paths=fonts, pdf_standards="ua-1", timestamp=0)

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from derive.handouts.page import PAPERS, Line
-from derive.rendering.fitting import Group, fit
+from derive.handouts.formulas import breakable
+from derive.handouts.page import PAPERS, Fact, Line
+from derive.rendering.fitting import Group, fit, joined
 from derive.rendering.mathml import ems
 from derive.rendering.plain import plain
 
 INDENT = 2.0  # of a row that continues a line, in ems
+_WIDE = 24  # ems
 _EM = 3.87  # millimetres, in 11 point type
 
 
@@ -27,4 +29,27 @@ def groups(lines: Sequence[Line], room: float) -> list[Group]:
     return fit(lines, lambda piece: ems("{}" + piece), room, INDENT)
 
 
-FILTERS = {"groups": groups, "room": room, "margin": margin, "plain": plain, "paper_size": PAPERS.__getitem__}
+def inline_parts(latex: str) -> list[tuple[str, bool]]:
+    """A formula within text, and whether it may need shrinking. One that may is cut up, so the rest keeps its size."""
+    pieces = breakable(latex) if len(latex) > _WIDE else []
+    if all(ems(piece) <= _WIDE for piece in pieces):
+        return [(latex, False)]
+    return [(joined([piece], continued=k > 0), ems(piece) > _WIDE) for k, piece in enumerate(pieces)]
+
+
+def declaration(fact: Fact) -> str:
+    """As `derive check` reads it from a comment."""
+    sized = fact.rows and fact.columns and fact.kind != "scalar"
+    shape = fact.kind if not sized else fact.rows if fact.kind == "vector" else f"{fact.rows} x {fact.columns}"
+    return f"let {fact.symbol}: {', '.join([str(shape), *fact.properties])}"
+
+
+FILTERS = {
+    "inline_parts": inline_parts,
+    "declaration": declaration,
+    "groups": groups,
+    "room": room,
+    "margin": margin,
+    "plain": plain,
+    "paper_size": PAPERS.__getitem__,
+}

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from itertools import pairwise
 from xml.etree.ElementTree import Element
 
 _NOTHING = 'class("normal", #none)'
@@ -54,7 +55,7 @@ def _bare(element: Element) -> str:
         case "mn":
             return text if re.fullmatch(r"[0-9]+(\.[0-9]+)?", text) else _symbols(text)
         case "mtext":
-            return f'class("normal", op(#{string("".join(element.itertext()))}))'
+            return f'#math.class("normal", math.op({string("".join(element.itertext()))}));'
         case "mo":
             return _operator(element, text)
         case "mspace" if element.get("class") == "blank":
@@ -89,7 +90,12 @@ def _symbols(text: str) -> str:
 
 
 def _row(elements: Iterable[Element]) -> str:
-    return " ".join(filter(None, map(typst, elements))) or _NOTHING
+    """Typst would show a space that stood beside text."""
+    parts = list(filter(None, map(typst, elements)))
+    gaps = (
+        "" if part.endswith(";") or after.startswith("#math") else " " for part, after in pairwise([*parts, "#math"])
+    )
+    return "".join(part + gap for part, gap in zip(parts, gaps, strict=True)) or _NOTHING
 
 
 def _listed(elements: Iterable[Element]) -> str:

@@ -1,6 +1,10 @@
 <# A block's macro also gets the `room` for maths, in ems, and the page's `pictures`. #>
 <% macro words(item) %>#<< item.text >>;<% endmacro %>
-<% macro maths(item) %>#formula(<< item.latex|aloud >>, << item.latex|maths >>);<% endmacro %>
+<% macro maths(item) %>
+<% for latex, wide in item.latex|inline_parts %>
+#<% if wide %>wide-formula<% else %>formula<% endif %>(<< latex|aloud >>, << latex|maths >>);
+<%- endfor %>
+<% endmacro %>
 <% macro citation(item) %>#text(fill: accent, style: "normal", << "(" + item.number + ")" >>);<% endmacro %>
 
 <% macro heading(item, room, pictures) %>
@@ -20,7 +24,7 @@
 
 <% macro problem(item, room, pictures) %>
 <% if item.is_shown %>
-#block(sticky: true, {
+#block(sticky: true, above: 1.15em, {
   set par(justify: false)
   par[<< show(say("task", item)) >>]
   <% if item.declared or item.inferred %>

@@ -14,6 +14,10 @@
 #let gap = box(width: 13em, height: 1.7em, baseline: 0.3em, stroke: (bottom: 0.6pt + soft))
 
 #let formula(alt, maths) = math.equation(alt: alt, maths.body)
+#let shrunk(body, width, room) = if width <= room { body } else {
+  box(scale(room / width * 100%, reflow: true, box(width: width + 1pt, body)))
+}
+#let wide-formula(..parts) = context shrunk(formula(..parts), measure(formula(..parts)).width, 0.72 * page.width)
 #let displayed(alt, ..parts) = box(math.equation(alt: alt, math.display(parts.pos().map(part => part.body).join())))
 
 #let sheet(title, course, byline, corner, width, height, margin, language, body) = {
@@ -68,8 +72,7 @@
   let strut = box(width: 0pt, height: 1.05em, baseline: 0.27em)
   for (k, row) in rows.enumerate() {
     let start = calc.max(0pt, calc.min(margin + column - lefts.at(k), room - widths.at(k)))
-    let maths = formulas.at(k)
-    if widths.at(k) > room { maths = box(scale(room / widths.at(k) * 100%, reflow: true, box(width: widths.at(k) + 1pt, maths))) }
+    let maths = shrunk(formulas.at(k), widths.at(k), room)
     let reason = reasons.at(k)
     let number = if row.number != none { text(fill: accent, [(#row.number)]) }
     let beside = start + widths.at(k) + size(reason) + 1.2 * em <= room
@@ -100,7 +103,7 @@
   for _ in range(rules) { block(above: 2.1em, line(length: 100%, stroke: 0.5pt + rule)) }
 })
 
-#let quotation(body) = block(width: 100%, stroke: (left: 1.5pt + rule), inset: (left: 1em, y: 0.3em), body)
+#let quotation(body) = block(width: 100%, spacing: 1.3em, stroke: (left: 1.5pt + rule), inset: (left: 1em, y: 0.3em), body)
 #let listing(code) = block(width: 100%, fill: wash, inset: 8pt, raw(code, block: true))
 #let divider = block(spacing: 1.4em, line(length: 100%, stroke: 0.5pt + rule))
 

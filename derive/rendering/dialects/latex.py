@@ -19,6 +19,7 @@ _SPECIAL = {
     ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}", "`": r"\textasciigrave{}", "\t": "    ",
     "\u00a0": "~", "\u2009": r"\,", "\u202f": r"\,", "✓": r"\checkmark{}",
 }  # fmt: skip
+_BLACKBOARD_ONE = re.compile(r"\\math(?:bbm?|ds)(?:\{1\}| ?1)")  # which the AMS fonts lack
 # What LaTeX's own UTF-8 input knows in the T1 encoding.
 _KNOWN = re.compile(r"[\n -~¡-ÿĀ-ĥĨ-ķĹ-ľŁ-ňŊ-ťŨ-žȘ-ț‐-—‘’‚“”„†‡•…‰‹›€™]")
 
@@ -40,11 +41,23 @@ def _glyph(character: str) -> str:
 def maths(latex: str) -> Markup:
     r"""Only what the MathML converter accepts is let by, and that knows no \input, \write or \catcode."""
     mathml(latex)
-    return Markup(re.sub(r"[^\0-~]", lambda match: _glyph(match[0]), latex))
+    latex = _BLACKBOARD_ONE.sub(r"{1\\mkern-4.5mu\\mathrm{l}}", latex)
+    return Markup(re.sub(r"[^\0-~]", lambda match: rf"\text{{{_glyph(match[0])}}}", latex))
+
+
+def snug(body: Markup) -> Markup:
+    """A blank line before a display would add space above it."""
+    return Markup(re.sub(r"\n(?=\n(?:%.*\n)*\\begin\{align)", "", str(body)))
 
 
 def address(text: str) -> Markup:
     return Markup(re.sub("([#%&])", r"\\\1", quote(text, safe="/:?#@&=%+,;")))
 
 
-FILTERS = {**typeset.FILTERS, "maths": maths, "address": address}
+FILTERS = {
+    **typeset.FILTERS,
+    "maths": maths,
+    "snug": snug,
+    "comment": lambda text: Markup(" ".join(text.split())),
+    "address": address,
+}

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from markupsafe import Markup
 
-from derive.handouts.page import Fact, Prose
+from derive.handouts.page import Prose
 from derive.rendering import typeset
 from derive.rendering.plain import plain
 
@@ -48,13 +48,6 @@ def code(text: str, fence: int = 1) -> Markup:
     return Markup(f"{marks}{gap}{text}{gap}{marks}")
 
 
-def declaration(fact: Fact) -> Markup:
-    """As `derive check` reads it from a comment."""
-    sized = fact.rows and fact.columns and fact.kind != "scalar"
-    shape = fact.kind if not sized else fact.rows if fact.kind == "vector" else f"{fact.rows} x {fact.columns}"
-    return maths(f"let {fact.symbol}: {', '.join([str(shape), *fact.properties])}".replace("--", "- -"))
-
-
 def prefixed(text: Markup, first: str, later: str) -> Markup:
     """The lines of a list item or a quotation."""
     return Markup("\n".join(((later if k else first) + line).rstrip() for k, line in enumerate(str(text).split("\n"))))
@@ -65,7 +58,7 @@ FILTERS = {
     "maths": maths,
     "in_maths": in_maths,
     "code": code,
-    "declaration": declaration,
+    "comment": lambda text: maths(text.replace("--", "- -")),
     "prefixed": prefixed,
     "cell": lambda text: Markup(
         re.sub(r"(?<!\\)\|", r"\\vert ", str(text).replace(r"\|", r"\Vert ")) if "$" in text else text
