@@ -31,7 +31,7 @@ _HIDDEN = re.compile(
     r"\\begin\{(verbatim|Verbatim|lstlisting|minted|comment|alltt|filecontents|tikzpicture|Sinput|Soutput)(\*?)\}"
     r".*?(?:\\end\{\1\2\}|\Z)"
     r"|\\(?:verb\*?|lstinline)([^\w\s{\[])[^\n]{0,500}?\3"
-    r"|\\(?:url|href|lstinline)\{[^{}\n]*\}"
+    r"|\\(?:url|href|lstinline|mintinline\{\w+\})\{[^{}\n]*\}"
     r"|^[ \t]*\\iffalse\b.*?(?:\\fi\b|\\else\b|\Z)"
     r"|%[^\n]*"
     r"|(\\[\\%])",

@@ -13,7 +13,7 @@ from derive.documents.definitions import STATEMENT, Definition, visible
 from derive.documents.model import Macros, Part, Source
 from derive.documents.scanner import BLANK_LINE, DISPLAYS, Scanner, blank
 
-FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(?=[\w#\"'-]|\n*\w[\w-]*:)(.*?\n)(?:---|\.\.\.)[ \t]*$", re.S | re.M)
+FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(?=(?:\s|#[^\n]*\n)*+[\w\"'-]+ *:)(.*?\n)(?:---|\.\.\.)[ \t]*$", re.S | re.M)
 _PROSE_FENCES = re.compile(
     r"admonition|attention|caution|danger|error|hint|important|note|seealso|tip|warning|dropdown|toggle|margin|"
     r"sidebar|aside|topic|epigraph|card|grid|tab|div|block|exercise|solution|theorem|lemma|corollary|proposition|"
@@ -38,7 +38,7 @@ class MarkdownScanner(Scanner):
     pattern = re.compile(
         r"^(?:(?P<fence>[ \t>]*(?:(?:[-*+]|\d+\.) +)?(?P<marks>`{3,}(?=[^`\n]*$)|~{3,}|:{3,})(?P<info>.*)\n?)"
         r"|(?P<heading> {0,3}#{1,6}[ \t])"
-        r"|(?P<percent>%.*)"
+        r"|(?P<percent>%.*|\[(?://|comment)\]: *(?:#|<>).*)"
         r"|(?<=\n\n)(?P<indented> {4}|\t)"
         r"|(?P<underlined>[^\W_](?=.*\n(?:={3,}|-{3,})[ \t]*$)))"
         r"|(?=[\\$`<{:\]])(?:"
@@ -91,7 +91,8 @@ class MarkdownScanner(Scanner):
     def is_money(self, start: int, end: int) -> bool:
         """Whether the dollars are prices, as in "from $5 to $10" or "$5, where $x$"."""
         inside = self.text[start:end]
-        priced = inside[:1].isdigit() and (inside[-1] in " \n(" or self.text[end + 1 : end + 2].isdigit())
+        worded = inside[-1:] in " \n(" and bool(re.search(r"\s[^\W\d]{2,}[\s,.]|[,.;]\s+$", inside))
+        priced = inside[:1].isdigit() and (worded or self.text[end + 1 : end + 2].isdigit())
         return (priced and not re.search(r"[\\=^_]", inside)) or "`" in inside
 
     # Blocks
@@ -110,7 +111,9 @@ class MarkdownScanner(Scanner):
             return options.end()
         closing = re.compile(rf"^[ \t>]*{marks}{marks[0]}*[ \t]*$|\Z", re.M)
         stop = next(closing.finditer(self.text, match.end()))
-        if name == "math":
+        if name == "math" and info.startswith("{math} "):  # the formula starts on the fence's own line
+            self.add_formula(match.start("info") + match["info"].index("}") + 1, stop.start(), inline=False)
+        elif name == "math":
             label = re.search(r":(?:label|name): *(\S+)", options[0])
             self.add_formula(min(options.end(), stop.start()), stop.start(), False, label[1] if label else None)
         else:

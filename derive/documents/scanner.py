@@ -104,9 +104,8 @@ class Scanner:
     def display(self, match: re.Match[str], closer: str, whole: bool = False) -> int:
         """The display that `match` opens, with its delimiters if `whole`."""
         start = match.start() if whole else match.end()
-        ends = rf"({closer})|\\[\\$]|({re.escape(match[0])}|{_NOT_MATHS})"
-        stop = next((m for m in re.compile(ends).finditer(self.text, match.end()) if m.lastindex), None)
-        if stop and stop[1]:
+        stop = self.end_of_display(match, closer, depth=int(whole))
+        if stop and stop["closer"]:
             label, offset = self.label_after(stop.end())
             self.add_formula(start, stop.end() if whole else stop.start(), False, label)
             return offset
@@ -115,6 +114,15 @@ class Scanner:
         end = gap.start() if gap else limit
         self.add(Formula(self.source, start, self.maths(start, end), inline=False, unclosed=True))
         return end
+
+    def end_of_display(self, opening: re.Match[str], closer: str, depth: int) -> re.Match[str] | None:
+        """Its closer, or the first sign that it has none. `depth` counts the environments that are open."""
+        signs = rf"(?P<closer>{closer})|(?P<again>{re.escape(opening[0])})|(?P<words>{_NOT_MATHS})"
+        for match in re.compile(rf"{signs}|\\[\\$]|\\begin|\\end").finditer(self.text, opening.end()):
+            depth += (match[0] == r"\begin") - (match[0] == r"\end")
+            if match.lastgroup and (match.lastgroup != "words" or depth <= 0):
+                return match
+        return None
 
     def dollars(self, match: re.Match[str]) -> int:
         return self.display(match, r"\$\$")
@@ -126,7 +134,10 @@ class Scanner:
         return self.display(match, r"\\end\s*" + re.escape(match[0][match[0].index("{") :]), whole=True)
 
     def parenthesis(self, match: re.Match[str]) -> int:
-        ends = rf"({re.escape(match[0].replace('(', ')'))})|{re.escape(match[0])}|{BLANK_LINE.pattern}"
+        return self.inline(match, match[0].replace("(", ")"))
+
+    def inline(self, match: re.Match[str], closer: str) -> int:
+        ends = rf"({re.escape(closer)})|{re.escape(match[0])}|{BLANK_LINE.pattern}"
         stop = re.compile(ends).search(self.text, match.end())
         if not stop or not stop[1]:
             return self.keep(match)

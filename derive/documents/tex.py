@@ -80,9 +80,11 @@ class TexScanner(Scanner):
 
     def boundary(self, match: re.Match[str]) -> int:
         name, opens = match["name"], match["side"] == "begin"
+        if opens and name == "math":
+            return self.inline(match, r"\end{math}")
         if opens and _opens_display(self.macros.meanings.get(name)):
             return self.display(match, re.escape(rf"\end{{{name}}}"))
-        title = _FRAME_TITLE.match(self.text, match.end()) if opens and "frame" in name else None
+        title = _FRAME_TITLE.match(self.text, match.end()) if opens and "frame" in name.removesuffix("framed") else None
         if title:
             return self.title(_LEVELS["frametitle"], title.end())
         self.add_environment(name.rstrip("*"), match.start(), opens)

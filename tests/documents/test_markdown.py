@@ -25,6 +25,7 @@ def formulas(text, name="notes.md"):
         r"\\[a = b\\]",
         "```math\na = b\n```",
         "```{math}\n:label: x\na = b\n```",
+        "```{math} a = b\n```",
         ":::{math}\na = b\n:::",
         "> $$\n> a\n> = b\n> $$",
         "1. First\n\n    $$a = b$$",
@@ -72,6 +73,7 @@ def test_inline_maths(text):
         "<pre>$$a = b$$</pre>",
         "{% comment %} $a = b$ {% endcomment %}",
         "% $a = b$",
+        "[//]: # ($a = b$)",
         "---\ntitle: $a = b$\n---\n",
     ],
 )
@@ -82,6 +84,14 @@ def test_code_and_comments_hold_no_maths(text):
 def test_a_bare_environment_keeps_its_name():
     text = r"\begin{align*} a &= b \end{align*}"
     assert formulas(f"so\n{text}\nand") == [(text, "display")]
+
+
+def test_a_formula_that_starts_with_a_number_is_no_price():
+    assert formulas("$2 + 2 $ and $x$") == [("2 + 2", "inline"), ("x", "inline")]
+
+
+def test_words_inside_an_open_environment_do_not_end_a_display():
+    assert [f.unclosed for f in parts("$$\\begin{align} a \\\\\n\nMSE is the = c \\end{align}$$", Formula)] == [False]
 
 
 def test_dollars_inside_text_do_not_close_inline_maths():
