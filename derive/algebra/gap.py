@@ -10,10 +10,10 @@ from typing import NamedTuple
 from derive.algebra.length import length
 from derive.algebra.likeness import signature
 from derive.algebra.rational import Field, Polynomial
-from derive.algebra.terms import Term, join, split, with_inner_products
+from derive.algebra.terms import Power, Term, exact, join, split, with_inner_products
 from derive.errors import LimitError
 from derive.expressions import nodes as n
-from derive.expressions.build import ONE, add, mul, neg, number, power, subtract, terms
+from derive.expressions.build import ONE, add, mul, neg, number, power, subtract, terms, value_of
 from derive.expressions.node import Node
 
 _UNKNOWN = 1_000  # the size of a scalar that is too large to work out
@@ -86,13 +86,24 @@ def in_atoms(scalar: Node) -> Node:
     if type(scalar) is n.Add:
         return n.Add(*map(in_atoms, scalar.args))
     term = split(scalar)
-    factors = [number(term.coefficient)]
+    powers: list[Power] = []
     for base, k in term.scalars:
         if type(base) is n.Add:
             base = in_atoms(base)
-        elif (type(base) is n.Call and base.name == "exp") or (type(base) is n.Pow and base.args[1].symbols):
+        elif _is_exponential(base):
             exponent = split(base.args[-1])
             base, k = base.rebuild([*base.args[:-1], join(Term(1, exponent.scalars))]), k * exponent.coefficient
         whole = floor(k)
-        factors += [n.Pow(base, number(j)) for j in (whole, k - whole) if j]
-    return n.Mul(*factors)
+        powers += [(base, exact(j)) for j in (whole, k - whole) if j]
+    return join(Term(term.coefficient, tuple(powers)))
+
+
+def from_atoms(node: Node) -> Node:
+    """Writes (e^x)^2 as e^{2x} again."""
+    if type(node) is n.Pow and _is_exponential(node.arg) and value_of(node.args[1]):
+        return node.arg.rebuild([*node.arg.args[:-1], mul(node.args[1], node.arg.args[-1])])
+    return node.rebuild([from_atoms(arg) for arg in node.args])
+
+
+def _is_exponential(node: Node) -> bool:
+    return (type(node) is n.Call and node.name == "exp") or (type(node) is n.Pow and bool(node.args[1].symbols))

@@ -4,84 +4,114 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from derive.algebra.length import length
 from derive.algebra.likeness import same
 from derive.algebra.terms import flipped
-from derive.engine.premises import definitions, depending_on, equations
+from derive.engine.premises import definitions, depending_on, replaced
 from derive.engine.sheet import Sheet
-from derive.engine.simplify import OPEN, TIDY, shortest
+from derive.engine.simplify import OPEN, TIDY
 from derive.expressions import nodes as n
-from derive.expressions.build import identity, mul, ones
+from derive.expressions.build import add, identity, mul, ones, subtract, value_of
 from derive.expressions.node import Node
 from derive.expressions.walk import ordered_symbols, substitute, subterms
 from derive.latex.write import latex
+from derive.rules.catalogue import RULES
 from derive.rules.moments import MOMENTS, is_random
+from derive.rules.ranges import shifted
 from derive.rules.rule import Focus, Rewrite, Rule
+
+_LINEAR = ("arithmetic", "inverses", "moments", *TIDY)
+_QUADRATIC = (*_LINEAR, "squared-norm", *OPEN, "trace-cycle", "second-moments")
 
 
 def random_definitions(premises: Sequence[Node]) -> dict[Node, n.Equation]:
-    """The definitions that a moment must see through: those of something random, or of another moment."""
+    """The definitions that a moment must see through."""
     known = definitions(premises)
     return depending_on(known, [s for s in ordered_symbols(*premises) if is_random(s) and s not in known])
 
 
-def stated_moments(premises: Sequence[Node]) -> Iterator[n.Equation]:
-    """The mean and the variance of each normal distribution."""
+def _statements(premises: Sequence[Node]) -> Iterator[Node]:
     for premise in premises:
-        if type(premise) is n.System:
-            yield from stated_moments(premise.args)
-        elif type(premise) is n.Normal:
-            x, mean, spread = premise.args
+        yield from _statements(premise.args) if type(premise) is n.System else (premise,)
+
+
+def stated_moments(premises: Sequence[Node]) -> Iterator[n.Equation]:
+    """Each moment that has a stated value. A normal distribution states a mean and a variance."""
+    for statement in _statements(premises):
+        if type(statement) is n.Normal:
+            x, mean, spread = statement.args
             yield n.Equation(n.Expectation(x), mean if mean.shape == x.shape else mul(mean, ones(x.shape)))
             yield n.Equation(n.Variance(x), mul(spread, identity(x.shape[0])))
+        elif type(statement) is n.Equation and isinstance(statement.lhs, MOMENTS):
+            yield from () if statement.lhs in subterms(statement.rhs) else (statement,)
 
 
 def stated_rules(premises: Sequence[Node]) -> list[Rule]:
-    """A rule for each premise that gives a moment's value."""
-    given = [e for e in (*equations(premises), *stated_moments(premises)) if isinstance(e.lhs, MOMENTS)]
-    return [_stating(equation) for equation in given if equation.lhs not in subterms(equation.rhs)]
+    """Rules that put in the stated values. A second moment also gives a covariance."""
+    apart = [s for s in _statements(premises) if type(s) is n.Comparison and s.sign == r"\ne"]
+    rules = []
+    for equation in stated_moments(premises):
+        moment, value = equation.args
+        unless = next((s for s in apart if s.symbols <= moment.symbols), None)
+        said = f"${latex(equation)}$" + (f" for ${latex(unless)}$" if unless else "")
+        rules.append(_stating(moment, value, said, bool(unless)))
+        opened = RULES["second-moment"].apply(moment, Focus()) if type(moment) is n.Expectation else None
+        if opened and isinstance(spread := opened.node.args[0], MOMENTS):
+            rules.append(_stating(spread, subtract(value, opened.node.args[1]), said, bool(unless)))
+    return rules
 
 
-def _stating(equation: n.Equation) -> Rule:
-    free = [s for s in ordered_symbols(equation.lhs) if "index" in s.properties]
+def _stating(moment: Node, value: Node, reason: str, apart: bool) -> Rule:
+    """With `apart`, the value is that for two different members of a family."""
+    free = [s for s in ordered_symbols(moment) if "index" in s.properties]
 
-    def value(node: Node, _: Focus) -> Rewrite | None:
+    def value_at(node: Node) -> Node | None:
         for turned in (False, True) if type(node) is n.Covariance else (False,):
-            moment = node.rebuild(node.args[::-1]) if turned else node
-            at = {a: b for a, b in zip(_indices(equation.lhs), _indices(moment), strict=False) if a in free}
-            if len(set(at.values())) == len(at) and same(substitute(equation.lhs, at), moment):
-                found = substitute(equation.rhs, at)
-                return Rewrite(flipped(found) if turned else found, f"${latex(equation)}$")
+            own = node.rebuild(node.args[::-1]) if turned else node
+            at = {a: b for a, b in zip(_indices(moment), _indices(own), strict=False) if a in free}
+            if type(own) is type(moment) and same(substitute(moment, at), own):
+                return flipped(substitute(value, at)) if turned else substitute(value, at)
         return None
 
-    return Rule("substitute", "", "", function=value, on=(type(equation.lhs),))
+    def put(node: Node, _: Focus) -> Rewrite | None:
+        if type(node) is n.Sum:
+            new = off_diagonal(node) if apart else None
+        else:
+            numbers = {value_of(at) for at in _indices(node)}
+            new = value_at(node) if not apart or (len(numbers) == 2 and None not in numbers) else None
+        return Rewrite(new, reason) if new else None
+
+    def off_diagonal(total: n.Sum) -> Node | None:
+        for part in subterms(total.arg):
+            others = [at for at in _indices(part) if at != total.index] if isinstance(part, MOMENTS) else []
+            if len(others) == 1 and others[0].symbols <= total.symbols and (found := value_at(part)):
+                rest = n.Comparison(r"\ne", total.index, others[0])
+                if total.args[4:] in ((), (rest,)) and total.index in part.symbols:
+                    off = n.Sum(replaced(total.arg, {part: found}), *total.args[1:4], rest)
+                    return off if total.args[4:] else add(shifted(total.arg, total.index, others[0]), replaced(off, {}))
+        return None
+
+    return Rule("substitute", "", "", function=put, on=(type(moment), n.Sum))
 
 
 def _indices(node: Node) -> list[Node]:
     return [at for part in subterms(node) if isinstance(part, n.Member | n.Entry) for at in part.args[1:]]
 
 
+def _has_moment(line: Node) -> bool:
+    return any(isinstance(part, MOMENTS) for part in subterms(line))
+
+
 def evaluate_moments(sheet: Sheet, premises: Sequence[Node]) -> None:
-    """Takes each moment in the last line apart, as far as that shortens it or reaches moments that are stated."""
-    if not any(isinstance(part, MOMENTS) for part in subterms(sheet.line)):
+    """By linearity, and through second moments too where that leaves no moment, or a shorter line."""
+    if not _has_moment(sheet.line):
         return
-    known, stated = sheet.known, stated_rules(premises)
-    sheet.known = stated
-
-    def linear(sheet: Sheet) -> None:
-        sheet.rewrite("arithmetic", "moments", *TIDY)
-
-    def quadratic(sheet: Sheet) -> None:
-        sheet.rewrite("arithmetic", "moments", *TIDY, "squared-norm", *OPEN, "trace-cycle", "second-moments")
-
-    start = sheet.mark()
-    linear(sheet)
-    if any(isinstance(part, MOMENTS) for part in subterms(sheet.line)):
+    known, start, outcomes = sheet.known, sheet.mark(), []
+    sheet.known = stated_rules(premises)
+    for route in (_LINEAR, _QUADRATIC):
+        sheet.rewrite(*route)
+        left = _has_moment(sheet.line)
+        outcomes.append((left, length(sheet.line) if left else 0, sheet.mark()))
         sheet.restore(start)
-        shortest(sheet, linear, quadratic)
-        if stated and any(isinstance(part, MOMENTS) for part in subterms(sheet.line)):
-            best = sheet.mark()
-            sheet.restore(start)
-            quadratic(sheet)
-            if any(isinstance(part, MOMENTS) for part in subterms(sheet.line)):
-                sheet.restore(best)
+    sheet.restore(min(outcomes, key=lambda outcome: outcome[:2])[2])
     sheet.known = known

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 
 from derive.algebra.terms import Term, flipped, join, split
 from derive.expressions import nodes as n
@@ -53,7 +54,7 @@ def _times(a: Node, b: Node) -> Node:
 
 def _product(node: Node, _: Focus) -> Node | None:
     factors = node.args
-    for k, (a, b) in enumerate(zip(factors, factors[1:], strict=False)):
+    for k, (a, b) in enumerate(pairwise(factors)):
         if a.scalar or b.scalar or n.Block not in (type(a), type(b)):
             continue
         left, right = (f if type(f) is n.Block else n.Block([[f]]) for f in (a, b))

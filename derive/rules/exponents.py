@@ -7,7 +7,7 @@ from math import comb, factorial
 
 from sympy import factorint
 
-from derive.algebra.signs import NONNEGATIVE, NONPOSITIVE, signs
+from derive.algebra.signs import NONNEGATIVE, NONPOSITIVE, properties, signs
 from derive.algebra.terms import HALF, Term, exact, join, split
 from derive.expressions import nodes as n
 from derive.expressions.build import ONE, add, mul, neg, number, power, subtract, terms, value_of
@@ -86,6 +86,20 @@ def _exp_of_log(node: Node, _: Focus) -> Rewrite | None:
         return None
     base, rest = logs[0][0].args[0], join(term._replace(scalars=tuple(p for p in term.scalars if p not in logs)))
     return Rewrite(power(base, rest), None, needing(base, "positive"))
+
+
+def _as_exponential(node: Node, _: Focus) -> Rewrite | None:
+    base, exponent = node.args
+    found = n.Call("exp", mul(exponent, n.Call("log", base))) if _is_symbolic_power(node) else None
+    return Rewrite(found, None, needing(base, "positive")) if found else None
+
+
+def _binary_exponent(node: Node, _: Focus) -> Node | None:
+    match split(node.args[-1]):
+        case (c, ((y, 1),), ()) if "binary" in properties(y) and (_is_symbolic_power(node) or is_call("exp", node)):
+            at_one = power(node.args[0], c) if type(node) is n.Pow else node.rebuild([number(c)])
+            return add(ONE, neg(y), mul(y, at_one))
+    return None
 
 
 def _exp_of_long_sum(node: Node, _: Focus) -> Node | None:
@@ -185,6 +199,23 @@ def _binomial(node: Node, _: Focus) -> Node:
 _AB = "a: scalar, positive; b: scalar, positive"
 
 RULES = [
+    Rule(
+        "power-as-exp",
+        r"a^k = \exp(k \log a)",
+        "a: scalar, positive; k: scalar",
+        stage="lemmas",
+        function=_as_exponential,
+        on=(n.Pow,),
+    ),
+    Rule(
+        "binary-exponent",
+        "a^y = 1 - y + y a",
+        "a: scalar, positive; y: scalar, binary",
+        "the exponent is 0 or 1",
+        "lemmas",
+        function=_binary_exponent,
+        on=(n.Pow, n.Call),
+    ),
     Rule("one-to-a-power", "1^k = 1", "k: scalar", stage="plain-values"),
     Rule("abs-squared", "|x|^2 = x^2", "x: scalar", stage="plain-values", function=_abs_squared, on=(n.Pow,)),
     Rule(

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import pairwise
 
-from derive.algebra.signs import is_diagonal
+from derive.algebra.signs import invertible, is_diagonal
 from derive.algebra.terms import Term, join, split, with_inner_products
 from derive.expressions import nodes as n
 from derive.expressions.build import ONE, add, identity, inverse, mul, neg, power, size, terms, transpose, value_of
@@ -12,6 +13,7 @@ from derive.expressions.node import Node
 from derive.expressions.walk import fresh_index
 from derive.latex.write import latex
 from derive.rules.factoring import common_ends, take_out
+from derive.rules.ranges import collected
 from derive.rules.rule import Focus, Rewrite, Rule, needing
 
 _LONGEST_POWER = 8
@@ -87,6 +89,23 @@ def _sylvester(node: Node, _: Focus) -> Node | None:
     return _det(add(identity(turned.shape[0]), turned))
 
 
+def _conjugate(node: Node, _: Focus) -> Node | None:
+    parts = terms(node.args[0])
+    firsts = [chain[0] for part in parts if len(chain := split(part).chain) > 1]
+    frame = next((f for f in firsts if invertible(f)), None)
+    return n.Det(add(*(mul(inverse(frame), part, frame) for part in parts))) if frame and len(parts) > 1 else None
+
+
+def _join_powers(node: Node, _: Focus) -> Node | None:
+    def parts(factor: Node) -> tuple[Node, Node]:
+        return (factor.args[0], factor.args[1]) if type(factor) is n.Pow else (factor, ONE)
+
+    for k, ((a, i), (b, j)) in enumerate(pairwise(map(parts, node.args))):
+        if a == b and not a.scalar and (i.symbols or j.symbols):
+            return mul(*node.args[:k], power(a, collected(add(i, j))), *node.args[k + 2 :])
+    return None
+
+
 def _det_of_multiple(node: Node, _: Focus) -> Node | None:
     inner = node.args[0]
     if type(inner) is n.Add and all(type(term) is n.Neg for term in inner.args[:1]):
@@ -129,9 +148,27 @@ def _norm_as_root(node: Node, _: Focus) -> Node | None:
 _SQUARE, _VEC, _DIAG = "A: n x n", r"\operatorname{vec}", r"\operatorname{diag}"
 
 RULES = [
+    Rule(
+        "power-join",
+        "A A^k = A^{k + 1}",
+        _SQUARE + "; k: scalar",
+        "exponents add",
+        "lemmas",
+        function=_join_powers,
+        on=(n.Mul,),
+    ),
+    Rule(
+        "det-similar",
+        r"\det(P A + B) = \det(P^{-1} P A P + P^{-1} B P)",
+        _SQUARE + "; B: n x n; P: n x n, invertible",
+        r"$\det M = \det(P^{-1} M P)$",
+        "lemmas",
+        function=_conjugate,
+        on=(n.Det,),
+    ),
     Rule("write-out-power", "A^3 = A A A", _SQUARE, "write out the power", function=_write_out_power, on=(n.Pow,)),
-    Rule("power-step", "A^{k + 1} = A^k A", _SQUARE + "; k: scalar", stage="exponents"),
-    Rule("power-transpose", "(A^k)^T = (A^T)^k", _SQUARE + "; k: scalar", stage="exponents"),
+    Rule("power-step", "A^{k + 1} = A^k A", _SQUARE + "; k: scalar", stage="matrix-exponents"),
+    Rule("power-transpose", "(A^k)^T = (A^T)^k", _SQUARE + "; k: scalar", stage="matrix-exponents"),
     Rule(
         "scalar-front",
         "x y^T z = (y^T z) x",

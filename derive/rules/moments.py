@@ -7,7 +7,7 @@ from collections.abc import Callable
 from derive.algebra.likeness import same
 from derive.algebra.terms import Term, flipped, is_inner_product, join, rebuilt, split, with_inner_products
 from derive.expressions import nodes as n
-from derive.expressions.build import add, mul, neg, subtract, transpose, zero
+from derive.expressions.build import TWO, add, mul, neg, subtract, transpose, zero
 from derive.expressions.node import Node, memoised
 from derive.expressions.walk import fresh_index, rename_index
 from derive.latex.write import latex
@@ -97,11 +97,15 @@ def _variance_of_sum(node: Node, _: Focus) -> Node | None:
     if type(inner) is not n.Add:
         return None
     pairs = [(u, v) for k, u in enumerate(inner.args) for v in inner.args[k + 1 :]]
-    crossed = [
-        mul(n.Number(2), n.Covariance(u, v)) if inner.scalar else add(n.Covariance(u, v), n.Covariance(v, u))
-        for u, v in pairs
-    ]
-    return add(*map(n.Variance, inner.args), *crossed)
+    crossed = [mul(TWO, _signed(u, v)) if inner.scalar else add(_signed(u, v), _signed(v, u)) for u, v in pairs]
+    return add(*(n.Variance(neg(u) if type(u) is n.Neg else u) for u in inner.args), *crossed)
+
+
+def _signed(u: Node, v: Node) -> Node:
+    """The covariance, with any minus signs in front."""
+    if n.Neg in (type(u), type(v)):
+        return neg(_signed(neg(u), v) if type(u) is n.Neg else _signed(u, neg(v)))
+    return n.Covariance(u, v)
 
 
 def _over_pairs(outer: n.Sum) -> Node:
@@ -171,7 +175,7 @@ def _second_moment(node: Node, _: Focus) -> Rewrite | None:
         said = said.replace("y", "x").replace("{Cov}(x, x)", "{Var}(x)") if same(u, v) else said
         return Rewrite(add(spread, mul(transpose(means[0]), *middle, means[1])), said)
     if same(u, v):
-        square = n.Pow(means[0], n.Number(2)) if u.scalar else mul(means[0], transpose(means[0]))
+        square = n.Pow(means[0], TWO) if u.scalar else mul(means[0], transpose(means[0]))
         said = (
             r"\mathbb{E}[x^2] = V + \mathbb{E}[x]^2"
             if u.scalar
@@ -182,12 +186,17 @@ def _second_moment(node: Node, _: Focus) -> Rewrite | None:
     return Rewrite(add(n.Covariance(u, v), mul(means[0], transpose(means[1]))), said if node.scalar else None)
 
 
-def _by_definition(node: Node, _: Focus) -> Node | None:
-    """For what is not linear in the random symbols, where nothing else applies."""
+def _by_means(node: Node, _: Focus) -> Node | Rewrite:
     u, v = node.args[0], node.args[-1]
-    if _is_plain(u) and _is_plain(v):
-        return None
+    if type(node) is n.Variance and node.scalar:
+        squares = n.Expectation(n.Pow(u, TWO)), n.Pow(n.Expectation(u), TWO)
+        return Rewrite(subtract(*squares), rf"${_VAR}(x) = {_E}[x^2] - {_E}[x]^2$")
     return subtract(n.Expectation(mul(u, flipped(v))), mul(n.Expectation(u), transpose(n.Expectation(v))))
+
+
+def _of_products(node: Node, focus: Focus) -> Node | Rewrite | None:
+    """For what is not linear in the random symbols, where nothing else applies."""
+    return None if all(map(_is_plain, node.args)) else _by_means(node, focus)
 
 
 _E, _VAR, _COV = r"\mathbb{E}", r"\operatorname{Var}", r"\operatorname{Cov}"
@@ -267,12 +276,19 @@ RULES = [
         on=(n.Expectation,),
     ),
     Rule(
-        "variance-definition",
+        "covariance-by-means",
+        rf"{_COV}(x, y) = {_E}[x y^T] - {_E}[x] {_E}[y]^T",
+        _XY,
+        function=_by_means,
+        on=(n.Variance, n.Covariance),
+    ),
+    Rule(
+        "variance-of-product",
         rf"{_VAR}(u v) = {_E}[u v u v] - {_E}[u v] {_E}[u v]",
         "u: scalar, random; v: scalar, random",
         rf"${_COV}(x, y) = {_E}[x y^T] - {_E}[x] {_E}[y]^T$",
         "second-moments",
-        function=_by_definition,
+        function=_of_products,
         on=(n.Variance, n.Covariance),
     ),
 ]

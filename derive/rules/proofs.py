@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from derive.algebra.gap import groups, reduced
+from derive.algebra.gap import from_atoms, groups, reduced
 from derive.algebra.likeness import same
 from derive.algebra.signs import NEGATIVE, NONPOSITIVE, signs
 from derive.algebra.terms import Term, join, leading_positive, split
@@ -32,7 +32,7 @@ def _factored(scalar: Node) -> Node:
     except (LimitError, ZeroDivisionError):
         return scalar
     common = top.gcd(bottom)
-    return field.factored(top / common, bottom / common)
+    return from_atoms(field.factored(top / common, bottom / common))
 
 
 def _lowest_terms(node: Node, _: Focus) -> Node | None:
@@ -99,6 +99,12 @@ RULES = [
     Rule("regroup", "2 (a + b) = 2a + 2b", _AB, "regroup the terms and their numbers"),
     Rule(
         "notation", r"a_1 + \dots + a_n = \sum_{i=1}^n a_i", "a_i: scalar", "the same expression, written another way"
+    ),
+    Rule(
+        "undo-product",
+        r"M B = K \implies M^{-1} K = B",
+        "M: m x m, invertible; B: m x n; K: m x n",
+        "multiply by the inverse",
     ),
     Rule("zero-norm", r"\|x\| = 0 \implies x = 0", "x: n", "only zero has norm zero"),
     Rule("transitive", r"a = b, \quad b = c \implies a = c", _AB + "; c: scalar", "the two ends of the chain"),

@@ -10,11 +10,11 @@ from sympy import bernoulli
 
 from derive.algebra.likeness import same
 from derive.algebra.rational import Field
-from derive.algebra.terms import Term, exact, is_inner_product, join, split, with_inner_products
+from derive.algebra.terms import HALF, Term, exact, is_inner_product, join, split, with_inner_products
 from derive.expressions import nodes as n
 from derive.expressions.build import ONE, ZERO, add, factors, mul, neg, number, power, subtract, terms
 from derive.expressions.node import Node
-from derive.expressions.walk import fresh_index, rename_index
+from derive.expressions.walk import fresh_index, rename_index, substitute
 from derive.rules.ranges import shifted
 from derive.rules.rule import Focus, Rewrite, Rule, needing
 
@@ -160,21 +160,48 @@ def _telescope(node: Node, _: Focus) -> Node | None:
     return None
 
 
-def _triangle(node: Node, _: Focus) -> Node | None:
-    """The pairs with j <= i, by columns instead of by rows."""
+def _triangular(node: Node) -> tuple[Node, Node] | None:
+    """The inner index and the whole term, for a sum over the pairs with j <= i."""
     assert isinstance(node, n.Sum)
     parts = factors(node.arg)
     inner = next((factor for factor in parts if type(factor) is n.Sum), None)
     if inner is None or len(node.args) + len(inner.args) > 8 or (inner.lower, inner.upper) != (node.lower, node.index):
         return None
     fresh = _opened(inner, node, [node])
-    body = mul(*(fresh.arg if factor is inner else factor for factor in parts))
-    return n.Sum(n.Sum(body, node.index, fresh.index, node.upper), fresh.index, node.lower, node.upper)
+    return fresh.index, mul(*(fresh.arg if factor is inner else factor for factor in parts))
+
+
+def _by_columns(node: Node, _: Focus) -> Node | None:
+    if not (found := _triangular(node)):
+        return None
+    (j, body), (i, lower, upper) = found, node.args[1:]
+    return n.Sum(n.Sum(body, i, j, upper), j, lower, upper)
+
+
+def _half_of_square(node: Node, _: Focus) -> Node | None:
+    if not (found := _triangular(node)):
+        return None
+    (j, body), (i, lower, upper) = found, node.args[1:]
+    if not same(body, substitute(body, {i: j, j: i})):
+        return None
+    square, diagonal = (
+        n.Sum(term, i, lower, upper) for term in (n.Sum(body, j, lower, upper), substitute(body, {j: i}))
+    )
+    return mul(number(HALF), add(square, diagonal))
 
 
 _S, _T = r"\sum_{i=1}^n", r"\sum_{j=1}^m"
 
 RULES = [
+    Rule(
+        "triangle-half",
+        rf"{_S} \sum_{{j=1}}^i a_i a_j = \frac12 \left({_S} \sum_{{j=1}}^n a_i a_j + {_S} a_i^2\right)",
+        "a_i: scalar",
+        "by symmetry, twice the triangle is the square plus its diagonal",
+        "closed-sums",
+        function=_half_of_square,
+        on=(n.Sum,),
+    ),
     Rule(
         "sum-scalar",
         rf"{_S} c A x_i = c {_S} A x_i",
@@ -205,7 +232,7 @@ RULES = [
         "a_{ij}: scalar",
         "add up the same pairs in the other order",
         "lemmas",
-        function=_triangle,
+        function=_by_columns,
         on=(n.Sum,),
     ),
     Rule(

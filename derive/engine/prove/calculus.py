@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import replace
 
 from derive.algebra.length import length
-from derive.algebra.terms import rebuilt
+from derive.engine.compounds import StandIns
 from derive.engine.differentiate import differentiate, has_derivative, prepare
 from derive.engine.premises import depending_on
-from derive.engine.prove.chains import Chain, end, inside, step
+from derive.engine.prove.chains import Chain, end, inside
 from derive.engine.prove.workshop import Workshop
 from derive.engine.sheet import Sheet
 from derive.errors import DeriveError
@@ -42,14 +42,15 @@ def _worked_out(shop: Workshop, derivative: n.Derivative) -> Chain:
     try:
         sheet = Sheet(end(f, chain))
         prepare(sheet, variable)
-        chain = inside(lambda part: rebuilt(derivative, [part, variable]), (*chain, *sheet.steps[1:]))
-        sheet = Sheet(start := end(derivative, chain))
-        result = differentiate(sheet, then=lambda _: None)
+        chain = inside(lambda part: derivative.rebuild([part, variable]), (*chain, *sheet.steps[1:]))
+        start, stand_ins = end(derivative, chain), StandIns((variable,))
+        sheet = Sheet(stand_ins.forward(start))
+        differentiate(sheet, then=lambda _: None)
     except DeriveError:
         return ()
-    if sheet.steps[0].expr == start and all(line.before is not None for line in sheet.steps[1:]):
-        return (*chain, *sheet.steps[1:])
-    # The differential is worked out beside the chain, and the derivative is read from it.
-    stated = max(k for k, line in enumerate(sheet.steps) if line.before is None)
-    read, *rest = sheet.steps[stated + 1 :] or [step(start, result, "read-gradient")]
-    return (*chain, replace(read, substeps=tuple(sheet.steps[:stated])), *rest)
+    steps = stand_ins.restore(tuple(sheet.steps))
+    stated = max(k for k, line in enumerate(steps) if line.before is None)
+    if len(steps) == stated + 1:
+        return ()
+    # Any lines before the derivative is last stated work out its differential.
+    return (*chain, replace(steps[stated + 1], before=start, substeps=steps[:stated]), *steps[stated + 2 :])

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from itertools import groupby
 
-from derive.engine.record import Condition, Step
+from derive.engine.record import Condition, Step, merged
 from derive.expressions.node import Node
 from derive.rules.catalogue import RULES
 
@@ -13,11 +14,59 @@ Chain = tuple[Step, ...]
 Context = Callable[[Node], Node]  # puts a part back into its line
 
 # Steps that share a line with their neighbour.
-SLIGHT = frozenset({"arithmetic", "rearrange"})
+_SLIGHT = frozenset({"arithmetic", "rearrange", "rename-index"})
+
+# What a run of these rules comes to, if it has the first of them.
+_ROUTINE = {
+    "write out the entries": (
+        "entry-product",
+        "as-entries",
+        "entry-entrywise",
+        "entry-transpose",
+        "entry-constant",
+        "entry-symmetric",
+        "entry-diagonal",
+        "sifting",
+        "sum-scalar",
+    ),
+    "carry out the transposes": (
+        "transpose-product",
+        "transpose-sum",
+        "symmetric",
+        "inverse-transpose",
+        "double-transpose",
+    ),
+    "split the sum, and take out what is constant": (
+        "sum-split",
+        "sum-constant",
+        "sum-factor",
+        "sum-scalar",
+        "sum-inner-product",
+    ),
+    "multiply out and collect": (
+        "multiply-out",
+        "minus-bracket",
+        "powers",
+        "collect",
+        "scalar-transpose",
+        "trace-like-terms",
+    ),
+    "simplify the fractions": ("lowest-terms", "common-denominator", "powers", "collect"),
+    "expand the logarithms": ("log-product", "log-exp", "log-number", "known-value", "minus-bracket"),
+    "collect like terms": ("collect", "scalar-transpose", "trace-like-terms", "powers", "minus-bracket"),
+}
 
 # How a reason reads when its step is taken from right to left. An identity reads both ways.
 _BACKWARDS = {
     "multiply out": "factor",
+    "multiply out and collect": "regroup and factor",
+    "write out the entries": "collect the entries into matrices",
+    "carry out the transposes": "take the transposes outside",
+    "split the sum, and take out what is constant": "write as one sum",
+    "expand the logarithms": "combine the logarithms",
+    "combine the logarithms": "expand the logarithm",
+    "factor the argument": "multiply out the argument",
+    "work entry by entry": "read this as matrix operations",
     "remove the bracket": "bracket the terms",
     "divide term by term": "write as one fraction",
     "collect like terms": "split a term",
@@ -58,33 +107,75 @@ def start_of(link: Step) -> Node:
 
 
 def backwards(chain: Chain) -> Chain:
-    return tuple(
-        replace(link, expr=start_of(link), before=link.expr, reason=_BACKWARDS.get(link.reason, link.reason))
-        for link in reversed(chain)
-    )
+    def turned(link: Step) -> Step:
+        parts = link.substeps if has_aside(link) else backwards(link.substeps)
+        reason = _BACKWARDS.get(link.reason, link.reason)
+        return replace(link, expr=start_of(link), before=link.expr, reason=reason, substeps=parts)
+
+    return tuple(map(turned, reversed(chain)))
 
 
 def inside(context: Context, chain: Chain) -> Chain:
     """The same steps, taken on a part of a longer line."""
-    return tuple(replace(link, expr=context(link.expr), before=context(start_of(link))) for link in chain)
+
+    def placed(link: Step) -> Step:
+        parts = link.substeps if has_aside(link) else inside(context, link.substeps)
+        return replace(link, expr=context(link.expr), before=context(start_of(link)), substeps=parts)
+
+    return tuple(map(placed, chain))
+
+
+def has_aside(link: Step) -> bool:
+    """Whether the step rests on work done on something else, such as a differential or an entry."""
+    return bool(link.substeps) and link.substeps[0].before is None
+
+
+def with_aside(link: Step, start: Node, note: str, work: Chain) -> Step:
+    return replace(link, substeps=(Step(start, note=note), *compact(work)))
 
 
 def lines(chain: Chain) -> int:
-    """How many lines a reader will see."""
-    reasons = [link.reason for link in chain if link.rule not in SLIGHT]
-    return sum(a != b for a, b in zip(reasons, [None, *reasons], strict=False))
+    """About how many lines a reader will see."""
+    shown = [link for link in chain if link.rule not in _SLIGHT]
+    own = sum(not k or not _continues(shown[k - 1], link) for k, link in enumerate(shown))
+    return own + sum(len(link.substeps) for link in shown if has_aside(link))
 
 
-def compact(chain: Chain) -> Chain:
-    """Gives one line to a rule that is repeated, with the slight steps beside it, and none to a detour."""
+def _continues(last: Step, link: Step) -> bool:
+    again = link.reason == last.reason and link.rule != "substitute" and not link.substeps
+    return again or (last.rule == "multiply-out" and link.rule in ("minus-bracket", "powers"))
+
+
+def compact(chain: Chain, joins: Callable[[Step, Step], bool] = lambda *_: False) -> Chain:
+    """Gives no line of its own to a slight step, to one that `joins` the step before, or to a detour."""
     kept: list[Step] = []
     for link in chain:
         last = kept[-1] if kept else None
-        if last and (SLIGHT & {link.rule, last.rule} or (link.reason == last.reason and not link.substeps)):
-            main = link if last.rule in SLIGHT and link.rule != "rearrange" else last
-            conditions = tuple(dict.fromkeys(last.conditions + link.conditions))
-            kept[-1] = replace(main, expr=link.expr, before=last.before, conditions=conditions)
+        if last and (_SLIGHT & {link.rule, last.rule} or joins(last, link)):
+            main = link if last.rule in _SLIGHT and link.rule not in _SLIGHT else last
+            kept[-1] = _between(main, start_of(last), link.expr, last.conditions + link.conditions)
         else:
             kept.append(link)
         del kept[next((k for k, earlier in enumerate(kept) if earlier.before == link.expr), len(kept)) :]
     return tuple(kept)
+
+
+def _between(link: Step, before: Node, after: Node, conditions: Iterable[Condition]) -> Step:
+    parts = list(link.substeps)
+    if parts and not has_aside(link):
+        parts[0] = _between(parts[0], before, parts[0].expr, parts[0].conditions)
+        parts[-1] = _between(parts[-1], start_of(parts[-1]), after, parts[-1].conditions)
+    return replace(link, before=before, expr=after, conditions=tuple(dict.fromkeys(conditions)), substeps=tuple(parts))
+
+
+def condensed(chain: Chain, long: bool) -> Chain:
+    """Gives one line to a rule that is repeated and, in a long proof, to a run of routine steps of one kind."""
+    chain = compact(chain, _continues)
+    for reason, rules in _ROUTINE.items() if long else ():
+        shorter: list[Step] = []
+        for routine, group in groupby(chain, lambda link: link.rule in rules):  # noqa: B023
+            run = list(group)
+            typical = any(link.rule == rules[0] for link in run)
+            shorter += [merged(run, reason)] if routine and typical and len(run) > 1 else run
+        chain = tuple(shorter)
+    return chain

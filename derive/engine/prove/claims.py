@@ -46,7 +46,9 @@ def _prove_link(sheet: Sheet, link: Node, premises: Sequence[Node]) -> bool:
     with suppress(SpentError, DeriveError):
         if type(link) is n.Implies:
             sheet.restore(start)
-            return implied(shop, sheet, right) and bool(sheet.checked(premises))
+            if left == right:
+                write(sheet, ())
+            return (left == right or implied(shop, sheet, right)) and bool(sheet.checked(premises))
         for chain in proofs(shop, left, right):
             sheet.restore(start)
             write(sheet, chain)

@@ -7,7 +7,7 @@ from collections.abc import Hashable
 
 from derive.algebra.likeness import SYMMETRIC, Signature, signature
 from derive.algebra.terms import is_inner_product, split
-from derive.engine.prove.chains import Chain, backwards, end, lines, step
+from derive.engine.prove.chains import Chain, backwards, condensed, end, lines, step
 from derive.engine.prove.routes import SPELLING
 from derive.engine.prove.workshop import Workshop
 from derive.engine.record import Step
@@ -16,6 +16,8 @@ from derive.expressions.node import Node, memoised
 from derive.expressions.walk import ordered_symbols, subterms
 from derive.latex.write import latex
 from derive.rules.catalogue import RULES
+
+_LONG = 6  # lines of a proof, beyond which routine steps share a line
 
 # Why two scalars of one kind can be alike, though they are spelt differently.
 _RESPELLINGS: dict[type[Node], tuple[str, str]] = {
@@ -47,7 +49,7 @@ class Meeting:
         """Steps from the left are preferred, as those from the right are read backwards."""
         ahead, behind = self._reached
         pairs = [
-            (4 * lines(forth) + 5 * lines(back) + 7 * (spelling(a) != spelling(b)), a, b, forth, back)
+            (4 * lines(forth) + 5 * lines(back) + _distance(a, b), a, b, forth, back)
             for key in ahead
             if key in behind
             for a, forth in ahead[key].items()
@@ -56,7 +58,21 @@ class Meeting:
         if not pairs:
             return None
         _, a, b, forth, back = min(pairs, key=lambda pair: pair[0])
-        return (*forth, *bridge(self._shop, a, b), *backwards(back))
+        return joined(forth, bridge(self._shop, a, b), back)
+
+
+def joined(forth: Chain, middle: Chain, back: Chain) -> Chain:
+    """From the left side to a middle, and on to the right side by the steps that led away from it."""
+    long = lines(forth) + lines(middle) + lines(back) > _LONG
+    return (*condensed(forth, long), *middle, *backwards(condensed(back, long)))
+
+
+def _distance(a: Node, b: Node) -> int:
+    """What the bridge costs a reader, which is much if it takes several ideas at once."""
+    if spelling(a) == spelling(b):
+        return 0
+    ideas = sum(_scalars(a, kind).keys() != _scalars(b, kind).keys() for kind in _RESPELLINGS)
+    return 1 if _unnamed(a) == _unnamed(b) else 7 * max(1, ideas) ** 2
 
 
 def bridge(shop: Workshop, a: Node, b: Node) -> Chain:
@@ -72,16 +88,18 @@ def bridge(shop: Workshop, a: Node, b: Node) -> Chain:
 
 
 def _respelt(a: Node, b: Node) -> Step:
-    if [latex(s.index) for s in _binders(a)] != [latex(s.index) for s in _binders(b)] and _unnamed(a) == _unnamed(b):
+    if _unnamed(a) == _unnamed(b) and _binders(a):
         return step(a, b, "rename-index")
     for kind, (rule, reason) in _RESPELLINGS.items():
         ours, theirs = (_scalars(line, kind) for line in (a, b))
         if changed := [node for x, y in ((ours, theirs), (theirs, ours)) for key, node in x.items() if key not in y]:
             if kind is n.Trace and _only_turned(ours, theirs):
                 return step(a, b, rule)
+            if kind is n.Mul and not (ours and theirs):
+                return step(a, b, "scalar-front", "a scalar may stand anywhere in a product")
             symmetric = [f"${latex(s)}$" for s in ordered_symbols(*changed) if s.properties & SYMMETRIC]
             if symmetric and kind in (n.Trace, n.Mul):
-                reason += f", and {' and '.join(symmetric)} {'are' if symmetric[1:] else 'is'} symmetric"
+                reason += f", and the symmetry of {', '.join(symmetric)}"
             return step(a, b, rule, reason)
     return step(a, b, "regroup")
 

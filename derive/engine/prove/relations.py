@@ -8,10 +8,10 @@ from itertools import product
 
 from derive.algebra.likeness import merge_powers, multiple, signature, transposed_signature
 from derive.algebra.signs import invertible
-from derive.algebra.terms import Term, flipped, is_inner_product, join, ratio, rebuilt, scaled, split
-from derive.engine.prove.chains import Chain, step
+from derive.algebra.terms import HALF, Term, flipped, is_inner_product, join, ratio, rebuilt, scaled, split
+from derive.engine.prove.chains import Chain, inside, step
 from derive.expressions import nodes as n
-from derive.expressions.build import ZERO, add, identity, is_zero, mul, neg, subtract, terms, zero
+from derive.expressions.build import TWO, ZERO, add, identity, inverse, is_zero, mul, neg, power, subtract, terms, zero
 from derive.expressions.node import Node
 from derive.expressions.walk import ordered_symbols, substitute, subterms
 from derive.latex.write import latex
@@ -27,7 +27,6 @@ class Relation:
     value: Node
     reason: str
     rule: str = "substitute"
-    unless: tuple[Node, ...] = ()  # two indices that must differ
 
     def into(self, line: Node) -> Chain:
         """The step that puts the value wherever the line has the core."""
@@ -35,6 +34,14 @@ class Relation:
         for instance in self._instances(line):
             new = instance._everywhere(new)
         return (step(line, new, self.rule, self.reason),) if new != line else ()
+
+    def into_half(self, line: Node) -> Chain:
+        """For a line that the relation turns into its own negative."""
+        half = n.Div(line, TWO)
+        return (
+            step(line, n.Add(half, half), "collect", "split into two halves"),
+            *inside(lambda part: n.Add(half, n.Div(part, TWO)), self.into(line)),
+        )
 
     def _instances(self, line: Node) -> Iterator[Relation]:
         """An equation with a free index holds at each value of it."""
@@ -45,8 +52,7 @@ class Relation:
         used = list(dict.fromkeys(at for indices in places for at in indices)) if free else []
         for values in product(used, repeat=len(free)):
             at: dict[Node, Node] = dict(zip(free, values, strict=True))
-            if len({substitute(index, at) for index in self.unless}) == len(self.unless):
-                yield replace(self, core=substitute(self.core, at), value=substitute(self.value, at))
+            yield replace(self, core=substitute(self.core, at), value=substitute(self.value, at))
 
     def _everywhere(self, node: Node) -> Node:
         if not self.core.symbols <= node.symbols and not self._under_sum(node):
@@ -108,8 +114,9 @@ def _sizes(node: Node) -> set[n.Symbol]:
     return {s for s in node.symbols if "size" in s.properties}
 
 
-def solved(left: Node, right: Node, reason: str, nonzero: Sequence[Node] = ()) -> Iterator[Relation]:
+def solved(equation: Node, reason: str, nonzero: Sequence[Node] = ()) -> Iterator[Relation]:
     """An equation whose sides are multiplied out, solved for each term and for each factor that can be freed."""
+    left, right = equation.args
     parts = [part for part in (*terms(left), *map(neg, terms(right))) if not is_zero(part)]
     for k, part in enumerate(parts):
         rest = [neg(other) for other in parts[:k] + parts[k + 1 :]]
@@ -125,18 +132,30 @@ def solved(left: Node, right: Node, reason: str, nonzero: Sequence[Node] = ()) -
             if (node := join(core)).symbols - _sizes(node):
                 value = add(zero(left.shape), *(join(merge_powers(split(t).times(outside))) for t in rest))
                 yield Relation(node, value, reason)
+                yield from _freed(core, value, reason, nonzero) if len(parts) <= 2 else ()
+
+
+def _freed(core: Term, value: Node, reason: str, nonzero: Sequence[Node]) -> Iterator[Relation]:
+    """Squares a root, or takes an invertible factor off either end."""
+    if len(core.scalars) == 1 and core.scalars[0][1] == HALF:
+        yield Relation(core.scalars[0][0], power(value, 2), reason)
+    for place in (0, -1) if len(core.chain) > 1 else ():
+        factor, rest = core.chain[place], core.chain[:-1] if place else core.chain[1:]
+        square = factor.shape[0] == factor.shape[1]
+        if square and (invertible(factor) or invertible(value) or factor in nonzero):
+            yield Relation(mul(*rest), mul(*(inverse(factor), value)[:: place or 1]), reason)
 
 
 def of_inverses(line: Node) -> Iterator[Relation]:
     """Where M = A + B has an inverse, A M^{-1} = I - B M^{-1}, and the same from the other side."""
-    for inverse in dict.fromkeys(p for p in subterms(line) if type(p) is n.Inverse and type(p.arg) is n.Add):
-        parts, unit = inverse.args[0].args, identity(inverse.shape[0])
-        for k, term in enumerate(map(split, () if inverse.scalar else parts)):
+    for inverted in dict.fromkeys(p for p in subterms(line) if type(p) is n.Inverse and type(p.arg) is n.Add):
+        parts, unit = inverted.args[0].args, identity(inverted.shape[0])
+        for k, term in enumerate(map(split, () if inverted.scalar else parts)):
             scale, rest = join(term.scale), add(*parts[:k], *parts[k + 1 :])
             if type(term.chain[0]) is n.Identity or scale == ZERO:
                 continue
             for order in (1, -1):
-                core = mul(*(mul(*term.chain), inverse)[::order])
-                value = subtract(unit, mul(*(rest, inverse)[::order]))
-                known = n.Equation(mul(*(inverse.args[0], inverse)[::order]), unit)
+                core = mul(*(mul(*term.chain), inverted)[::order])
+                value = subtract(unit, mul(*(rest, inverted)[::order]))
+                known = n.Equation(mul(*(inverted.args[0], inverted)[::order]), unit)
                 yield Relation(core, mul(join(term.scale.raised(-1)), value), f"${latex(known)}$", "inverse-of-sum")

@@ -2,18 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from itertools import permutations
 
-from derive.algebra.likeness import signature
+from derive.algebra.likeness import Signature, is_symmetric, signature
 from derive.algebra.terms import Rational, ratio, scaled
+from derive.expressions import nodes as n
 from derive.expressions.node import Node
+from derive.expressions.walk import substitute, subterms
 from derive.rules.catalogue import RULES
 from derive.rules.rule import Focus, Rule
 from derive.rules.series import nested, unnested
 
 _DEEPEST = 4
+
+
+def _signature(sums: Sequence[n.Sum], body: Node) -> Signature:
+    """With the indices of each symmetric matrix in the order of the sums."""
+    rank = {total.index: k for k, total in enumerate(sums)}
+    entries = [p for p in subterms(body) if type(p) is n.Entry and is_symmetric(p.arg)]
+    ordered = {p: n.Entry(p.arg, *sorted(p.args[1:], key=lambda at: rank.get(at, -1))) for p in entries}
+    return signature(nested(sums, substitute(body, ordered)))
 
 
 def reordering() -> Rule:
@@ -24,10 +34,10 @@ def reordering() -> Rule:
         sums, body = unnested(node)
         if not 2 <= len(sums) <= _DEEPEST:
             return None
-        c, key = signature(nested(sums, body))
+        c, key = _signature(sums, body)
         if key not in met:
             for order in permutations(sums):
-                d, other = signature(nested(order, body))
+                d, other = _signature(order, body)
                 met.setdefault(other, (d, node))
         d, first = met[key]
         return scaled(first, ratio(c, d)) if d and signature(first)[1] != signature(node)[1] else None

@@ -57,7 +57,7 @@ _FUNCTIONS: Route = (
     "factor-argument",
     "pythagoras",
 )
-_SERIES: Route = ("ranges", "closed-sums", "sum-swap")
+_SERIES: Route = ("closed-sums", "ranges", "matrix-exponents", "sum-swap")
 _LAST: Route = (*_MATRICES, *_FUNCTIONS, *_SERIES, "second-moments")
 
 # Factors come out of sums, and sums over entries become matrix products.
@@ -69,9 +69,10 @@ ENTRIES: Route = (*TIDY, "sum-scalar", *_LINEAR, *_BRACKETS, "sum-trace", "sum-i
 
 # Routes that leave most brackets shut, which often makes a shorter proof.
 FRACTIONS: Route = (*TIDY, "logistic", "quotients", "common-denominator", "lowest-terms")
-FUNCTIONS: Route = (*TIDY, "sum-factor", "determinants", *_FUNCTIONS, "ranges", "closed-sums")
+FUNCTIONS: Route = (*TIDY, "sum-factor", "determinants", *_FUNCTIONS, "closed-sums", "ranges")
 JOINING: Route = (*TIDY, "log-join", "exp-product", "sum-merge", "fractions", "factor")
-MOMENTS: Route = (*TIDY, "moments")
+MOMENTS: Route = ("arithmetic", "inverses", "moments", *TIDY)
+EXPANDING: Route = ("arithmetic", "cancel-inverse", "moments", *_BRACKETS, *TIDY, "sum-factor")
 
 # What shows how two lines that are alike come to be so.
 SPELLING: Route = ("arithmetic", "transposes", "transpose-sum", "trace-multiple", "powers", "minus-bracket", "collect")

@@ -8,16 +8,17 @@ from itertools import count
 
 from derive.algebra.gap import gap
 from derive.algebra.length import length
-from derive.algebra.likeness import signature
+from derive.algebra.likeness import multiple, signature
 from derive.algebra.rational import shortest_fraction
 from derive.engine.moments import random_definitions, stated_moments, stated_rules
 from derive.engine.prove import routes
 from derive.engine.prove.calculus import differentiated
-from derive.engine.prove.chains import Chain, backwards, end, lines, step
-from derive.engine.prove.meeting import Meeting
+from derive.engine.prove.chains import Chain, end, lines, step
+from derive.engine.prove.meeting import Meeting, joined
 from derive.engine.prove.relations import Relation, as_written, of_inverses, solved
 from derive.engine.prove.workshop import Route, Workshop, has
 from derive.expressions import nodes as n
+from derive.expressions.build import subtract, zero
 from derive.expressions.node import Node
 from derive.expressions.walk import subterms
 from derive.latex.write import latex
@@ -28,7 +29,16 @@ from derive.rules.rule import Rule
 Pair = tuple[Chain, Chain]  # from the left side, and from the right
 
 _REPEATS = 6  # times that one relation is put into a line
-_SINGLE = (*routes.OUTWARD, *routes.INWARD, *routes.JOINING, "as-entries", "lemmas", "vec-product", "diag-times-vector")
+_SINGLE = (
+    *routes.OUTWARD,
+    *routes.INWARD,
+    *routes.JOINING,
+    "as-entries",
+    "lemmas",
+    "vec-product",
+    "covariance-by-means",
+    "diag-times-vector",
+)
 
 
 class Search:
@@ -60,7 +70,7 @@ class Search:
 
     def by_one_rule(self) -> Chain | None:
         """One rule or premise on each side, and then tidying."""
-        shop, rules = self._shop, select(*_SINGLE)
+        shop, rules = self._shop, [rule for rule in select(*_SINGLE) if rule.name != "norm-as-root"]
         relations = [relation for equation in shop.equations for relation in as_written(equation)]
         for side, start in enumerate(self._starts):
             line = self._line(side, start)
@@ -74,7 +84,7 @@ class Search:
     def by_normal_forms(self) -> Chain | None:
         unfolded = self._unfolded(self._starts)
         for start in (self._starts, unfolded) if unfolded != self._starts else (self._starts,):
-            for route in (routes.MOMENTS, routes.FRACTIONS, routes.FUNCTIONS, routes.JOINING):
+            for route in (routes.MOMENTS, routes.FRACTIONS, routes.FUNCTIONS, routes.JOINING, routes.EXPANDING):
                 self._both(start, route)
             for route in self._routes(start):
                 pair = self._both(start, route)
@@ -113,7 +123,7 @@ class Search:
         a, b = self._ends(pair)
         middle = min(map(shortest_fraction, (a, b)), key=length) if a.scalar else b
         forth, back = ((step(x, middle, "lowest-terms", _fraction_reason(x)),) * (x != middle) for x in (a, b))
-        return (*pair[0], *forth, *backwards((*pair[1], *back)))
+        return joined((*pair[0], *forth), (), (*pair[1], *back))
 
     def by_trial(self) -> Chain | None:
         """Tries premises and lemmas, always from the pair of lines that differ least."""
@@ -135,12 +145,25 @@ class Search:
         return None
 
     def _relations(self, route: Route) -> list[Relation]:
-        shop, found = self._shop, []
+        """From each premise, and from each premise with an unknown eliminated by an earlier one."""
+        shop, found, leading = self._shop, list[Relation](), list[Relation]()
         nonzero = shop.nonzero(*self._meeting.sides)
-        for equation in (*shop.equations, *stated_moments(shop.premises)):
-            sides = [end(side, differentiated(shop, side)) for side in equation.args]
-            left, right = (end(side, shop.follow(side, route)) for side in sides)
-            found += solved(left, right, f"${latex(equation)}$", nonzero)
+
+        def normal(side: Node) -> Node:
+            side = end(side, differentiated(shop, side))
+            return end(side, shop.follow(side, route))
+
+        for equation in dict.fromkeys((*shop.equations, *stated_moments(shop.premises))):
+            reason, line = f"${latex(equation)}$", equation.rebuild([*map(normal, equation.args)])
+            own = list(solved(line, reason, nonzero))
+            found += own
+            for earlier in leading:
+                if put := earlier.into(line):
+                    line = equation.rebuild([normal(subtract(*put[0].expr.args)), zero(equation.shape)])
+                    reason = f"{earlier.reason} and {reason}"
+                    own = list(solved(line, reason, nonzero))
+                    found += own
+            leading += own[:1]
         return found
 
     def _moves(self, pair: Pair, route: Route, relations: list[Relation]) -> Iterator[Pair]:
@@ -148,6 +171,8 @@ class Search:
         for relation in (*relations, *of_inverses(n.System(*ends))):
             left, right = (self._using(side, chain, relation, route) for side, chain in enumerate(pair))
             yield from ((left, right), (left, pair[1]), (pair[0], right))
+            if multiple(self._line(0, left), ends[0]) == -1:
+                yield self._follow(0, self._meeting.extend(0, pair[0], relation.into_half(ends[0])), route), pair[1]
         for name, definition in self._shop.definitions.items():
             if any(name in line.symbols for line in ends):
                 yield self._both(self._unfolded(pair, {name: definition}), route)

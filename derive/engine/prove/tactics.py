@@ -4,18 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 
 from derive import limits
 from derive.algebra.likeness import same
 from derive.algebra.terms import split
-from derive.engine.prove.chains import Chain, Context, backwards, compact, end, inside, lines, step
+from derive.engine.prove.chains import Chain, Context, backwards, end, inside, lines, step, with_aside
 from derive.engine.prove.explicit import in_components
-from derive.engine.prove.meeting import bridge
+from derive.engine.prove.meeting import bridge, joined
 from derive.engine.prove.search import Search
 from derive.engine.prove.workshop import SpentError, Workshop, has
-from derive.engine.record import Step
 from derive.expressions import nodes as n
 from derive.expressions.build import ONE, add, inverse, is_zero, mul, subtract, terms, zero
 from derive.expressions.node import Node
@@ -54,16 +52,16 @@ def proofs(shop: Workshop, left: Node, right: Node, depth: int = 0) -> Iterator[
         if (chain := _attempt(shop, tactic, left, right, depth)) is not None:
             yield chain
     if (a, b) != (left, right) and (chain := _attempt(shop, _part_by_part, a, b, depth)) is not None:
-        yield (*forth, *chain, *backwards(back))
+        yield joined(forth, chain, back)
+    chain = None
     with suppress(SpentError), shop.sharing(limits.PROOF_WORK // (3 + 5 * depth)):
-        chain = None
         chain = search.by_trial()
     if chain is not None:
         yield chain
     for tactic in (_multiplying_through, _entry_by_entry):
         fresh = (a, b) != (left, right) or tactic is _entry_by_entry
         if fresh and (chain := _attempt(shop, tactic, a, b, depth)) is not None:
-            yield (*forth, *chain, *backwards(back))
+            yield joined(forth, chain, back)
 
 
 Prove = Callable[[Node, Node], Chain | None]
@@ -149,8 +147,12 @@ def _through(shop: Workshop, prove: Prove, left: Node, right: Node, matrix: Node
     cancelled = end(times(left), shop.follow(times(left), ("cancel-inverse",)))
     if (chain := prove(times(right), cancelled)) is None:
         return None
+    if lines(chain) > 1:
+        note = f"Multiply the other side on the {'right' if place else 'left'} by ${latex(matrix)}$."
+        undone = step(left, right, "undo-product", "multiply both ends of that by the inverse")
+        return (with_aside(undone, times(right), note, chain),)
     known = f"${latex(undo(matrix))} = I$"
-    padded = step(right, undo(times(right)), "cancel-inverse", f"insert {known}", needing(matrix, "invertible"))
+    padded = step(right, undo(times(right)), "cancel-inverse", known, needing(matrix, "invertible"))
     rest = undo(cancelled)
     closing = bridge(shop, rest, left) if same(rest, left) else (step(rest, left, "cancel-inverse", known),)
     return backwards((padded, *inside(undo, chain), *closing))
@@ -187,7 +189,7 @@ def _telescoping(shop: Workshop, prove: Prove, left: Node, right: Node) -> Chain
 def _in_components(shop: Workshop, prove: Prove, left: Node, right: Node) -> Chain | None:
     forth, back = (in_components(shop, side) for side in (left, right))
     chain = prove(end(left, forth), end(right, back)) if forth or back else None
-    return None if chain is None else (*forth, *chain, *backwards(back))
+    return None if chain is None else joined(forth, chain, back)
 
 
 def _entry_by_entry(shop: Workshop, prove: Prove, left: Node, right: Node) -> Chain | None:
@@ -199,5 +201,4 @@ def _entry_by_entry(shop: Workshop, prove: Prove, left: Node, right: Node) -> Ch
     first = n.Entry(left, *indices)
     if (chain := prove(first, n.Entry(right, *indices))) is None:
         return None
-    aside = (Step(first, note="Compare the two sides entry by entry."), *compact(chain))
-    return (replace(step(left, right, "equal-entries"), substeps=aside),)
+    return (with_aside(step(left, right, "equal-entries"), first, "Compare the two sides entry by entry.", chain),)
