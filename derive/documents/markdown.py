@@ -88,12 +88,12 @@ class MarkdownScanner(Scanner):
         match = _LABEL.match(self.text, offset)
         return (match[1] or match[2] or match[3], match.end()) if match else (None, offset)
 
-    def is_money(self, start: int, end: int) -> bool:
-        """Whether the dollars are prices, as in "from $5 to $10" or "$5, where $x$"."""
+    def is_text(self, start: int, end: int) -> bool:
+        """Whether the dollars are prices, as in "from $5 to $10", or reach into code or another row of a table."""
         inside = self.text[start:end]
         worded = inside[-1:] in " \n(" and bool(re.search(r"\s[^\W\d]{2,}[\s,.]|[,.;]\s+$", inside))
         priced = inside[:1].isdigit() and (worded or self.text[end + 1 : end + 2].isdigit())
-        return (priced and not re.search(r"[\\=^_]", inside)) or "`" in inside
+        return (priced and not re.search(r"[\\=^_]", inside)) or bool(re.search(r"`|\| *\n *\|", inside))
 
     # Blocks
 

@@ -147,7 +147,7 @@ class Scanner:
     def dollar(self, match: re.Match[str]) -> int:
         start = match.end()
         end = self.closing_dollar(start)
-        if end is None or self.is_money(start, end):
+        if end is None or self.is_text(start, end):
             return self.keep(match)
         self.add_formula(start, end, inline=True)
         return end + 1
@@ -166,7 +166,7 @@ class Scanner:
                 break
         return inside[0] if inside else None
 
-    def is_money(self, start: int, end: int) -> bool:
+    def is_text(self, start: int, end: int) -> bool:
         return False
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -73,7 +74,12 @@ class Entry:
             return None
         from derive.engine.prove import prove
 
-        return prove(self.step.claim, self.step.premises)
+        try:
+            return prove(self.step.claim, self.step.premises)
+        except Exception:  # the verdict stands without its proof, and so must the report
+            if sys.flags.dev_mode:
+                raise
+            return None
 
     @property
     def rules(self) -> list[str]:
