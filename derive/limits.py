@@ -20,3 +20,4 @@ SMALL_CASE = 4  # a size in `--small-case`
 VARIANTS = 500  # copies of a handout in one build
 UNDECLARED = 400  # symbols of one formula whose shapes must be inferred
 PROOF_WORK = 60_000  # symbols of the lines that the search for one proof may rewrite
+EXAMPLE_SIZE = 12  # rows or columns in a worked example

@@ -49,8 +49,11 @@ _SIGNS = ("+", "-", r"\pm", r"\mp")
 _PREFIXES = commands("sum prod nabla partial") | INTEGRALS
 _BARE_WORDS = (
     "trace", "tr", "Tr", "det", "diag", "vec", "Var", "Cov", "var", "cov", "exp", "log", "ln", "softmax",
-    "sinh", "cosh", "tanh", "sin", "cos", "tan", "sqrt", "sigmoid",
+    "sinh", "cosh", "tanh", "sin", "cos", "tan", "sqrt", "sigmoid", "abs",
 )  # fmt: skip
+_UNESCAPED = re.compile(
+    r"(?<![\\A-Za-z{])(alpha|beta|gamma|delta|epsilon|theta|lambda|[sS]igma|omega|frac|sum|inv(?=\())(?![a-z}])"
+)
 _THOUSANDS = re.compile(r"\d{3}(?!\d)")
 _SCIENTIFIC = re.compile(r"e[+-]?\d")
 _INITIALS = frozenset(word[:2] for word in _BARE_WORDS)
@@ -67,6 +70,11 @@ def parse(tokens: Sequence[Token], source: str, lenient: bool = False) -> Tree:
     if not kept:
         start = tokens[0].start if tokens else 0
         raise DeriveError("there is no formula here", Place(source, start, start))
+    if not lenient and (word := _UNESCAPED.search(source, kept[0].start, kept[-1].end)):
+        spelled = [token.text for token in kept if word.start() <= token.start < word.end()]
+        if spelled == [*word[0]]:
+            hint = "Write A^{-1}." if word[0] == "inv" else f"Write \\{word[0]}."
+            raise DeriveError(f"{word[0]} would be a product of letters", Place(source, *word.span()), hint)
     parser = Parser(kept, source, lenient)
     if lenient and kept[0].text in FONTS and kept[(end := parser.argument_end(1)) - 2].text == ":":
         parser.at = end  # a caption, as in \text{Prediction: } y = f(x)

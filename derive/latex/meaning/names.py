@@ -88,11 +88,27 @@ def _scripted(cx: Context, tree: Tree) -> Term:
     if not declared and not cx.lenient and tree.parts[-1].key in ("tag#(+)", r"tag#(\dagger)") and tree.stem.capital:
         hint = "Write a pseudo-inverse out, as in (A^T A)^{-1} A^T, or declare this as a matrix of its own."
         raise DeriveError(f"cannot work with {tree.written}", tree.place, hint)
+    if not declared and (power := _bracketed_power(cx, tree)):
+        return cx.term(power)
     if not declared and _is_kronecker_delta(cx, tree):
         return entry(cx, tree, filled(cx, tree, "I", ""), tree.parts[0].parts)
     if not declared and (term := as_entry(cx, tree) or _with_one_index(cx, tree)):
         return term
     return member(cx, tree, is_index or natural_indexing(cx, tree))
+
+
+def _bracketed_power(cx: Context, tree: Tree) -> Tree | None:
+    """The power that a^{(b + c)} is, where `a` is declared or the bracket holds no index."""
+    tag = tree.parts[-1]
+    if tag.kind != "tag" or tag.text != "(#)" or tag.parts[0].kind in ("label", "name", "number"):
+        return None
+    base, exponent = tree.having(*tree.parts[:-1]), tag.parts[0]
+    declaration = cx.table.declaration(spelling(base, cx.census.may_be_index))
+    number = declaration and not declaration.soft and not declaration.function and declaration.shape == (1, 1)
+    iterate = any(each.text == tree.text and each.part("tag") and each.items[-1].plain for each in cx.census.scripted)
+    if (number and not iterate) or not cx.census.is_index(exponent):
+        return spanning("pow", spanning("group", base, text="("), exponent)
+    return None
 
 
 def _is_kronecker_delta(cx: Context, tree: Tree) -> bool:

@@ -45,12 +45,6 @@ class Cursor(ABC):
     @abstractmethod
     def argument(self) -> Tree: ...
 
-    def argument_at(self, at: int) -> Tree:
-        resume, self.at = self.at, at
-        tree = self.argument()
-        self.at = resume
-        return tree
-
     def accept(self, text: str) -> bool:
         if self.texts[self.at] == text:
             self.at += 1

@@ -208,6 +208,21 @@ class _Cleaner:
             return pair
         return text
 
+    def script(self, text: str) -> str:
+        """Puts in the braces that are left out of x^-1 and e^(a + b), as people type them in plain text."""
+        tokens, end = self.tokens, self.at
+        if self.ahead() == "(":
+            depth = 1
+            while depth and (end := end + 1) < len(tokens):
+                depth += (tokens[end].text == "(") - (tokens[end].text == ")")
+            end = self.at if depth else end + 1
+        elif self.ahead() == "-" and self.ahead(1) and not tokens[self.at + 1].gap:
+            end += 2 * (self.ahead(1).isdigit() or self.ahead(1) in words.TRANSPOSES or self.behind() == "e")
+        if end > self.at:
+            tokens.insert(end, tokens[end - 1]._replace(text="}"))
+            tokens.insert(self.at, tokens[self.at]._replace(text="{"))
+        return text
+
     def environment(self, text: str) -> str | None:
         name, opening = environment(text), text.startswith(r"\begin")
         if opening and name in words.MATRICES and text.endswith("*}"):
@@ -231,5 +246,6 @@ _HANDLERS: dict[str, Callable[[_Cleaner, str], str | None]] = {
     **dict.fromkeys(words.FONTS, _Cleaner.font),
     **dict.fromkeys([*_WRAPPED, *".:<>", r"\not"], _Cleaner.sign),
     r"\substack": _Cleaner.substack,
+    "^": _Cleaner.script,
     "{": _Cleaner.opening,
 }

@@ -11,6 +11,7 @@ from derive.latex.vocabulary import (
     ACCENTS,
     ALPHABETS,
     BOLD,
+    DIGITS,
     EXTREMA,
     FONTS,
     ITALIC,
@@ -20,6 +21,7 @@ from derive.latex.vocabulary import (
 
 WORD_FONTS = UPRIGHT | ITALIC
 _PROSE = re.compile(r"\{[\s,]*(if|for|where|with|when|since|so|then|by|subject|such|s\.t|is|are)[\s}.]")
+_ARGUMENTS = {**dict.fromkeys([*FONTS, *ACCENTS, r"\sqrt"], 1), r"\frac": 2, r"\binom": 2}
 _UPRIGHT = r"\mathrm"
 
 
@@ -114,10 +116,26 @@ class Names(Cursor):
         return dressed
 
     def script_end(self, at: int) -> int:
-        r"""The end of the script at `at`, which may be a command with its argument, as in `^\mathsf T`."""
-        while self.texts[at] in FONTS or self.texts[at] in ACCENTS:
-            at += 1
-        return self.argument_end(at)
+        r"""The end of the script at `at`, which may be a command with its arguments, as in `^\mathsf T`."""
+        wanted, start = 1, at
+        while wanted:
+            text = self.texts[at]
+            wanted += _ARGUMENTS.get(text, 0) - 1
+            at = self.argument_end(at)
+        end = self.tokens[at - 1].end
+        runs_on = self.texts[at] in DIGITS and self.source[end - 1 : end + 1].isdigit()
+        if runs_on and self.texts[start - 1] in ("^", "_") and not self.lenient:
+            raise self.error("this script needs braces round it", start, "Write x^{10}: x^10 is x^1 times 0.")
+        return at
+
+    def argument_at(self, at: int) -> Tree:
+        """The script at `at`, wherever the cursor is."""
+        resume, self.at = self.at, at
+        tree = self.argument()
+        if self.at != self.script_end(at):
+            raise self.error("this script needs braces round it", at)
+        self.at = resume
+        return tree
 
     def bare(self, begin: int, end: int) -> list[str]:
         """The tokens in a range, less braces and upright fonts."""

@@ -36,6 +36,8 @@ class Scripts(Names):
             self.at = self.script_end(start) if sign in "^_" else start + (sign == "{")
             if sign == "^" and scripts and scripts[-1][0] == "^" and texts[start] in DIGITS and not self.lenient:
                 raise self.error("there are two superscripts here", start - 1, "Write (x^2)^3 or x^{2^3}.")
+            if sign == "!" and scripts and scripts[-1][0] == "!":
+                raise self.error("cannot read a double factorial", start - 1)
             if sign != "{" and (sign not in "^_" or self.bare(start, self.at)):
                 scripts.append((sign, start, self.at))
         end = self.at
@@ -69,6 +71,8 @@ class Scripts(Names):
         bare = self.bare(start, stop)
         if bare[-3:-1] in ([")", "^"], ["*", "^"]):
             del bare[-2]
+        if len(bare) == 3 and any(bare in (["-", "1", sign], [sign, "-", "1"]) for sign in TRANSPOSES - {"T"}):
+            return spanning("transpose", self._inverted(base), text=r"\top")
         inverted = bare[0] == "-"
         if all(text in (r"\prime", "'") for text in bare):
             for _ in bare:
@@ -78,9 +82,7 @@ class Scripts(Names):
         if len(bare) == 1 + inverted and self.is_transpose(
             self.texts.index("-", start) + 1 if inverted else start, stop
         ):
-            if inverted:
-                one = Tree("number", (), self.source, base.end, base.end, "1")
-                base = spanning("pow", base, spanning("neg", one))
+            base = self._inverted(base) if inverted else base
             sign = self.spelled(start, stop)
             return spanning("transpose", base, text=sign.replace("-", "", 1) if inverted else sign)
         if (
@@ -94,6 +96,9 @@ class Scripts(Names):
         if bare[-1] in ("*", r"\star", r"\dagger", "+", "-", r"\perp"):
             return spanning("entry", base, self.script("tag", start, stop))
         return spanning("pow", base, self.argument_at(start))
+
+    def _inverted(self, base: Tree) -> Tree:
+        return spanning("pow", base, spanning("neg", Tree("number", (), self.source, base.end, base.end, "1")))
 
     def is_transpose(self, begin: int, end: int) -> bool:
         bare = [text for text in self.bare(begin, end) if text not in BOLD]
