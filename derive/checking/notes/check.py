@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import starmap
 
 from derive.checking.notes import conventions, cues, prose
 from derive.checking.notes.context import Context
@@ -22,7 +23,12 @@ from derive.errors import DeriveError
 
 def check_document(document: Document, let: Sequence[str] = (), given: Sequence[str] = ()) -> list[Finding]:
     """A finding for each top-level relation, in order. Only a bad declaration or directive raises a `DeriveError`."""
-    return _Walk(outline(document), let, given).findings()
+    return [finding for _, finding in sorted(judged(document, let, given), key=lambda pair: pair[0].number)]
+
+
+def judged(document: Document, let: Sequence[str] = (), given: Sequence[str] = ()) -> Iterator[tuple[Step, Finding]]:
+    """Each step and its finding, as soon as that is known."""
+    return _Walk(outline(document), let, given).run()
 
 
 class _Walk:
@@ -33,53 +39,42 @@ class _Walk:
         self.knowledge = Knowledge(outline, let)
         self.context = Context(outline, self.knowledge.meanings)
         self.judge = Judge(self.knowledge, self.context)
-        self.found: dict[Step, Finding] = {}
         self.informative: set[Step] = set()  # steps up to which their chain is more than an identity
         self.binding: set[Step] = set()  # and those up to which it says more than the definitions do
         for text in given:
             self._give(text)
 
-    def findings(self) -> list[Finding]:
+    def run(self) -> Iterator[tuple[Step, Finding]]:
         aliases = defaultdict(list)
         for new, old, passage in prose.aliases(self.outline):
-            assert new.tree and old.tree
-            premise = Premise(f"${new.tree.written}$ stands for ${old.tree.written}$", *place_of(passage))
-            aliases[passage].append(Fact(new.tree, old.tree, premise, passage=passage))
+            aliases[passage].append(Fact(new, old, Premise(f"${new.written}$ stands for ${old.written}$", *place_of(passage)), passage=passage))
         proved = {passage.theorem for passage in self.outline.passages if passage.block == "proof"}
         waiting: list[tuple[Step, Passage]] = []
         is_claim = False
         for passage in self.outline.passages:
-            if (
-                waiting
-                and (not passage.block or passage.theorem != waiting[0][1].theorem)
-                and self._past_proof(passage, waiting)
-            ):
-                self._settle(waiting)
+            if waiting and (not passage.block or passage.theorem != waiting[0][1].theorem):
+                yield from starmap(self._take, waiting)
+                waiting = []
             self.knowledge.reach(passage)
             for directive in passage.directives:
                 self._obey(directive)
             for fact in aliases.get(passage, ()):
                 self.context.facts.add(fact)
             for step in passage.content.steps:
-                in_theorem = passage.block == "statement" and passage.theorem in proved
-                is_claim = in_theorem and step.relation != "distributed" and cues.is_claim(step, passage, is_claim)
+                is_stated = passage.block == "statement" and passage.theorem in proved
+                is_claim = is_stated and step.relation != "distributed" and cues.is_claim(step, passage, is_claim)
                 if is_claim:
                     waiting.append((step, passage))
                 else:
-                    self._take(step, passage)
-        self._settle(waiting)
-        return [self.found[step] for step, _ in self.outline.steps]
+                    yield self._take(step, passage)
+        yield from starmap(self._take, waiting)
 
-    def _past_proof(self, passage: Passage, waiting: list[tuple[Step, Passage]]) -> bool:
-        return True
+    def _take(self, step: Step, passage: Passage) -> tuple[Step, Finding]:
+        finding = self.judge.judge(step, passage)
+        self._remember(step, passage, finding)
+        return step, finding
 
-    def _settle(self, waiting: list[tuple[Step, Passage]]) -> None:
-        for step, passage in waiting:
-            self._take(step, passage)
-        waiting.clear()
-
-    def _take(self, step: Step, passage: Passage) -> None:
-        finding = self.found[step] = self.judge.judge(step, passage)
+    def _remember(self, step: Step, passage: Passage, finding: Finding) -> None:
         if not step.tree or step.clause.guarded or passage.error:
             return
         facts, (left, right) = self.context.facts, step.tree.parts
@@ -91,6 +86,7 @@ class _Walk:
         elif step in self.judge.corrected:
             fact = stated(step, passage)
             premise = replace(fact.premise, text=f"{fact.premise.text}, corrected")
+            facts.forget(fact.left)
             facts.add(replace(fact, right=self.judge.corrected[step], premise=premise))
         elif step.relation in EQUALITIES:
             self._record(step, passage, finding)
@@ -108,7 +104,7 @@ class _Walk:
         left, right = step.tree.parts
         is_new = not is_shown and not slip and (named(left) or named(right) or not right.stems)
         if not is_identity and (step.head is step.left or is_new):
-            facts.add(replace(stated(step, passage), derived=step not in self.binding, slip=slip))
+            facts.add(replace(stated(step, passage), derived=step not in self.binding, is_new=not is_shown and not slip, slip=slip))
         after = step.after if step.after and step.after.relation in EQUALITIES else None
         if step.head.tree and (not after or not after.right.tree or is_zero(after.right.tree)):
             whole = replace(stated(step, passage, step.head.tree), derived=step not in self.binding, slip=slip)

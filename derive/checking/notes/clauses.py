@@ -41,11 +41,12 @@ def clauses(items: list[Item]) -> list[Clause]:
     """The formula's clauses in order, with each wrapped row joined to the clause that it continues."""
     found: list[Clause] = []
     main: Clause | None = None
-    follows = False
+    follows, words = False, ""
     for row in _rows(items):
         parts, ends_in_arrow = _cut(row)
         if parts:
             parts[0].follows |= follows
+            parts[0].words += words
             if main and _continues(main, parts[0], row):
                 _join(main, parts.pop(0))
             else:
@@ -54,6 +55,7 @@ def clauses(items: list[Item]) -> list[Clause]:
             found += parts
         if main:
             main.labels += [item.text for item in row if item.kind is Kind.LABEL]
+        words = "" if parts else " ".join(item.text for item in row if item.kind is Kind.WORDS)
         follows = ends_in_arrow or (follows and not parts)
     return found
 

@@ -17,6 +17,7 @@ from derive.checking.notes.steps import EQUALITIES, Step
 from derive.latex.syntax import Tree
 
 _DEFINITIONS = 11
+_PER_NAME = 5
 _CONSTRAINTS = 4
 _REFERENCE = re.compile(r"ref\W([^{}`]+)|@(eq-[\w-]+)|\((\d[\d.]*)\)|\b[Ee]q\w*\.? ?(\d[\d.]*\d|\d)")
 
@@ -107,7 +108,9 @@ class Context:
 
     def _definitions(self, step: Step, passage: Passage, trees: list[Tree], spellings: dict[str, Tree]) -> list[Fact]:
         """The facts about the names in the trees, then about the names in those facts, and so on."""
+        sides = [{name.key for name in names(side)} for side in trees[0].parts]
         queue = list({name.key: name for tree in trees for name in names(tree)}.values())
+        queue.sort(key=lambda name: (name.key in sides[0]) == (name.key in sides[1]))  # those without a partner first
         keys, wanted = {name.key for name in queue}, set(map(signature, queue))
         found: dict[Fact, Fact] = {}
         with_moments = has_moments(trees[0])
@@ -116,7 +119,7 @@ class Context:
             earlier = [fact for fact in self.facts.about(name) if _is_about(fact, name, wanted, with_moments)]
             earlier = [fact for fact in earlier if not _has_lapsed(fact, passage) and _may_occur(fact, parts)]
             is_new = not self.facts.mentions(name) and name.text in trees[0].stems and not self.optima(name)
-            for fact in (*self._later(name, step, passage, is_new), *earlier):
+            for fact in (*self._later(name, step, passage, is_new), *earlier[:_PER_NAME]):
                 if fact not in found and len(found) < _DEFINITIONS:
                     found[fact] = conventions.fitted(fact, spellings)
                     parts.update(part.key for part in found[fact].right.walk())

@@ -107,10 +107,11 @@ class Derivatives:
     does not show in what it differentiates, or hides in one of the `defined` names, is an unknown.
     """
 
-    def __init__(self, nodes: Iterable[Node], defined: Collection[str] = ()) -> None:
+    def __init__(self, nodes: Sequence[Node], defined: Collection[str] = ()) -> None:
         self.defined = defined
         found = [part for node in nodes for part in subterms(node) if type(part) is Derivative]
         varied = {root(part.variable) for part in found}
+        varied |= {root(part) for node in nodes for part in subterms(node) if type(part) is Apply}
         variables: dict[Node, dict[Node, None]] = {}
         for part in found:
             if type(part.arg) is Symbol and part.arg not in varied:

@@ -29,6 +29,7 @@ class Fact:
     sign: str = "="
     passage: Passage | None = None
     derived: bool = False  # it follows from definitions alone, so imposing it adds nothing
+    is_new: bool = False  # it does not follow from what came before
     slip: Step | None = None  # the wrong step that it rests on
     role: str = ""  # "ahead" if it comes after the step being judged; "stationary" for a derivative set to zero
     labels: tuple[str, ...] = field(default=())
@@ -55,6 +56,7 @@ class Facts:
         self._about: dict[Signature, dict[str, list[Fact]]] = defaultdict(dict)
         self._equations: dict[Signature, list[Fact]] = defaultdict(list)
         self._recent: list[Fact] = []
+        self._stated: dict[tuple[str, bool, int], Fact] = {}  # the last new meaning given to each letter
         self._mentioned: set[Signature] = set()
         self._derivatives: list[Fact] = []
         self._labelled: dict[str, list[Fact]] = defaultdict(list)
@@ -67,6 +69,8 @@ class Facts:
             for key in dict.fromkeys(map(signature, subjects)):
                 heads = self._about[key]
                 heads[side.key] = [*_first_and_last(heads.pop(side.key, [])), fact]
+        if fact.is_new and (name := named(fact.left)):
+            self._stated[name.stem.letter, name.stem.bold, len(name.parts)] = fact
         for label in fact.labels:
             self._labelled[label].append(fact)
         if is_derivative(fact.left) and fact.right.stems:
@@ -80,6 +84,18 @@ class Facts:
         """An identity tells nothing new, but a derivative in it may be set to zero later."""
         if is_derivative(fact.left) and fact.right.stems:
             self._derivatives.append(fact)
+
+    def is_superseded(self, fact: Fact, section: int) -> bool:
+        """Whether the name's letter has been given another meaning since, or the fact is from another section."""
+        name = named(fact.left)
+        if not name or not fact.passage or not fact.step:
+            return False
+        later = self._stated.get((name.stem.letter, name.stem.bold, len(name.parts)), fact)
+        is_same = later.left.key == fact.left.key or (fact.left.kind == "mul" and fact.passage.section != section)
+        return later.order > fact.order and is_same and later.step is not None and later.step.head is not fact.step.head
+
+    def forget(self, name: Tree) -> None:
+        self._about[signature(name)].pop(name.key, None)
 
     def mentions(self, name: Tree) -> bool:
         return signature(name) in self._mentioned

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 
@@ -17,7 +18,7 @@ from derive.checking.notes.steps import Step
 from derive.checking.notes.trials import Trials
 from derive.errors import DeriveError, LimitError
 from derive.expressions.nodes import Symbol
-from derive.latex.scope import Reading
+from derive.latex.scope import Reading, Scope
 from derive.latex.syntax import Tree
 
 _READINGS = 6
@@ -26,12 +27,13 @@ _READINGS = 6
 class Inquiry:
     """`tree` is the step's own equation, or another that is asked about in its place."""
 
-    def __init__(self, step: Step, passage: Passage, tree: Tree, knowledge: Knowledge, context: Context) -> None:
+    def __init__(self, step: Step, passage: Passage, tree: Tree, knowledge: Knowledge, context: Context, scope: Scope | None = None) -> None:
+        self.scope = scope or knowledge.scope
         self.step, self.passage, self.knowledge, self.context = step, passage, knowledge, context
         self.tree, self.slack = without_constants(step, conventions.at_optimum(tree, context.optima(tree)))
         self.attempts: list[Attempt] = []
         self.error: DeriveError | None = None
-        self._readings = knowledge.scope.readings([self.tree], _READINGS, passes=_READINGS + 2)
+        self._readings = self.scope.readings([self.tree], _READINGS, passes=_READINGS + 2)
         self._others: Iterator[Reading] | None = None
         self._taken = 0
         self.reading: Reading | None = None
@@ -45,13 +47,27 @@ class Inquiry:
     def about(self, tree: Tree) -> Inquiry:
         return Inquiry(self.step, self.passage, tree, self.knowledge, self.context)
 
+    def assuming(self, kinds: Mapping[str, str]) -> Inquiry:
+        """The same question with nothing known of shapes but these kinds, by symbol name."""
+        scope = Scope(lenient=True)
+        for name, kind in kinds.items():
+            with suppress(DeriveError):
+                scope.hint(name, kind, self.reading.symbols[name].properties if self.reading else ())
+        other = Inquiry(self.step, self.passage, self.tree, self.knowledge, self.context, scope)
+        other.slack = self.slack
+        return other
+
     @property
     def is_head(self) -> bool:
         return self.step.before is None
 
     @cached_property
     def bent(self) -> list[Symbol]:
-        return self._bent(self.reading) if self.reading else []
+        """The symbols whose kind has changed, where the step itself speaks of vectors or matrices."""
+        is_array_like = any(
+            part.kind in ("transpose", "prime") or (part.kind == "name" and part.stem.bold) for part in self.tree.walk()
+        )
+        return self._bent(self.reading) if self.reading and is_array_like else []
 
     def _bent(self, reading: Reading) -> list[Symbol]:
         return self.knowledge.bent(reading, self.passage.section, self.step.number)
@@ -70,7 +86,7 @@ class Inquiry:
         symbols = self.reading.symbols if self.reading else {}
         arrays = {name for name, symbol in symbols.items() if not symbol.scalar and self.knowledge.is_array(symbol)}
         facts = [fact for fact in self.relevant.facts if self.knowledge.can_read(fact.tree)]
-        return Together(self.knowledge.scope, self.tree, facts, arrays)
+        return Together(self.scope, self.tree, facts, arrays)
 
     @cached_property
     def in_context(self) -> Success | None:

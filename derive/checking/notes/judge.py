@@ -5,12 +5,13 @@ from __future__ import annotations
 from dataclasses import replace
 from itertools import islice
 
-from derive.checking.notes import arrays, cues, provisos, rulings, slips
+from derive.checking.notes import arrays, cues, doubts, provisos, rulings, slips
 from derive.checking.notes.attempts import Success
 from derive.checking.notes.context import Context
 from derive.checking.notes.finding import Finding
 from derive.checking.notes.inquiry import Inquiry
 from derive.checking.notes.knowledge import Knowledge, kind_of
+from derive.checking.notes.mending import is_measure
 from derive.checking.notes.misses import near_misses
 from derive.checking.notes.names import has_moments, is_derivative, is_zero, named
 from derive.checking.notes.outline import Passage
@@ -18,6 +19,7 @@ from derive.checking.notes.reshaping import reshapings
 from derive.checking.notes.steps import EQUALITIES, Side, Step
 from derive.checking.notes.unfolding import is_name
 from derive.errors import DeriveError, ShapeError
+from derive.latex.scope import Reading
 from derive.latex.syntax import Tree, equation, spanning
 from derive.latex.write import spelling
 
@@ -29,6 +31,7 @@ class Judge:
         self.knowledge, self.context = knowledge, context
         self.slips: dict[Step, Step] = {}  # each step whose right side rests on a slip, and the step with that slip
         self.corrected: dict[Step, Tree] = {}  # the right side that a wrong step must have meant
+        self._reading: Reading | None = None  # in which the last step held
         self.consequences: set[Step] = set()  # steps that hold only where some equation does
         self.used_ahead: set[Step] = set()  # definitions that an earlier step has relied on
 
@@ -90,9 +93,11 @@ class Judge:
         self.knowledge.note_reading(inquiry.tree, bool(inquiry.reading))
         if not inquiry.reading:
             return rulings.unread(blank, inquiry.error)
+        self._reading = None
         finding = self._verdict(inquiry, blank)
         if finding.verdict != "wrong" and not (inquiry.bent and step in self.slips):
-            self.knowledge.learn(inquiry.reading, inquiry.passage.section, step.number)
+            reading = self._reading or inquiry.reading
+            self.knowledge.learn(reading, inquiry.passage.section, step.number, finding.verdict == "holds")
         return finding
 
     def _verdict(self, inquiry: Inquiry, blank: Finding) -> Finding:
@@ -121,7 +126,7 @@ class Judge:
                     blank, miss, proviso, next(miss.repairs(("transpose", "order", "sign")), None)
                 )
         if slip := slips.find_slip(inquiry, misses):
-            if found := inquiry.in_context_otherwise(6):
+            if found := inquiry.in_context_otherwise(6) or doubts.as_rows(inquiry):
                 return self._holds(inquiry, found, blank)
             if step in self.slips and slip.side == 0 and self.slips[step] is step.before:
                 return rulings.echo(blank, self.slips[step])
@@ -158,7 +163,8 @@ class Judge:
         if slip := next((fact.slip for fact in found.facts if fact.slip), None):
             self.slips[step] = slip
             return rulings.echo(blank, slip)
-        if len(found.state.imposed) > found.state.background:
+        self._reading = found.attempt.reading if not found.attempt.nodes else None
+        if found.state.constraints:
             self.consequences.add(step)
         self.used_ahead.update(fact.step for fact in found.facts if fact.role == "ahead" and fact.step)
         return rulings.holds(blank, found, self.knowledge)
@@ -180,6 +186,8 @@ class Judge:
             return None
         if step.left.doubtful or step.right.doubtful or cues.denies(step, inquiry.passage):
             return None
+        if found := doubts.as_rows(inquiry):
+            return self._holds(inquiry, found, blank)
         left, right = inquiry.tree.parts
         for tree in islice((equation(left, edited) for edited in reshapings(right, left)), _RESHAPINGS):
             mended = inquiry.about(tree)
@@ -204,6 +212,10 @@ class Judge:
                 return rulings.definition(blank, "lays out the derivatives")
             if named(left) and not any(named(left).text in f.tree.stems for f in inquiry.relevant.equations[:1]):
                 return rulings.definition(blank, "gives a name its value")
+            if has_moments(left) and (named(right) or not right.stems) and not inquiry.relevant.definitions:
+                return rulings.definition(blank, "states a moment")
+            if any(is_measure(stem) or part.kind == "opaque" for part in inquiry.tree.walk() for stem in part.stems | {""}):
+                return rulings.undecided(blank, "out-of-scope", "this needs the value of an integral, a limit or the like")
             if cues.imposes(step, inquiry.passage) or (not inquiry.relevant.equations and not right.stems):
                 return rulings.definition(blank, "imposes an equation")
         doubt = inquiry.attempts[0].trials.doubt if inquiry.attempts else None

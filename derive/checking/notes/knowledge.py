@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -42,6 +42,8 @@ class Knowledge:
         self.square: set[str] = set()  # the names that some step or phrase has made square
         self._sources: dict[str, Passage] = {}  # by stem: where it was last given a property
         self._readable: dict[str, bool] = {}
+        self._met: set[str] = set()
+        self._settled: set[str] = set()  # arrays in the steps that hold
         self._due: dict[int, list[Description]] = defaultdict(list)
         for found in sorted([*prose.descriptions(outline), *_spreads(outline)], key=lambda each: each.passage.number):
             is_first = _subject(found.name).key not in self.described
@@ -81,8 +83,10 @@ class Knowledge:
         if (shape or properties) and not name.stem.accents and (estimate := hatted(name)).key not in self.described:
             self.scope.hint(estimate, shape, properties, is_function)
 
-    def learn(self, reading: Reading, section: int, number: int) -> None:
+    def learn(self, reading: Reading, section: int, number: int, holds: bool) -> None:
         """Remembers the shapes of a step that made sense."""
+        self._met.update(reading.symbols)
+        self._settled.update(name for name, symbol in reading.symbols.items() if holds and not symbol.scalar)
         for name, symbol in reading.symbols.items():
             kind, last = kind_of(symbol), self._seen.get(name)
             if kind == "matrix" and symbol.shape[0] == symbol.shape[1]:
@@ -128,6 +132,13 @@ class Knowledge:
 
     def note_reading(self, tree: Tree, readable: bool) -> None:
         self._readable[tree.key] = readable
+
+    def has_met(self, symbol: Symbol) -> bool:
+        return symbol.name in self._met
+
+    def are_columns(self, names: Iterable[str]) -> bool:
+        """Whether earlier steps or words have settled that these are no rows."""
+        return all(name in self._settled for name in names)
 
     def is_array(self, symbol: Symbol) -> bool:
         """Whether there is more than a convention for a symbol's not being a scalar."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
 from derive.latex.tokens import Token
@@ -108,7 +108,7 @@ def _spaced(items: Iterable[Item]) -> list[Item]:
     return kept
 
 
-def _past(tokens: Sequence[Token], start: int) -> int:
+def past(tokens: Sequence[Token], start: int) -> int:
     """Where the argument, brace group or environment that begins at `start` ends."""
     depth = 0
     for k in range(start, len(tokens)):
@@ -116,7 +116,7 @@ def _past(tokens: Sequence[Token], start: int) -> int:
         depth += (text == "{" or text.startswith(r"\begin{")) - (text == "}" or text.startswith(r"\end{"))
         if depth <= 0:
             return k + 1
-    return len(tokens)
+    return min(start + 1, len(tokens))  # never closed, so it hides nothing
 
 
 def _words(tokens: Sequence[Token]) -> str:
@@ -142,11 +142,11 @@ def _items(tokens: Sequence[Token], depth: int = 0) -> Iterator[Item]:
         if text in _SILENT or text.startswith(r"\end{"):
             continue
         if text in ("^", "_"):
-            k = _past(tokens, k)
+            k = past(tokens, k)
             yield Item(Kind.OPERAND, list(tokens[start:k]))
         elif text in (r"\label", r"\tag", r"\hspace", r"\eqref", r"\ref", *_DROPPED_WITH_ARGUMENT):
             argument = k + (following == "*")
-            k = _past(tokens, argument)
+            k = past(tokens, argument)
             words = _words(tokens[argument:k]).strip()
             if text in (r"\label", r"\tag"):
                 yield Item(Kind.LABEL, [token], words)
@@ -155,13 +155,14 @@ def _items(tokens: Sequence[Token], depth: int = 0) -> Iterator[Item]:
             elif text not in _DROPPED_WITH_ARGUMENT:
                 yield Item(Kind.WORDS, [token], rf"by \eqref{{{words}}}")
         elif text in _TEXTS:
-            k = _past(tokens, k)
+            k = past(tokens, k)
             words = _words(tokens[start + 1 : k])
             is_name = not _CONNECTIVE.match(words) or (k < len(tokens) and tokens[k].text in "_^")
-            yield Item(Kind.OPERAND if is_name and "inter" not in text else Kind.WORDS, list(tokens[start:k]), words)
+            item = Item(Kind.OPERAND if is_name and words[-1:] != ":" and words[-2:] != ": " else Kind.WORDS, list(tokens[start:k]), words)
+            yield from (Item(Kind.ROW, []), replace(item, kind=Kind.WORDS), Item(Kind.ROW, [])) if "inter" in text else (item,)
         elif text in (r"\overset", r"\stackrel", r"\underset"):
-            middle = _past(tokens, k)
-            k = _past(tokens, middle)
+            middle = past(tokens, k)
+            k = past(tokens, middle)
             inner = _spaced(_items(_inside(tokens[middle:k]), depth + 1)) if depth < 8 else []
             if len(inner) == 1 and inner[0].kind in (Kind.RELATION, Kind.ARROW):
                 inner[0].note = _words(tokens[start + 1 : middle]).strip()
@@ -169,10 +170,10 @@ def _items(tokens: Sequence[Token], depth: int = 0) -> Iterator[Item]:
             else:
                 yield Item(Kind.OPERAND, list(tokens[start:k]))
         elif _ROWS.match(text):
-            k = _past(tokens, k) if "alignat" in text or "alignedat" in text else _skip_option(tokens, k)
+            k = past(tokens, k) if "alignat" in text or "alignedat" in text else _skip_option(tokens, k)
         elif text in ("{", r"\textcolor", *_WRAPPERS) or text.startswith(r"\begin{"):
-            opening = _past(tokens, k) if text == r"\textcolor" else k if text in _WRAPPERS else start
-            k = _past(tokens, opening)
+            opening = past(tokens, k) if text == r"\textcolor" else k if text in _WRAPPERS else start
+            k = past(tokens, opening)
             is_argument = text == "{" and start > 0 and _takes_argument(tokens[start - 1].text)
             inner = [] if is_argument or depth > 8 else _opened(tokens[opening:k], depth + 1)
             yield from inner or [Item(Kind.OPERAND, list(tokens[start:k]))]
@@ -212,7 +213,7 @@ def _opened(group: Sequence[Token], depth: int) -> list[Item]:
         return []
     if not any(token.text in RELATIONS for token in group):
         return []
-    content = group[_past(group, _skip_option(group, 1)) : -1] if "array" in first else _inside(group)
+    content = group[past(group, _skip_option(group, 1)) : -1] if "array" in first else _inside(group)
     items = _bracketed(_spaced(_items(content, depth)))
     for item in items:
         if item.kind is Kind.RELATION and item.text not in ("member", "other"):

@@ -95,12 +95,13 @@ def descriptions(outline: Outline) -> Iterator[Description]:
                         yield found
 
 
-def aliases(outline: Outline) -> Iterator[tuple[Side, Side, Passage]]:
+def aliases(outline: Outline) -> Iterator[tuple[Tree, Tree, Passage]]:
     """The pairs of formulas that words declare equal, as in "we abbreviate ... as ..."."""
     for match in _ALIAS.finditer(_plain(outline.prose)):
         old, new = (outline.passages[int(number)] for number in match.groups())
-        if all(len(p.content.subjects) == 1 and not p.content.steps and p.content.subjects[0].tree for p in (old, new)):
-            yield new.content.subjects[0], old.content.subjects[0], new
+        trees = [side.tree for each in (new, old) if not each.content.steps for side in each.content.subjects]
+        if len(trees) == 2 and trees[0] and trees[1]:
+            yield trees[0], trees[1], new
 
 
 def _plain(prose: str) -> str:

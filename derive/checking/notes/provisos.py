@@ -39,14 +39,17 @@ def would_hold(miss: Miss, may_be_symmetric: Callable[[Symbol], bool]) -> Provis
     # Signs matter only under roots, logs and the like.
     signed = any(kinds(node) & {Call, Pow, Norm} for node in state.sides)
 
+    scalars = [s for s in symbols if s.scalar and signed and "positive" not in s.properties]
+
     def holds(some: list[Symbol], name: str) -> bool:
-        assumed = {symbol: with_properties(symbol, [name]) for symbol in some}
+        assumed = {symbol: with_properties(symbol, [name if name == "symmetric" else "positive" + " definite" * (not symbol.scalar)]) for symbol in some}
         return any(sense.decide(*state.sides).status == "equal" for sense in trials.senses(state, assumed))
 
     for name, able in (
         ("symmetric", square),
-        ("positive", [s for s in symbols if s.scalar and signed and "positive" not in s.properties]),
+        ("positive", scalars),
         ("positive definite", definite * signed),
+        ("positive (definite)", (definite + scalars) * bool(definite and scalars)),
     ):
         if able and holds(able, name):
             for symbol in list(able) if len(able) > 1 else ():
