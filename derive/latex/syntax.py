@@ -33,7 +33,10 @@ class Stem(NamedTuple):
 
     @property
     def capital(self) -> bool:
-        return self.letter.rstrip("}").rpartition("{")[2].removeprefix("\\").removeprefix("var")[:1].isupper()
+        return (
+            not self.is_word
+            and self.letter.rstrip("}").rpartition("{")[2].removeprefix("\\").removeprefix("var")[:1].isupper()
+        )
 
 
 class Tree:

@@ -43,7 +43,7 @@ def is_dots(tree: Tree) -> bool:
 
 def head(factor: Tree) -> Tree | None:
     """The name that this factor would apply to a bracket after it: f in f, f' and f^2."""
-    while factor.kind in ("prime", "pow", "transpose"):
+    while factor.kind in ("prime", "transpose") or (factor.kind == "pow" and not factor.parts[1].stems):
         factor = factor.parts[0]
     return factor if factor.kind == "name" else None
 

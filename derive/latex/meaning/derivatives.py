@@ -27,9 +27,8 @@ def derivative(cx: Context, tree: Tree) -> Term:
     if sign == "d" and not tree.tex and (letter := _cancelling_d(cx, tree)):
         return cx.term(spanning("frac", *(spanning("mul", part, letter).having(letter, part) for part in tree.parts)))
     cx.spell("derivative", sign)
-    if cx.lenient and tree.tex and above.kind == "mul" and (cut := _operand_end(cx, tree)):
-        operand = spanning("mul", *above.parts[:cut]) if cut > 1 else above.parts[0]
-        return cx.term(above.having(tree.having(operand, below), *above.parts[cut:]))
+    if tree.tex and (product := _narrowed(cx, tree)):
+        return cx.term(product)
     if below.kind == "empty":
         below = _implied_variable(cx, tree)
     function, variable = cx.term(above), cx.term(below)
@@ -79,6 +78,44 @@ def _cancelling_d(cx: Context, tree: Tree) -> Tree | None:
         return None
     dependent = below.stems | cx.census.defined.keys() | cx.census.applied.keys() | cx.table.functions
     return None if above.stems & dependent else declaration.name
+
+
+def _narrowed(cx: Context, tree: Tree) -> Tree | None:
+    """The product that this is, if its operator acts only on the first of the factors after it."""
+    operators = [tree]  # one for each order
+    while (inner := operators[-1].parts[0]).kind == "derivative" and inner.start == tree.start:
+        operators.append(inner)
+    if inner.kind != "mul":
+        return None
+    factors = inner.parts
+    on_call = _acts_on_call(cx, operators[-1])
+    cut = 2 if on_call else _operand_end(cx, operators[-1]) if cx.lenient else 0
+    if not cut:
+        return None
+    taken = (factors[0], core(factors[1])) if on_call else factors[:cut]
+    operand = spanning("mul", *taken) if cut > 1 else taken[0]
+    for operator in reversed(operators):
+        operand = operator.having(operand, operator.parts[1])
+        operand.tex = ""
+    return inner.having(_with_core(factors[1], operand) if on_call else operand, *factors[cut:])
+
+
+def _acts_on_call(cx: Context, tree: Tree) -> bool:
+    r"""Whether a \nabla takes only the call after it, as in \nabla f(x)^T d."""
+    (name, bracket, *rest), variable = tree.parts[0].parts, tree.parts[1]
+    if tree.text != r"\nabla" or name.kind != "name" or core(bracket).kind != "group":
+        return False
+    if not rest and bracket.kind not in ("transpose", "prime"):
+        return False
+    if variable.kind == "empty":
+        return True
+    own = any(part.key == variable.key for part in core(bracket).parts)
+    return own and cx.is_it(f"operand of the gradient at {tree.start}", "call", "all", cx.lenient)
+
+
+def _with_core(factor: Tree, new: Tree) -> Tree:
+    """The same powers and transposes on something else."""
+    return new if factor.kind == "group" else factor.having(_with_core(factor.parts[0], new), *factor.parts[1:])
 
 
 def _operand_end(cx: Context, tree: Tree) -> int:

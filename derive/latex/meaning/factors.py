@@ -97,7 +97,7 @@ def _moment_reach(cx: Context, factors: Sequence[Tree], at: int) -> int:
     end = next((k for k in range(at + 2, len(factors)) if core(factors[k]).text == name.text), len(factors))
     bracket = core(following)
     if bracket.kind != "group" or bracket.text == "{":
-        is_operator = name.stem.tex != "E" or name.tex == "spaced"
+        is_operator = name.stem.tex != "E" or name.tex == "spaced" or bracket.kind in ("norm", "bars")
         return end if is_operator and name.stem.letter != r"\mathcal{E}" and name.text not in cx.census.defined else 0
     if len(bracket.parts) > 1 or bracket.parts[0].kind != "add" or (name.text == "E" and "E" in cx.census.bare):
         return 0

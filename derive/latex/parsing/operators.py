@@ -31,8 +31,8 @@ class Operators(Brackets):
         if word in EXTREMA:
             return self._extremum(begin)
         tex = self.spelled(begin, end)
-        if tex.isalpha() or (tex[1:].isalpha() and word not in _BUILT_IN):
-            tex = rf"\operatorname{{{word}}}"
+        if tex.removeprefix("\\").isalpha():
+            tex = "\\" + word if word in _BUILT_IN else rf"\operatorname{{{word}}}"
         scripts = self.limits()
         resume = self.at
         parts = [self.script("sub", scripts["_"], self.script_end(scripts["_"]))] if "_" in scripts else []

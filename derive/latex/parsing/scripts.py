@@ -12,6 +12,7 @@ from derive.latex.vocabulary import (
     BOLD,
     DIGITS,
     LETTERS,
+    OPERATORS,
     TRANSPOSES,
     commands,
 )
@@ -116,6 +117,8 @@ class Scripts(Names):
             return not self.bare(self.find(frozenset(), opener + 1) + 1, end)
         word = "".join(bare)
         upright = any(text in WORD_FONTS for text in self.texts[begin:end])
+        if upright and any(self.word(at)[0] in OPERATORS.keys() - {word} for at in range(begin, end)):
+            return False
         return word.isalpha() and (upright or word in ("new", "old", "opt", "OLS", "ML", "MLE", "MAP", "LS", "ridge"))
 
     def script(self, kind: str, begin: int, end: int) -> Tree:
