@@ -90,6 +90,8 @@ def in_atoms(scalar: Node) -> Node:
     for base, k in term.scalars:
         if type(base) is n.Add:
             base = in_atoms(base)
+        elif base == n.Constant("e"):
+            base = n.Call("exp", ONE)
         elif _is_exponential(base):
             exponent = split(base.args[-1])
             base, k = base.rebuild([*base.args[:-1], join(Term(1, exponent.scalars))]), k * exponent.coefficient

@@ -142,13 +142,14 @@ def _log_of_square(node: Node, _: Focus) -> Node | None:
 
 def _join_logs(node: Node, _: Focus) -> Node | None:
     inside, others = Term(), []
-    for part in node.args:
+    for part in terms(node):
         match split(part):
             case (int() as k, ((log, 1),), ()) if is_call("log", log):
                 inside = inside.times(split(log.args[0]).raised(k))
             case _:
                 others.append(part)
-    return add(n.Call("log", join(inside)), *others) if len(others) < len(node.args) - 1 else None
+    several = len(others) < len(terms(node)) - 1
+    return add(n.Call("log", join(inside)), *others) if several or not others else None
 
 
 def _abs_of_product(node: Node, _: Focus) -> Node | None:
@@ -298,7 +299,7 @@ RULES = [
         _AB,
         "combine the logarithms",
         function=_join_logs,
-        on=(n.Add,),
+        on=(n.Add, n.Neg, n.Mul),
     ),
     Rule(
         "binomial",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from derive.algebra.likeness import SYMMETRIC
-from derive.algebra.signs import properties
+from derive.algebra.signs import is_diagonal, properties
 from derive.algebra.terms import Term, is_inner_product, join, rebuilt, split
 from derive.expressions import nodes as n
 from derive.expressions.build import ONE, ZERO, identity, mul, size, value_of
@@ -16,6 +16,8 @@ from derive.rules.rule import Focus, Rewrite, Rule
 
 def entry(array: Node, row: Node, column: Node) -> Node:
     """With only the indices that the array's shape needs."""
+    if type(array) is n.Ones:
+        return ONE
     if type(array) is n.Transpose and 1 in array.shape:
         return entry(array.arg, column, row)
     indices = [at for at, dim in zip((row, column), array.shape, strict=True) if dim != 1]
@@ -31,9 +33,17 @@ def _over(dim: Dim, index: Node, body: Node) -> Node:
     return body if dim == 1 else n.Sum(body, index, ONE, size(dim))
 
 
+def _on_diagonal(matrix: Node, at: Node) -> Node:
+    return n.Entry(matrix.arg, at) if type(matrix) is n.Diag else n.Entry(matrix, at, at)
+
+
 def _of_chain(chain: tuple[Node, ...], row: Node, column: Node, *taken: Node) -> Node:
     if len(chain) == 1:
         return entry(chain[0], row, column)
+    if is_diagonal(chain[0]):
+        return mul(_on_diagonal(chain[0], row), entry(mul(*chain[1:]), row, column))
+    if is_diagonal(chain[-1]):
+        return mul(entry(mul(*chain[:-1]), row, column), _on_diagonal(chain[-1], column))
     k = fresh_index(*chain, row, column, *taken)
     return _over(chain[0].shape[1], k, mul(entry(chain[0], row, k), entry(mul(*chain[1:]), k, column)))
 
@@ -69,10 +79,10 @@ def _of_symmetric(node: Node, _: Focus) -> Node | None:
     return n.Entry(array, *sorted(at, key=latex)) if symmetric else None
 
 
-def _of_diagonal(node: Node, _: Focus) -> Node | None:
+def _of_diagonal(node: Node, _: Focus) -> Node | Rewrite | None:
     array, (i, j) = node.args[0], _place(node)
     if type(array) is n.Diag and array.arg.shape[1] != 1:
-        return n.Entry(array.arg, i, i)
+        return Rewrite(n.Entry(array.arg, i, i), "diag lists the diagonal")
     unit = identity(array.shape[0])
     if type(array) is n.Diag:
         return mul(n.Entry(array.arg, i), n.Entry(unit, i, j))

@@ -8,7 +8,20 @@ from itertools import pairwise
 from derive.algebra.signs import invertible, is_diagonal
 from derive.algebra.terms import Term, join, split, with_inner_products
 from derive.expressions import nodes as n
-from derive.expressions.build import ONE, add, identity, inverse, mul, neg, power, size, terms, transpose, value_of
+from derive.expressions.build import (
+    ONE,
+    add,
+    identity,
+    inverse,
+    mul,
+    neg,
+    power,
+    size,
+    subtract,
+    terms,
+    transpose,
+    value_of,
+)
 from derive.expressions.node import Node
 from derive.expressions.walk import fresh_index
 from derive.latex.write import latex
@@ -96,6 +109,18 @@ def _conjugate(node: Node, _: Focus) -> Node | None:
     return n.Det(add(*(mul(inverse(frame), part, frame) for part in parts))) if frame and len(parts) > 1 else None
 
 
+def _woodbury(node: Node, _: Focus) -> Rewrite | None:
+    """For a last term that passes through another size."""
+    *rest, last = terms(node.args[0])
+    term, rows = split(last), node.shape[0]
+    cut = next((k for k, factor in enumerate(term.chain) if factor.shape[0] != rows), None)
+    if not rest or cut is None:
+        return None
+    a, u, v = inverse(add(*rest)), mul(*term.chain[:cut]), mul(join(term.scale), *term.chain[cut:])
+    middle = inverse(add(identity(v.shape[0]), mul(v, a, u)))
+    return Rewrite(subtract(a, mul(a, u, middle, v, a)), None, needing(add(*rest), "invertible"))
+
+
 def _join_powers(node: Node, _: Focus) -> Node | None:
     def parts(factor: Node) -> tuple[Node, Node]:
         return (factor.args[0], factor.args[1]) if type(factor) is n.Pow else (factor, ONE)
@@ -148,6 +173,21 @@ def _norm_as_root(node: Node, _: Focus) -> Node | None:
 _SQUARE, _VEC, _DIAG = "A: n x n", r"\operatorname{vec}", r"\operatorname{diag}"
 
 RULES = [
+    Rule(
+        "woodbury",
+        "(A + UV)^{-1} = A^{-1} - A^{-1} U (I + V A^{-1} U)^{-1} V A^{-1}",
+        _SQUARE + "; U: n x k; V: k x n",
+        "Woodbury's identity: {}",
+        "late-lemmas",
+        function=_woodbury,
+        on=(n.Inverse,),
+    ),
+    Rule(
+        "kronecker-hadamard",
+        r"(A \otimes B) \odot (C \otimes D) = (A \odot C) \otimes (B \odot D)",
+        "A: m x n; C: m x n; B: p x q; D: p x q",
+        stage="kronecker-linear",
+    ),
     Rule(
         "power-join",
         "A A^k = A^{k + 1}",

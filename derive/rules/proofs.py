@@ -104,7 +104,7 @@ RULES = [
         "undo-product",
         r"M B = K \implies M^{-1} K = B",
         "M: m x m, invertible; B: m x n; K: m x n",
-        "multiply by the inverse",
+        "the products are equal, and the multiplier has an inverse",
     ),
     Rule("zero-norm", r"\|x\| = 0 \implies x = 0", "x: n", "only zero has norm zero"),
     Rule("transitive", r"a = b, \quad b = c \implies a = c", _AB + "; c: scalar", "the two ends of the chain"),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from derive.algebra.terms import join, split
+from derive.algebra.terms import Term, join, split
 from derive.expressions import nodes as n
 from derive.expressions.build import ONE, ZERO, add, mul, neg, number, subtract, terms, value_of
 from derive.expressions.node import Node
@@ -130,6 +130,15 @@ def _ends(node: Node, _: Focus) -> Node | None:
     return _joined(binder, present, absent)
 
 
+def _by_parity(node: Node, _: Focus) -> Node | None:
+    binder = _plain(node)
+    if binder is None or binder.lower != ONE or split(binder.upper).coefficient != 2:
+        return None
+    even = mul(number(2), binder.index)
+    bodies = [substitute(binder.arg, {binder.index: at}) for at in (even, subtract(even, ONE))]
+    return _joined(binder, [_ranging(binder, ONE, join(Term(1, split(binder.upper).scalars)), body) for body in bodies])
+
+
 def _from_one(node: Node, _: Focus) -> Node | None:
     binder = _plain(node)
     if binder is None or not binder.lower.symbols:
@@ -141,6 +150,15 @@ _A = "a_i: scalar"
 _ON = (n.Sum, n.Product)
 
 RULES = [
+    Rule(
+        "even-and-odd",
+        r"\sum_{i=1}^{2n} a_i = \sum_{i=1}^n a_{2i} + \sum_{i=1}^n a_{2i-1}",
+        _A,
+        "take the even and the odd terms apart",
+        "lemmas",
+        function=_by_parity,
+        on=_ON,
+    ),
     Rule(
         "write-out-terms",
         r"\sum_{i=1}^3 a_i = a_1 + a_2 + a_3",

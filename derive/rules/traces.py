@@ -54,13 +54,13 @@ def _cycle(node: Node, _: Focus) -> Node | None:
     return None
 
 
-def _det_of_product(node: Node, _: Focus) -> Node | None:
+def _det_of_product(node: Node, _: Focus) -> Node | Rewrite | None:
     term = split(node.args[0])
     rows = node.args[0].shape[0]
     if node.args[0].scalar:
         return node.args[0]
     if term.scale != Term():
-        return mul(power(join(term.scale), size(rows)), n.Det(mul(*term.chain)))
+        return Rewrite(mul(power(join(term.scale), size(rows)), n.Det(mul(*term.chain))), r"$\det(cA) = c^n \det(A)$")
     cut = next((k for k in range(1, len(term.chain)) if term.chain[k].shape[0] == rows), None)
     return mul(n.Det(mul(*term.chain[:cut])), n.Det(mul(*term.chain[cut:]))) if cut else None
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from derive.algebra.terms import Term, join, scaled, split
 from derive.expressions import nodes as n
-from derive.expressions.build import ONE, ZERO, add, mul, neg, number, power, subtract
+from derive.expressions.build import ONE, ZERO, add, mul, neg, number, power, subtract, value_of
 from derive.expressions.node import Node
 from derive.rules.rule import Focus, Function, Rewrite, Rule
 
@@ -54,6 +54,13 @@ def _at_known_angle(node: Node, _: Focus) -> Node | None:
 def _undoing(name: str) -> Function:
     """For any argument at which the inverse function is defined."""
     return lambda node, _: node.args[0].args[0] if (*node.data, *node.args[0].data) == (name, f"arc{name}") else None
+
+
+def _cosine_squared(node: Node, _: Focus) -> Node | None:
+    base, k = node.args[0], value_of(node.args[1])
+    if base.data != ("cos",) or k is None or k.denominator != 1 or k < 2:
+        return None
+    return mul(power(subtract(ONE, power(n.Call("sin", base.args[0]), 2)), k // 2), power(base, k % 2))
 
 
 def _added(name: str, a: Node, b: Node) -> Rewrite:
@@ -146,5 +153,12 @@ RULES = [
         on=(n.Call,),
     ),
     Rule("double-angle", r"\sin(2x) = 2 \sin x \cos x", _X, stage="lemmas", function=_doubled, on=(n.Call,)),
-    Rule("pythagoras", r"\cos^2 x = 1 - \sin^2 x", _X, r"$\cos^2 x + \sin^2 x = 1$"),
+    Rule(
+        "pythagoras",
+        r"\cos^2 x = 1 - \sin^2 x",
+        _X,
+        r"$\cos^2 x + \sin^2 x = 1$",
+        function=_cosine_squared,
+        on=(n.Pow,),
+    ),
 ]

@@ -53,6 +53,8 @@ _ROUTINE = {
     ),
     "simplify the fractions": ("lowest-terms", "common-denominator", "powers", "collect"),
     "expand the logarithms": ("log-product", "log-exp", "log-number", "known-value", "minus-bracket"),
+    "work out the inverses": ("inverse-product", "cancel-inverse", "inverse-transpose", "orthogonal-inverse"),
+    "work out the traces": ("trace-identity", "trace-multiple", "trace-transpose", "trace-sum"),
     "collect like terms": ("collect", "scalar-transpose", "trace-like-terms", "powers", "minus-bracket"),
 }
 
@@ -60,6 +62,7 @@ _ROUTINE = {
 _BACKWARDS = {
     "multiply out": "factor",
     "multiply out and collect": "regroup and factor",
+    "work out the inverses": "take the inverses outside",
     "write out the entries": "collect the entries into matrices",
     "carry out the transposes": "take the transposes outside",
     "split the sum, and take out what is constant": "write as one sum",

@@ -17,9 +17,9 @@ from derive.algebra.terms import Term, join, split
 from derive.engine.prove.calculus import differentiated
 from derive.engine.prove.chains import Chain, backwards, compact, condensed, end, start_of, step
 from derive.engine.prove.moves import isolated, moves
-from derive.engine.prove.routes import OUTWARD, TIDY
+from derive.engine.prove.routes import OUTWARD, TIDY, Route
 from derive.engine.prove.tactics import equal
-from derive.engine.prove.workshop import Route, SpentError, Workshop, has
+from derive.engine.prove.workshop import SpentError, Workshop, has
 from derive.engine.prove.writing import write
 from derive.engine.record import Step
 from derive.engine.sheet import Sheet
@@ -145,8 +145,8 @@ def _consequences(shop: Workshop, premise: Node, goal: Node) -> Iterator[Chain]:
         for move in moves(line, goal, nonzero):
             moved = move.on(line)
             waiting.append((*chain, moved, *_followed(shop, moved.expr, (*TIDY, "log-product", "exp-log-term"))))
-        for moved in isolated(line, goal):
-            waiting.append((*chain, moved))
+        for steps in isolated(line, goal):
+            waiting.append((*chain, *steps))
         waiting.append((*chain, *_followed(shop, line, OUTWARD)))
 
 
@@ -196,8 +196,11 @@ def _scaled(shop: Workshop, line: Node, goal: Node, nonzero: Sequence[Node]) -> 
     ):
         return None
     if abs(factor.coefficient) == 1 and not factor.scalars:
-        return (step(line, goal, "move-terms"),)
+        grows = sum(len(terms(side)) for side in goal.args) > 1 + sum(len(terms(side)) for side in line.args)
+        return (step(line, goal, "move-terms", "add the same to both sides" if grows else None),)
+    moving = gap(times(line.args[0]), goal.args[0])
+    factor = factor._replace(coefficient=abs(factor.coefficient)) if moving else factor
     divides = factor.coefficient.numerator in (1, -1) and all(k < 0 for _, k in factor.scalars)
     said = f"divide by ${latex(join(factor.raised(-1)))}$" if divides else f"multiply by ${latex(join(factor))}$"
-    said += "" if not gap(times(line.args[0]), goal.args[0]) else _AND_MOVE
+    said += _AND_MOVE if moving else ""
     return (step(line, goal, "scale-sides", said, [c for base in below for c in needing(base, "nonzero")]),)

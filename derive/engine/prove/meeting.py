@@ -101,7 +101,8 @@ def _respelt(a: Node, b: Node) -> Step:
             if symmetric and kind in (n.Trace, n.Mul):
                 reason += f", and the symmetry of {', '.join(symmetric)}"
             return step(a, b, rule, reason)
-    return step(a, b, "regroup")
+    flips = [sum(type(part) is n.Transpose and bool(part.arg.args) for part in subterms(line)) for line in (a, b)]
+    return step(a, b, "regroup" if flips[0] == flips[1] else "transpose-inside")
 
 
 def _binders(line: Node) -> list[n.Binder]:

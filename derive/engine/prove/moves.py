@@ -6,16 +6,17 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from derive.algebra.length import length
-from derive.algebra.likeness import are_transposes, multiple, same
-from derive.algebra.signs import NONNEGATIVE, invertible, signs
+from derive.algebra.likeness import are_transposes, multiple
+from derive.algebra.signs import NONNEGATIVE, has_property, invertible, signs
 from derive.algebra.terms import Term, flipped, is_inner_product, join, split
-from derive.engine.prove.chains import step
+from derive.engine.prove.chains import Chain, step
 from derive.engine.record import Step
 from derive.expressions import nodes as n
 from derive.expressions.build import ONE, TWO, add, inverse, is_zero, mul, neg, power, terms, transpose, zero
 from derive.expressions.node import Node
 from derive.expressions.walk import Path, positions, replace_at
 from derive.latex.write import latex
+from derive.rules.factoring import common_ends, take_out
 from derive.rules.rule import needing
 
 _UNDO = {"exp": "log", "log": "exp"}
@@ -87,13 +88,15 @@ def _root(part: Node, degree: int) -> Node:
 
 
 def _normed(side: Node) -> Node | None:
-    """The u of a side that is |u|, u^T u or tr(u^T u)."""
+    """The u of a side that is |u|, u^T u, tr(u^T u) or u^T A u for a positive definite A."""
     inner = side.args[0] if isinstance(side, n.Trace | n.Pow) else side
     if type(inner) is n.Norm:
         return inner.arg
     chain = inner.args if is_inner_product(inner) else split(inner).chain
-    half = mul(*chain[len(chain) // 2 :])
-    return half if chain and len(chain) % 2 == 0 and same(mul(flipped(half), half), inner) else None
+    k = len(chain) // 2
+    if not k or not are_transposes(mul(*chain[:k]), half := mul(*chain[-k:])):
+        return None
+    return half if len(chain) == 2 * k or has_property(chain[k], "positive definite") else None
 
 
 def _multiplying(factor: Node, place: int, conditions: tuple[str, ...] = ()) -> Move:
@@ -132,11 +135,15 @@ def _factors_of_goal(line: Node, goal: Node) -> Iterator[Move]:
     for place in (0, -1) if length(line) <= length(goal) else ():
         chains = [split(t).chain or t.args * is_inner_product(t) for side in goal.args for t in terms(side)]
         for factor in dict.fromkeys(chain[place] for chain in chains if chain):
-            if factor.shape[place + 1] == line.shape[place] and factor.shape[place] == goal.shape[place]:
+            if (
+                not (type(factor) is n.Inverse and type(factor.arg) is n.Add)
+                and factor.shape[place + 1] == line.shape[place]
+                and factor.shape[place] == goal.shape[place]
+            ):
                 yield _multiplying(factor, place)
 
 
-def isolated(line: Node, goal: Node) -> Iterator[Step]:
+def isolated(line: Node, goal: Node) -> Iterator[Chain]:
     """Moves to the left the terms with a symbol that the goal has on one side only, and the rest to the right."""
     left, right = sorted(goal.args, key=length)
     wanted = {s for s in left.symbols - right.symbols if not s.properties & {"size", "index"}}
@@ -145,8 +152,12 @@ def isolated(line: Node, goal: Node) -> Iterator[Step]:
     others = [neg(part) for part in parts if not part.symbols & wanted]
     if held and all(type(part) is n.Neg for part in held):
         held, others = [neg(part) for part in held], [neg(part) for part in others]
-    if held:
-        nothing = zero(line.shape)
-        yield step(
-            line, n.Equation(add(*held), add(nothing, *sorted(others, key=lambda t: type(t) is n.Neg))), "move-terms"
-        )
+    if not held:
+        return
+    others.sort(key=lambda term: type(term) is n.Neg)
+    moved = step(line, n.Equation(add(*held), add(zero(line.shape), *others)), "move-terms")
+    yield (moved,)
+    terms_held = [split(part) for part in held]
+    if len(held) > 1 and any(ends := common_ends([term.chain for term in terms_held])):
+        factored = n.Equation(take_out(terms_held, Term(), *ends), moved.expr.args[1])
+        yield moved, step(moved.expr, factored, "factor")

@@ -2,7 +2,24 @@
 
 from __future__ import annotations
 
-from derive.engine.prove.workshop import Route
+from dataclasses import replace
+
+from derive.expressions import nodes as n
+from derive.rules.catalogue import RULES, select
+from derive.rules.rule import Rule
+
+Route = tuple[str, ...]  # names of rules and stages, the most urgent first
+
+# These shorten a line by undoing what a normal form does.
+_CONTRARY = frozenset({"sine-over-cosine", "root-inner"})
+# Multiplying out, but no power.
+_DISTRIBUTE = replace(RULES["multiply-out"], on=(n.Mul, n.Neg, n.Div))
+
+
+def rules_of(route: Route) -> list[Rule]:
+    stages = ([_DISTRIBUTE] if name == "distribute" else select(name) for name in route)
+    return list(dict.fromkeys(rule for stage in stages for rule in stage if rule.name not in _CONTRARY))
+
 
 # These only make a line simpler.
 TIDY: Route = (
@@ -69,10 +86,22 @@ ENTRIES: Route = (*TIDY, "sum-scalar", *_LINEAR, *_BRACKETS, "sum-trace", "sum-i
 
 # Routes that leave most brackets shut, which often makes a shorter proof.
 FRACTIONS: Route = (*TIDY, "logistic", "quotients", "common-denominator", "lowest-terms")
-FUNCTIONS: Route = (*TIDY, "sum-factor", "determinants", *_FUNCTIONS, "closed-sums", "ranges")
 JOINING: Route = (*TIDY, "log-join", "exp-product", "sum-merge", "fractions", "factor")
+DISTRIBUTING: Route = (
+    *TIDY,
+    "sum-factor",
+    "determinants",
+    *_FUNCTIONS,
+    "closed-sums",
+    "ranges",
+    "minus-bracket",
+    "sum-split",
+    "trace-sum",
+    "distribute",
+)
 MOMENTS: Route = ("arithmetic", "inverses", "moments", *TIDY)
 EXPANDING: Route = ("arithmetic", "cancel-inverse", "moments", *_BRACKETS, *TIDY, "sum-factor")
+SHORTCUTS = (MOMENTS, FRACTIONS, DISTRIBUTING, JOINING, EXPANDING)
 
 # What shows how two lines that are alike come to be so.
 SPELLING: Route = ("arithmetic", "transposes", "transpose-sum", "trace-multiple", "powers", "minus-bracket", "collect")

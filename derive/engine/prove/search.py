@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import heapq
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import count
 
 from derive.algebra.gap import gap
@@ -16,7 +16,8 @@ from derive.engine.prove.calculus import differentiated
 from derive.engine.prove.chains import Chain, end, lines, step
 from derive.engine.prove.meeting import Meeting, joined
 from derive.engine.prove.relations import Relation, as_written, of_inverses, solved
-from derive.engine.prove.workshop import Route, Workshop, has
+from derive.engine.prove.routes import Route, rules_of
+from derive.engine.prove.workshop import Workshop, has
 from derive.expressions import nodes as n
 from derive.expressions.build import subtract, zero
 from derive.expressions.node import Node
@@ -29,16 +30,8 @@ from derive.rules.rule import Rule
 Pair = tuple[Chain, Chain]  # from the left side, and from the right
 
 _REPEATS = 6  # times that one relation is put into a line
-_SINGLE = (
-    *routes.OUTWARD,
-    *routes.INWARD,
-    *routes.JOINING,
-    "as-entries",
-    "lemmas",
-    "vec-product",
-    "covariance-by-means",
-    "diag-times-vector",
-)
+_SINGLE = (*routes.OUTWARD, *routes.INWARD, *routes.JOINING, "as-entries")
+_ONCE = ("lemmas", "vec-product", "covariance-by-means", "diag-times-vector")
 
 
 class Search:
@@ -70,12 +63,18 @@ class Search:
 
     def by_one_rule(self) -> Chain | None:
         """One rule or premise on each side, and then tidying."""
-        shop, rules = self._shop, [rule for rule in select(*_SINGLE) if rule.name != "norm-as-root"]
+        shop, rules = self._shop, [rule for rule in rules_of(_SINGLE) if rule.name != "norm-as-root"]
         relations = [relation for equation in shop.equations for relation in as_written(equation)]
         for side, start in enumerate(self._starts):
             line = self._line(side, start)
             kinds = {type(part) for part in subterms(line)}
             options = [shop.follow(line, (rule.name,)) for rule in rules if kinds.intersection(rule.heads)]
+            options += [
+                chain
+                for rule in select(*_ONCE)
+                if kinds.intersection(rule.heads)
+                for chain in shop.each_place(line, rule)
+            ]
             options += [shop.unfold(line), *(relation.into(line) for relation in relations)]
             for option in ((), *filter(None, options)):
                 self._follow(side, self._meeting.extend(side, start, option), routes.TIDY)
@@ -84,7 +83,7 @@ class Search:
     def by_normal_forms(self) -> Chain | None:
         unfolded = self._unfolded(self._starts)
         for start in (self._starts, unfolded) if unfolded != self._starts else (self._starts,):
-            for route in (routes.MOMENTS, routes.FRACTIONS, routes.FUNCTIONS, routes.JOINING, routes.EXPANDING):
+            for route in routes.SHORTCUTS:
                 self._both(start, route)
             for route in self._routes(start):
                 pair = self._both(start, route)
@@ -96,9 +95,9 @@ class Search:
         pairs = [pair for found in self._normal.values() for pair in found]
         return next((self._by_fractions(pair) for pair in pairs if not gap(*self._ends(pair))), None)
 
-    @property
-    def normal_forms(self) -> Pair:
-        return self._normal[routes.OUTWARD][-1]
+    def forms(self, route: Route) -> Pair:
+        """Where a route takes the two sides, with the definitions written out."""
+        return self._both(self._unfolded(self._starts), route)
 
     def _routes(self, pair: Pair) -> Iterator[Route]:
         everything = n.System(*self._ends(pair), *self._shop.equations)
@@ -125,23 +124,26 @@ class Search:
         forth, back = ((step(x, middle, "lowest-terms", _fraction_reason(x)),) * (x != middle) for x in (a, b))
         return joined((*pair[0], *forth), (), (*pair[1], *back))
 
-    def by_trial(self) -> Chain | None:
+    def by_trial(self, lemmas: Route) -> Chain | None:
         """Tries premises and lemmas, always from the pair of lines that differ least."""
-        order, seen = count(), set()
+        order, seen, closed = count(), set(), list[Pair]()
         relations = {route: self._relations(route) for route in self._normal}
         waiting = [(0, next(order), route, pair) for route, pairs in self._normal.items() for pair in pairs]
+        waiting.append((0, next(order), routes.OUTWARD, self.forms(routes.TIDY)))
         while waiting:
             _, _, route, pair = heapq.heappop(waiting)
-            for moved in self._moves(pair, route, relations[route]):
+            for moved in self._moves(pair, route, relations[route], lemmas):
                 a, b = self._ends(moved)
                 if (key := (route, signature(a), signature(b))) not in seen:
                     seen.add(key)
                     self._shop.budget.spend(length(a) + length(b))
-                    if not (distance := gap(a, b)):
-                        return self._by_fractions(moved)
-                    heapq.heappush(waiting, (distance + lines(moved[0] + moved[1]), next(order), route, moved))
-            if (found := self._meeting.shortest()) is not None:
-                return found
+                    distance = gap(a, b)
+                    closed += [moved] if not distance else []
+                    heapq.heappush(waiting, (1 + distance + lines(moved[0] + moved[1]), next(order), route, moved))
+            if not waiting or waiting[0][0]:  # each start has had its turn
+                found = self._by_fractions(closed[0]) if closed else self._meeting.shortest()
+                if found is not None:
+                    return found
         return None
 
     def _relations(self, route: Route) -> list[Relation]:
@@ -153,20 +155,30 @@ class Search:
             side = end(side, differentiated(shop, side))
             return end(side, shop.follow(side, route))
 
-        for equation in dict.fromkeys((*shop.equations, *stated_moments(shop.premises))):
-            reason, line = f"${latex(equation)}$", equation.rebuild([*map(normal, equation.args)])
+        stated = dict.fromkeys((*shop.equations, *stated_moments(shop.premises)))
+        for equation, sides in ((e, sides) for e in stated for sides in self._readings(e)):
+            reason, line = f"${latex(equation)}$", n.Equation(*map(normal, sides))
             own = list(solved(line, reason, nonzero))
             found += own
             for earlier in leading:
                 if put := earlier.into(line):
-                    line = equation.rebuild([normal(subtract(*put[0].expr.args)), zero(equation.shape)])
+                    line = n.Equation(normal(subtract(*put[0].expr.args)), zero(line.shape))
                     reason = f"{earlier.reason} and {reason}"
                     own = list(solved(line, reason, nonzero))
                     found += own
             leading += own[:1]
         return found
 
-    def _moves(self, pair: Pair, route: Route, relations: list[Relation]) -> Iterator[Pair]:
+    def _readings(self, equation: Node) -> Iterator[Sequence[Node]]:
+        """The sides of a premise, and their determinants and traces if the claim has any."""
+        yield equation.args
+        for kind in (n.Det, n.Trace) if equation.shape[0] == equation.shape[1] != 1 else ():
+            if has(n.System(*self._meeting.sides), kind) and all(
+                side.args or not side.symbols for side in equation.args
+            ):
+                yield [kind(side) for side in equation.args]
+
+    def _moves(self, pair: Pair, route: Route, relations: list[Relation], lemmas: Route) -> Iterator[Pair]:
         ends = self._ends(pair)
         for relation in (*relations, *of_inverses(n.System(*ends))):
             left, right = (self._using(side, chain, relation, route) for side, chain in enumerate(pair))
@@ -176,7 +188,7 @@ class Search:
         for name, definition in self._shop.definitions.items():
             if any(name in line.symbols for line in ends):
                 yield self._both(self._unfolded(pair, {name: definition}), route)
-        for rule in select("lemmas", "late-lemmas"):
+        for rule in select(*lemmas):
             yield from self._with_lemma(pair, route, rule)
 
     def _using(self, side: int, chain: Chain, relation: Relation, route: Route) -> Chain:
@@ -196,5 +208,9 @@ class Search:
 def _fraction_reason(line: Node) -> str | None:
     """Names the identities, beyond those of fractions, that the line may need."""
     names = {part.name for part in subterms(line) if isinstance(part, n.Call)}
-    uses = [text for name, text in (("cos", r"\cos^2 x + \sin^2 x = 1"), ("sqrt", r"\sqrt{a}^2 = a")) if name in names]
-    return f"use a common denominator, and ${'$ and $'.join(uses)}$" if uses else None
+    uses = [
+        text
+        for name, text in (("cos", r"\cos^2 x + \sin^2 x = 1"), ("sqrt", r"\sqrt{a} \sqrt{a} = a"))
+        if name in names
+    ]
+    return f"simplify, using ${'$ and $'.join(uses)}$" if uses else None

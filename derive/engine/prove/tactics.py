@@ -2,28 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext, suppress
 from functools import partial
+from math import inf
 
 from derive import limits
-from derive.algebra.likeness import same
+from derive.algebra.length import length
 from derive.algebra.terms import split
-from derive.engine.prove.chains import Chain, Context, backwards, end, inside, lines, step, with_aside
+from derive.engine.prove.chains import Chain, backwards, end, inside, lines, step, with_aside
 from derive.engine.prove.explicit import in_components
 from derive.engine.prove.meeting import bridge, joined
+from derive.engine.prove.routes import JOINING, OUTWARD, Route
 from derive.engine.prove.search import Search
 from derive.engine.prove.workshop import SpentError, Workshop, has
 from derive.expressions import nodes as n
-from derive.expressions.build import ONE, add, inverse, is_zero, mul, subtract, terms, zero
+from derive.expressions.build import ONE, add, mul, subtract, terms, zero
 from derive.expressions.node import Node
 from derive.expressions.walk import fresh_index, rename_index, substitute
 from derive.latex.write import latex
 from derive.rules.inverses import inverted
-from derive.rules.rule import needing
 
 _DEEPEST = 4  # proofs inside proofs
-_SHORT = 2  # lines of a proof that is not worth bettering
 
 
 def equal(shop: Workshop, left: Node, right: Node, depth: int = 0) -> Chain | None:
@@ -36,43 +36,46 @@ def proofs(shop: Workshop, left: Node, right: Node, depth: int = 0) -> Iterator[
         yield ()
         return
     search = Search(shop, left, right)
-    direct = search.by_one_rule()
-    if direct is not None and lines(direct) <= _SHORT:
-        yield direct
-    parts = _attempt(shop, _part_by_part, left, right, depth)
-    found = [chain for chain in (direct, parts) if chain is not None]
-    if not found or lines(found[0]) > 2 * _SHORT:
-        found += [chain for chain in [search.by_normal_forms()] if chain is not None]
-    yield from sorted(found, key=lines)
-    if found:
-        return
-    forth, back = search.normal_forms
-    a, b = end(left, forth), end(right, back)
-    for tactic in (_in_components, _multiplying_through, _telescoping):
-        if (chain := _attempt(shop, tactic, left, right, depth)) is not None:
-            yield chain
-    if (a, b) != (left, right) and (chain := _attempt(shop, _part_by_part, a, b, depth)) is not None:
-        yield joined(forth, chain, back)
-    chain = None
-    with suppress(SpentError), shop.sharing(limits.PROOF_WORK // (3 + 5 * depth)):
-        chain = search.by_trial()
-    if chain is not None:
-        yield chain
-    for tactic in (_multiplying_through, _entry_by_entry):
-        fresh = (a, b) != (left, right) or tactic is _entry_by_entry
-        if fresh and (chain := _attempt(shop, tactic, a, b, depth)) is not None:
-            yield joined(forth, chain, back)
+
+    def by(tactic: Tactic, route: Route | None = None) -> Chain | None:
+        forth, back = search.forms(route) if route else ((), ())
+        if depth < _DEEPEST and (forth or back or not route):
+            with suppress(SpentError), shop.sharing(limits.PROOF_WORK // (3 + depth)):
+                chain = tactic(shop, partial(equal, shop, depth=depth + 1), end(left, forth), end(right, back))
+                return None if chain is None else joined(forth, chain, back)
+        return None
+
+    def by_trial(share: int, *lemmas: str) -> Chain | None:
+        with suppress(SpentError), shop.sharing(limits.PROOF_WORK // (share + 5 * depth)):
+            return search.by_trial(lemmas)
+        return None
+
+    # An attempt is made while no proof is found, or the shortest has more lines than the number beside it.
+    rounds: list[tuple[float, Callable[[], Chain | None]]] = [
+        (0, search.by_one_rule),
+        (2, partial(by, _part_by_part)),
+        (4, search.by_normal_forms),
+        (8, partial(by_trial, 15, "lemmas")),
+        (inf, partial(by, _in_components)),
+        (8, partial(by, _multiplying_through)),
+        (inf, partial(by, _telescoping)),
+        (inf, partial(by, _part_by_part, OUTWARD)),
+        (inf, partial(by, _part_by_part, JOINING)),
+        (inf, partial(by_trial, 3, "lemmas", "late-lemmas")),
+        (inf, partial(by, _multiplying_through, OUTWARD)),
+        (inf, partial(by, _entry_by_entry)),
+    ]
+    found: list[Chain] = []
+    for enough, attempt in rounds:
+        if not found or lines(found[0]) > enough:
+            with suppress(SpentError) if found else nullcontext():
+                found += [chain for chain in [attempt()] if chain is not None]
+            found.sort(key=lines)
+    yield from found
 
 
 Prove = Callable[[Node, Node], Chain | None]
 Tactic = Callable[[Workshop, Prove, Node, Node], Chain | None]
-
-
-def _attempt(shop: Workshop, tactic: Tactic, left: Node, right: Node, depth: int) -> Chain | None:
-    if depth < _DEEPEST:
-        with suppress(SpentError), shop.sharing(limits.PROOF_WORK // (3 + depth)):
-            return tactic(shop, partial(equal, shop, depth=depth + 1), left, right)
-    return None
 
 
 def _either_way(tactic: Tactic) -> Tactic:
@@ -124,38 +127,26 @@ def _other_terms(shop: Workshop, prove: Prove, left: Node, right: Node) -> Chain
     return (*bridge(shop, left, context(a)), *inside(context, chain), *bridge(shop, context(b), right))
 
 
-@_either_way
 def _multiplying_through(shop: Workshop, prove: Prove, left: Node, right: Node) -> Chain | None:
-    """Where the left side is M^{-1} K, writes the right side as M^{-1} M R, and shows that M R is K."""
-    for term in map(split, terms(left)):
-        for place in (0, -1) if term.chain else ():
-            found = inverted(term.chain[place])
-            if found and has(found[0], n.Add, n.Block, n.Sum) and not found[1]:
-                return _through(shop, prove, left, right, found[0], place)
-    for term in map(split, terms(left)):
-        for place in (0, -1) if term.chain and has(left, n.Add) else ():
-            if (found := inverted(term.chain[place])) and any(inverted(f) and has(f, n.Add) for f in term.chain):
-                return _through(shop, prove, left, right, found[0], place)
-    return None
-
-
-def _through(shop: Workshop, prove: Prove, left: Node, right: Node, matrix: Node, place: int) -> Chain | None:
-    def beside(factor: Node) -> Context:
-        return lambda part: mul(*(factor, part)[:: place or 1]) if not is_zero(part) else part
-
-    times, undo = beside(matrix), beside(inverse(matrix))
-    cancelled = end(times(left), shop.follow(times(left), ("cancel-inverse",)))
-    if (chain := prove(times(right), cancelled)) is None:
+    """Clears the inverse of a sum or a block matrix from the ends of the terms, and compares what is left."""
+    parts = [split(term).chain for side in sorted((left, right), key=length) for term in terms(side)]
+    first, last = (_to_clear([chain[place] for chain in parts if chain]) for place in (0, -1))
+    if first and (len(parts) > 2 or len(parts[0]) == 1 or not _to_clear(parts[1][-1:] + parts[0][-1:])):
+        last = None
+    if not (first or last) or left.scalar:
         return None
-    if lines(chain) > 1:
-        note = f"Multiply the other side on the {'right' if place else 'left'} by ${latex(matrix)}$."
-        undone = step(left, right, "undo-product", "multiply both ends of that by the inverse")
-        return (with_aside(undone, times(right), note, chain),)
-    known = f"${latex(undo(matrix))} = I$"
-    padded = step(right, undo(times(right)), "cancel-inverse", known, needing(matrix, "invertible"))
-    rest = undo(cancelled)
-    closing = bridge(shop, rest, left) if same(rest, left) else (step(rest, left, "cancel-inverse", known),)
-    return backwards((padded, *inside(undo, chain), *closing))
+    ends = [mul(*filter(None, (first, side, last))) for side in (left, right)]
+    a, b = sorted((end(side, shop.follow(side, ("cancel-inverse",))) for side in ends), key=length, reverse=True)
+    if (chain := prove(a, b)) is None:
+        return None
+    by = " and ".join(f"on the {side} by ${latex(m)}$" for side, m in (("left", first), ("right", last)) if m)
+    note = f"Multiply both sides {by}, and compare the products."
+    return (with_aside(step(left, right, "undo-product"), a, note, chain),)
+
+
+def _to_clear(factors: Sequence[Node]) -> Node | None:
+    found = (inverted(factor) for factor in factors)
+    return next((f[0] for f in found if f and not f[1] and has(f[0], n.Add, n.Block, n.Sum)), None)
 
 
 @_either_way

@@ -12,20 +12,19 @@ from derive.algebra.terms import rebuilt, split
 from derive.engine.premises import definitions, equations, written_out
 from derive.engine.prove.chains import Chain, step
 from derive.engine.prove.reordering import reordering
+from derive.engine.prove.routes import Route, rules_of
 from derive.engine.rewriting import Rewriter
 from derive.errors import LimitError
 from derive.expressions import nodes as n
 from derive.expressions.build import subtract
 from derive.expressions.node import Node
-from derive.expressions.walk import subterms
+from derive.expressions.walk import fresh_index, rename_index, subterms
 from derive.latex.write import latex
 from derive.oracle.oracle import Oracle
-from derive.rules.catalogue import select
 from derive.rules.rule import Focus, Rewrite, Rule
 
-Route = tuple[str, ...]  # names of rules and stages, the most urgent first
-
 _OVERHEAD = 10  # the work of a step on the shortest line
+_BINDING = frozenset({"entry-product", "as-entries", "variance-sum"})  # rules that bring in a sum
 _LONGEST_ROUTE = 60  # steps
 _LONGEST_LINE = 1_500  # symbols
 
@@ -101,13 +100,14 @@ class Workshop:
         """Applies the route's rules until none fits. Those in `first` come before them."""
         key = (route, *first)
         if key not in self._rewriters:
-            rules = [self._reordering if rule.name == "sum-swap" else rule for rule in select(*route)]
+            rules = [self._reordering if rule.name == "sum-swap" else rule for rule in rules_of(route)]
             self._rewriters[key] = Rewriter([*first, *rules], Focus())
         chain, seen = [], {line}
         try:
             while len(chain) < _LONGEST_ROUTE and (found := self._rewriters[key].step(line)):
                 rule, (new, reason, conditions) = found
                 self.budget.spend(length(line))
+                new = _unshadowed(new, line.symbols) if rule.name in _BINDING else new
                 if new in seen or length(new) > _LONGEST_LINE:
                     break
                 chain.append(step(line, new, rule.name, reason, conditions))
@@ -127,14 +127,23 @@ class Workshop:
         known = self.definitions if known is None else known
         chain = []
         for _ in known:
-            new = written_out(line, known)
-            if new == line or length(new) > _LONGEST_LINE:
+            new = _unshadowed(written_out(line, known), frozenset())
+            if not line.symbols & known.keys() or new == line or length(new) > _LONGEST_LINE:
                 break
             self.budget.spend(length(new))
             names = " and ".join(f"${latex(e.lhs)}$" for name, e in known.items() if name in line.symbols)
             chain.append(step(line, new, "substitute", f"definition of {names}"))
             line = new
         return tuple(chain)
+
+
+def _unshadowed(node: Node, taken: frozenset[n.Symbol]) -> Node:
+    """With a new index for each sum whose index already means something where it stands."""
+    if isinstance(node, n.Binder):
+        node = rename_index(node, fresh_index(node, *taken)) if node.index in taken else node
+        taken |= {node.args[1]}
+    args = [_unshadowed(arg, taken) for arg in node.args]
+    return node if all(new is old for new, old in zip(args, node.args, strict=True)) else node.rebuild(args)
 
 
 def _at_each_place(node: Node, rule: Rule) -> Iterator[Rewrite]:
