@@ -112,6 +112,7 @@ SPELLINGS = [
     [r"E[\|Ar\|^2]", r"E\|Ar\|^2"],
     [r"(a^{\sum_{i=1}^n u_i}) (1 - a)", r"a^{\sum_{i=1}^n u_i} (1 - a)"],
     [r"a^{\operatorname{tr}(A)}", r"a^{\operatorname{tr} A}"],
+    [r"\mathbf{1}^T A \mathbf{1} + x^T (\mathbf{1} \mathbf{1}^T) x", "1^T A 1 + x^T 11^T x", "1' A 1_n + x'11'x"],
     ["1000", r"1\,000", "1{,}000"],
     ["Xw", r"\underset{n \times p}{X} w_{p \times 1}"],
     ["a = b, b = t", r"a &= b \\ &= t", r"\begin{aligned} a &= b \\ b &= t \end{aligned}"],

@@ -69,6 +69,7 @@ def test_a_huge_size_is_refused():
         (["(AB)^T"], [], "A: n x p; B: p x m"),
         (["AB = BA"], [], "A: n x n; B: n x n"),
         ([r"Av = \lambda v"], [], r"A: n x n; v: n x 1; \lambda: scalar"),
+        ([r"\gamma^T + \sum_{t=1}^T \gamma^t"], [], r"\gamma: scalar"),
         (["(a + b)^2"], [], "a: scalar; b: scalar"),
         (["Y = a + bX"], [], "Y: scalar; a: scalar; b: scalar; X: scalar"),
         (["p^T A m"], [], "p: n x 1; A: n x d; m: d x 1"),
@@ -89,6 +90,12 @@ def test_the_variable_of_a_scalar_objective_is_a_vector_where_use_allows():
     assert Scope().read_all(["(x - a)^2"], ["x"], scalar=True)[1].scalar
     with pytest.raises(ShapeError, match="must be a scalar"):
         Scope(["x: n"]).read_all(["2x"], ["x"], scalar=True)
+
+
+@pytest.mark.parametrize("text", ["y^T X w = w^T X y", "y'Xw = w'Xy"])
+def test_a_transposed_symbol_is_not_made_a_scalar_to_fit(text):
+    with pytest.raises(ShapeError):
+        Scope(["X: n x p"]).read(text)
 
 
 def test_symbols_keep_their_shapes_until_they_are_declared_again():

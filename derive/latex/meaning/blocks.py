@@ -143,7 +143,7 @@ def entry(cx: Context, tree: Tree) -> Term:
     """A subscript on more than a name."""
     base, script = tree.parts
     if base.kind == "number" and base.text in ("0", "1") and script.kind == "sub":
-        return names.filled(cx, tree, base.text, base.text, script.parts)
+        return names.filled(cx, tree, base.text, "", script.parts)
     if (
         script.kind == "tag"
         or len(script.parts) > 2

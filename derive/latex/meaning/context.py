@@ -132,14 +132,15 @@ class Context:
         for unknown in hinted if "hints" in self.forced else ():
             unknown.hint = None
             self.liberties.add("hint")
-        choose_kinds(sizes, unknowns, matrices)
+        choose_kinds(sizes, unknowns, matrices, self.lenient)
         self.hinted_in_vain = bool(hinted and sizes.formulas)
         for size in self.open_sizes:
             if sizes.rules and size.known is None:
                 sizes.unify(size, ONE)
                 sizes.propagate()
         wanted = [*self.implied_limits, *[size for u in unknowns for size in (u.rows, u.columns)], *self.open_sizes]
-        if matrices and any(u.capital and not u.number and u.rows.known == 1 == u.columns.known for u in unknowns):
+        scalars = [u for u in unknowns if u.rows.known == 1 == u.columns.known]
+        if any(u.transposed or (matrices and u.capital and not u.number) for u in scalars):
             self.liberties.add("scalar")
         for letter in sorted({"n", "N"} & self.census.sizes & self.census.bare):
             sizes.last_resort += [(limit, Size(letter)) for limit in self.implied_limits[:1]]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from derive.latex.declarations import INCREMENTS, incremented
-from derive.latex.meaning import symbols
+from derive.latex.meaning import names, symbols
 from derive.latex.meaning.built_in import MOMENTS
 from derive.latex.meaning.calls import apply, call
 from derive.latex.meaning.census import core, head
@@ -33,6 +33,8 @@ def product(cx: Context, tree: Tree) -> Term:
             dotted += [len(factors)] * (part.text == r"\cdot")
         elif part.kind == "dots":
             return with_dots(cx, tree)
+        elif part.kind == "number" and part.text == "1" and k > 1 and not rest and _wants_a_column(parts[:-1]):
+            factors.append(names.filled(cx, part, "1", ""))
         elif part.kind == "derivative" and rest and (evaluated := _evaluated(cx, part, rest[0])):
             factors.append(evaluated)
             k += 1
@@ -54,6 +56,14 @@ def product(cx: Context, tree: Tree) -> Term:
         else:
             factors.append(cx.term(part))
     return multiply(cx, tree, factors, dotted)
+
+
+def _wants_a_column(factors: Sequence[Tree]) -> bool:
+    """Whether a plain 1 straight after these is a vector of ones, as in w^T 1."""
+    opened = any(each.kind in ("transpose", "prime") for each in factors) or (
+        factors[-1].plain and factors[-1].stem.capital
+    )
+    return opened and factors[-1].kind != "times"
 
 
 def _evaluated(cx: Context, derivative: Tree, bracket: Tree) -> Term | None:

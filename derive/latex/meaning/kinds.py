@@ -26,7 +26,7 @@ def _rank(unknown: Unknown) -> int:
     return 1 if unknown.array else 3 if unknown.follows else 5
 
 
-def _options(unknown: Unknown, matrices: bool, unusual: bool) -> list[Kind]:
+def _options(unknown: Unknown, matrices: bool, unusual: bool, lenient: bool) -> list[Kind]:
     """The kinds that it may have, the likeliest first. A small letter is a matrix only as a last resort."""
     if unknown.capital:
         kinds = [MATRIX, VECTOR, SCALAR] if unknown.array else [MATRIX, SCALAR, VECTOR]
@@ -37,10 +37,13 @@ def _options(unknown: Unknown, matrices: bool, unusual: bool) -> list[Kind]:
         kinds += [MATRIX] * unusual
     hint = unknown.hint
     hinted = [hint, (1 if hint[0] == 1 else MANY, 1 if hint[1] == 1 else MANY)] if hint else []
-    return list(dict.fromkeys([*hinted, *kinds, *[ROW] * unusual]))
+    options = dict.fromkeys([*hinted, *kinds, *[ROW] * unusual])
+    if unknown.transposed and not (lenient and unusual):
+        options.pop(SCALAR, None)
+    return list(options)
 
 
-def choose_kinds(sizes: Sizes, unknowns: Sequence[Unknown], matrices: bool) -> None:
+def choose_kinds(sizes: Sizes, unknowns: Sequence[Unknown], matrices: bool, lenient: bool) -> None:
     """Finds the most conventional kinds that fit, or raises the clash that the most conventional ones meet.
 
     It is a depth-first search on a budget. A symbol for which nothing fitted chooses first in the next round.
@@ -51,7 +54,7 @@ def choose_kinds(sizes: Sizes, unknowns: Sequence[Unknown], matrices: bool) -> N
         return
     start, clashes = sizes.mark(), list[ShapeError]()
     for unusual in (False, True):
-        options = {unknown: _options(unknown, matrices, unusual) for unknown in unknowns}
+        options = {unknown: _options(unknown, matrices, unusual, lenient) for unknown in unknowns}
         order = sorted(unknowns, key=_rank)
         for _ in range(limits.SHAPE_ROUNDS):
             stuck = _search(sizes, order, options, clashes)
@@ -61,6 +64,10 @@ def choose_kinds(sizes: Sizes, unknowns: Sequence[Unknown], matrices: bool) -> N
             if stuck is False:
                 break
             order = [stuck, *(unknown for unknown in order if unknown is not stuck)]
+    if not clashes:
+        unknown = next((each for each in unknowns if each.transposed), unknowns[0])
+        hint = "Declare the shapes that you know."
+        raise ShapeError(f"no shape of {unknown.tex} fits all its uses", unknown.tree.place, hint)
     clashes[0].hint = clashes[0].hint or "No shapes fit all the uses of these symbols. Declare those that you know."
     raise clashes[0]
 

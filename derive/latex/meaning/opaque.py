@@ -43,7 +43,9 @@ def opaque_term(cx: Context, tree: Tree, template: str, parts: Sequence[Tree], s
     arguments = [cx.term(part) for part in parts]
     unknown = cx.unknowns.get(template)
     if not unknown:
-        unknown = cx.unknowns[template] = Unknown(template, template, capital=True, properties=frozenset(["opaque"]))
+        unknown = cx.unknowns[template] = Unknown(
+            tree, template, template, capital=True, properties=frozenset(["opaque"])
+        )
         unknown.number = unknown.declared = True
         if scalar:
             unknown.rows = unknown.columns = ONE

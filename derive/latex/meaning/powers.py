@@ -26,7 +26,7 @@ from derive.expressions.nodes import (
 from derive.latex.meaning import names, symbols
 from derive.latex.meaning.context import Context
 from derive.latex.meaning.enclosures import quadratic_form
-from derive.latex.meaning.products import transposed
+from derive.latex.meaning.products import multiply, transposed
 from derive.latex.meaning.sizes import ONE, Size
 from derive.latex.meaning.table import never, spelling, unless_label
 from derive.latex.meaning.terms import Term
@@ -172,8 +172,11 @@ def transpose(cx: Context, tree: Tree) -> Term:
         return cx.term(base).into(tree, lambda node: Pow(node, exponent.build()))
     cx.spell("transpose", tree.text)
     cx.turned.add(base)
+    if base.kind == "number" and base.text in ("0", "1", "11"):  # 1^T x and 11^T, with no bold
+        row = transposed(tree, names.filled(cx, base, base.text[0], ""))
+        return multiply(cx, tree, [names.filled(cx, base, "1", ""), row]) if base.text == "11" else row
     term = cx.term(base)
-    term.suggest_array()
+    term.suggest_transposed()
     if term.scalar and base.kind in ("name", "pow"):
         return term.into(tree, lambda node: _transposed_entry(base, node))
     return transposed(tree, term)
@@ -196,4 +199,8 @@ def _is_horizon(cx: Context, base: Tree) -> bool:
     declaration = cx.table.declarations.get(base.text) if base.plain else None
     if declaration and declaration.shape == (1, 1):
         return True
-    return base.plain and not base.stem.bold and cx.choose(f"{base.text}^T", "transpose", "power") == "power"
+    if not base.plain or base.stem.bold:
+        return False
+    powers = (part for tree in cx.census.trees for part in tree.walk() if part.kind == "pow")
+    likely = not base.stem.capital and any(power.parts[0].key == base.key for power in powers)
+    return cx.is_it(f"{base.text}^T", "power", "transpose", likely)

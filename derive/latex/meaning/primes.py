@@ -23,6 +23,8 @@ from derive.latex.syntax import Tree, spanning
 def prime(cx: Context, tree: Tree) -> Term:
     """A transpose, or on a scalar a derivative or another name."""
     base = tree.parts[0]
+    if base.kind == "number":
+        return cx.term(spanning("transpose", base, text="'"))
     if variable := _defining_variable(cx, base):
         return derivative(cx, spanning("derivative", base, variable, text="d"))
     if base.kind == "name" and _is_another_name(cx, base):
@@ -96,4 +98,4 @@ def _is_another_name(cx: Context, base: Tree) -> bool:
         return False
     alone = key not in census.primed_factors and not (base.stem.capital and census.matrices)
     array = base.stem.bold or (declaration and declaration.shape != (1, 1))
-    return cx.is_it(f"prime on {key}", "name", "transpose", alone and not array, always=True)
+    return cx.is_it(f"prime on {key}", "name", "transpose", alone and not array, always=alone)

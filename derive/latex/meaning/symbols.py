@@ -53,7 +53,7 @@ def symbol(cx: Context, tree: Tree, is_index: Callable[[Tree], bool], function: 
     if not unknown:
         if len(cx.unknowns) >= limits.UNDECLARED:
             raise LimitError(f"there are more than {limits.UNDECLARED} undeclared symbols here", tree.place)
-        unknown = cx.unknowns[key] = Unknown(key, spelling(tree, is_index, tex=True), tree.stem.capital)
+        unknown = cx.unknowns[key] = Unknown(tree, key, spelling(tree, is_index, tex=True), tree.stem.capital)
         unknown.array = tree.stem.bold or r"\vec" in tree.stem.accents or r"\underline" in tree.stem.accents
         unknown.number = function or tree.text in _COUNTS or tree.stem.is_word or r"\mathcal" in tree.text
         plain = table.declarations.get(tree.stem._replace(accents=()).name)

@@ -17,6 +17,7 @@ from derive.latex.syntax import Tree
 class Unknown:
     """A symbol whose shape is not fully declared, with what its uses suggest."""
 
+    tree: Tree  # its first use
     name: str
     tex: str
     capital: bool
@@ -27,6 +28,7 @@ class Unknown:
     hint: tuple[Dim, Dim] | None = None
     square: bool = False  # the hint is of a square matrix
     array: bool = False  # it is bold, transposed, in a norm or the like
+    transposed: bool = False  # it is itself, and so is no scalar
     follows: bool = False  # it stands after a matrix or a row
     number: bool = False  # it stands where numbers do
     symbol: Symbol | None = None
@@ -72,6 +74,11 @@ class Term:
     def suggest_array(self) -> None:
         for head in self.heads:
             head.array = True
+
+    def suggest_transposed(self) -> None:
+        self.suggest_array()
+        for head in self.heads if self.tree.kind == "name" else ():
+            head.transposed = True
 
     def suggest_number(self) -> None:
         for head in self.heads:
