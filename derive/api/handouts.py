@@ -59,7 +59,8 @@ class Build:
             try:
                 mathml(latex)
             except DeriveError as error:
-                raise DeriveError(error.message, place) from None
+                error.place = place
+                raise
 
     def files(self) -> Iterator[dict[Path, str | bytes]]:
         """Each copy, with the pictures that LaTeX and Markdown keep beside it."""
@@ -78,7 +79,6 @@ class Build:
                         yield {path: page.result(), **beside}
         except DeriveError as error:
             raise error if error.place else self._placed(error) from None
-        self.handout.warnings += [press.missing_extra] if press.missing_extra else []
 
     def _placed(self, error: DeriveError) -> DeriveError:
         """Traces a failure to typeset to a picture or a character of the handout."""

@@ -10,21 +10,20 @@ from random import Random
 from typing import TYPE_CHECKING
 
 from derive.errors import DeriveError
-from derive.handouts import exercises
 from derive.handouts import page as p
-from derive.handouts.context import located
-from derive.handouts.directives import Directive, Request
+from derive.handouts.blocks.context import located
+from derive.handouts.exercises import tasks
+from derive.handouts.exercises.worksheet import Worksheet
 from derive.handouts.handout import Handout
-from derive.handouts.page import Block, Mode, Page, Phrase, Prose
+from derive.handouts.page import Block, Mode, Page, Prose
+from derive.handouts.source.directives import Directive, Request
 from derive.handouts.steps import numbered, problem_of
-from derive.handouts.worksheet import Worksheet
 from derive.latex.write import latex
 
 if TYPE_CHECKING:
-    from derive.handouts.arithmetic import Numbers
-    from derive.handouts.examples import Example
+    from derive.handouts.examples.illustration import Illustration
 
-_PLOTS = ("fit", "contours", "fit beside", "contours beside")
+_RULES = 2  # lines for the answer to a question
 
 
 @dataclass(frozen=True)
@@ -33,9 +32,9 @@ class Copy:
     seed: int = 0
     variant: int | None = None
 
-    def random(self, slot: int, purpose: str) -> Random:
+    def seed_for(self, slot: int) -> str:
         """The same for a student's copy and its key."""
-        return Random(f"{self.seed} {self.variant} {slot} {purpose}")
+        return f"{self.seed} {self.variant} {slot}"
 
 
 class Press:
@@ -47,9 +46,7 @@ class Press:
             slot: Worksheet(working, self._say, handout.numbers, self._printed)
             for slot, working in handout.workings.items()
         }
-        self._examples: dict[int, Example] = {}
-        self._numbers: dict[tuple[int, int, int | None], Numbers] = {}
-        self.missing_extra: DeriveError | None = None
+        self._illustrations: dict[int, Illustration] = {}
 
     def page(self, copy: Copy) -> Page:
         handout = self.handout
@@ -60,7 +57,9 @@ class Press:
         return Page(
             title or [p.Words(Path(handout.source.file).stem)],
             numbered(_levelled(blocks, [])),
-            *(handout.headers.get(key, "") for key in ("course", "author", "date")),
+            course=handout.headers.get("course", ""),
+            author=handout.headers.get("author", ""),
+            date=handout.headers.get("date", ""),
             paper=handout.front.paper,
             language=handout.front.language,
             mode=copy.mode,
@@ -79,79 +78,67 @@ class Press:
             texts += [latex(node) for node in (derivation.subject, *derivation.premises)]
             texts += [f"{latex(step.expr)}\n{step.reason}\n{step.note}" for step in working.steps]
             texts += [*derivation.conditions, derivation.conclusion or ""]
-        return exercises.squeezed("\n".join(texts))
+        return tasks.squeezed("\n".join(texts))
+
+    @cached_property
+    def _problems(self) -> dict[int, p.Problem]:
+        """A shape is stated once, until it changes."""
+        problems, stated = {}, dict[str, p.Fact]()
+        for slot, working in self.handout.workings.items():
+            problem = problem_of(working.derivation)
+            is_shown = not {"problem", "steps"} & working.hidden and working.derivation.verb != "lines"
+            if is_shown:
+                declared, inferred = (
+                    [f for f in facts if stated.get(f.symbol) != f] for facts in (problem.declared, problem.inferred)
+                )
+                stated |= {fact.symbol: fact for fact in declared + inferred}
+                problem = problem._replace(declared=declared, inferred=inferred)
+            problems[slot] = problem._replace(is_shown=is_shown)
+        return problems
 
     def _blocks(self, slot: int, copy: Copy) -> Iterator[Block]:
         if slot in self.handout.displays:
             yield self.handout.displays[slot]
             return
         request = self.handout.requests[slot]
-        if working := self.handout.workings.get(slot):
-            if "steps" not in working.hidden:
-                is_shown = "problem" not in working.hidden and working.derivation.verb != "lines"
-                yield problem_of(working.derivation)._replace(is_shown=is_shown)
-            yield from self._worksheets[slot].blocks(copy.mode, copy.random(slot, "exercise"))
+        if slot in self._worksheets:
+            yield self._problems[slot]
+            yield from self._worksheets[slot].blocks(copy.mode, Random(copy.seed_for(slot)))
         if asked := request.all("example", "plot"):
             with located(asked):
-                yield from self._example(slot, request, copy)
+                yield from self._illustration(slot).blocks(copy.mode, copy.seed_for(slot))
         yield from self._questions(request, copy.mode)
 
-    def _example(self, slot: int, request: Request, copy: Copy) -> Iterator[Block]:
+    def _illustration(self, slot: int) -> Illustration:
         """It applies the result of its own block, or else of the last block that derived one."""
-        from derive.handouts import plots
-        from derive.handouts.examples import Example
+        from derive.handouts.examples.illustration import Illustration
 
-        earlier = [k for k in self.handout.workings if k <= slot]
-        if not earlier:
-            raise DeriveError("an example applies a result, and nothing has been derived yet")
-        working, kinds = (
-            self.handout.workings[earlier[-1]],
-            [each.choice(_PLOTS).split() for each in request.all("plot")],
-        )
-        if slot not in self._examples:
-            assignments = [part for directive in request.all("example") for part in directive.listed()]
-            self._examples[slot] = Example(working, assignments, plotted=bool(kinds))
-        example, draw = self._examples[slot], (slot, copy.seed, copy.variant)
-        if draw not in self._numbers:
-            suits = plots.shows_residuals if any(kind[0] == "fit" for kind in kinds) else None
-            self._numbers[draw] = example.numbers(copy.random(slot, "example"), suits)
-        numbers = self._numbers[draw]
-        is_worked = bool(request.all("example")) and "example" not in request.texts("hide")
-        mode = "notes" if request.texts("exercise") == ["none"] else copy.mode
-        if is_worked and (mode == "student" or slot in self.handout.workings):
-            yield Phrase("take", (mode == "student",))
-        if is_worked:
-            yield from example.blocks(numbers, mode)
-        answers = not (is_worked and mode == "student")
-        for (kind, *beside), directive in zip(kinds, request.all("plot"), strict=True):
-            if kind == "fit":
-                yield p.Figures([plots.fit(example, numbers, answers)], [] if beside else None)
-            elif not plots.can_trace_contours():
-                hint = "Install derive's extra `plot`, or what it brings: pip install contourpy"
-                self.missing_extra = directive.error("the contours are left out, as they need the extra `plot`", hint)
-            elif answers:
-                yield p.Figures([plots.contours(example, numbers)], [] if beside else None)
+        handout = self.handout
+        if slot not in self._illustrations:
+            earlier = [working for k, working in handout.workings.items() if k <= slot]
+            if not earlier:
+                raise DeriveError("an example applies a result, and nothing has been derived yet")
+            self._illustrations[slot] = Illustration(handout.requests[slot], earlier[-1], handout.warnings.append)
+        return self._illustrations[slot]
 
     def _questions(self, request: Request, mode: Mode) -> Iterator[Block]:
         questions: list[p.Question] = []
         for directive in request.all("question", "answer", "space"):
-            if directive.keyword == "question" or (directive.keyword == "space" and not questions):
-                questions.append(p.Question(self._say(directive) if directive.keyword == "question" else "", rules=2))
-            if not questions:
+            if directive.keyword == "question":
+                questions.append(p.Question(self._say(directive), rules=_RULES))
+            elif directive.keyword == "space":
+                rules = int(directive.choice(tuple(map(str, range(21)))))
+                questions[-1:] = [(questions[-1] if questions else p.Question(""))._replace(rules=rules)]
+            elif questions:
+                before, said = questions[-1].answer, self._say(directive)
+                questions[-1] = questions[-1]._replace(answer=[before, " ", said] if before else said)
+            else:
                 raise directive.error("an answer follows its question")
-            if directive.keyword == "space":
-                questions[-1] = questions[-1]._replace(rules=int(directive.choice(tuple(map(str, range(21))))))
-            elif directive.keyword == "answer":
-                said = self._say(directive)
-                questions[-1] = questions[-1]._replace(
-                    answer=[questions[-1].answer, " ", said] if questions[-1].answer else said
-                )
-        for question in questions:
+        for prompt, answer, rules in questions:
             if mode == "student":
-                yield question._replace(answer="")
-            elif question.prompt:
-                answer = [p.Styled("answer", question.answer)] if mode == "key" and question.answer else question.answer
-                yield p.Question(question.prompt, answer)
+                yield p.Question(prompt, rules=rules)
+            elif prompt:
+                yield p.Question(prompt, p.Styled("answer", answer) if mode == "key" and answer else answer)
 
 
 def _levelled(blocks: list[Block], open_levels: list[int]) -> list[Block]:

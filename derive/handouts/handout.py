@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -13,19 +14,21 @@ from derive.documents.project import Projects
 from derive.documents.read import located as full_path
 from derive.documents.read import parse_document
 from derive.errors import DeriveError, Place
-from derive.handouts.claims import MARK_IT, WrongStep
-from derive.handouts.context import Context
-from derive.handouts.directives import Request
+from derive.handouts.blocks.claims import MARK_IT, WrongStep
+from derive.handouts.blocks.context import Context
+from derive.handouts.blocks.working import Working, work
 from derive.handouts.formulas import rows_of, written
-from derive.handouts.front_matter import read_front_matter
-from derive.handouts.markup import Markup, parse_markdown
 from derive.handouts.page import Line, Lines, Maths, Prose
-from derive.handouts.scanning import Display, HandoutScanner
-from derive.handouts.working import Working, work
+from derive.handouts.source.directives import Request
+from derive.handouts.source.front_matter import read_front_matter
+from derive.handouts.source.markup import Markup, parse_markdown
+from derive.handouts.source.scanning import Display, HandoutScanner
 from derive.latex.macros import Macros
 from derive.latex.plain import prose_to_unicode, to_unicode
 from derive.latex.tokens import Token, tokenize
 from derive.latex.write import latex
+
+_REFERENCE = re.compile(r"\\(?:eq)?ref\{([^{}]*)\}")
 
 
 class Handout:
@@ -40,7 +43,6 @@ class Handout:
         self.workings: dict[int, Working] = {}
         self._count = map(str, count(1))
         self._inline: dict[int, Prose] = {}
-        self._cited: dict[int, str] = {}
 
         scanner = HandoutScanner(source)
         self.tree = parse_markdown(scanner.masked(self.front.end, len(text)))
@@ -65,9 +67,24 @@ class Handout:
                 self._typeset(slot, item, None if slot < body_items else source.place(0, 3))
         self._check(document, results, settings.let, settings.given)
         self.markup = Markup(source, folder, self._inline, self.numbers)
-        self._inline.update({slot: self.markup.citation(name) for slot, name in self._cited.items()})
+        self._cite_in_maths()
         self.headers = {key: self.markup.prose(masked) for key, masked in headers.items()}
         self.prose = scanner.prose
+
+    def _cite_in_maths(self) -> None:
+        def cited(latex: str) -> str:
+            return _REFERENCE.sub(lambda match: f"({self.markup.citation(match[1]).number})", latex)
+
+        self.formulas = [(cited(latex), place) for latex, place in self.formulas]
+        for slot, item in self._inline.items():
+            if isinstance(item, Maths):
+                whole = _REFERENCE.fullmatch(item.latex)
+                self._inline[slot] = self.markup.citation(whole[1]) if whole else Maths(cited(item.latex))
+        for display in self.displays.values():
+            display.lines[:] = [
+                line._replace(left=tuple(map(cited, line.left)), right=tuple(map(cited, line.right)))
+                for line in display.lines
+            ]
 
     def _name(self, name: str, number: str, place: Place) -> None:
         if self.numbers.setdefault(name, number) != number:
@@ -105,10 +122,7 @@ class Handout:
             raise
         if not isinstance(item, Display) or not rows:
             self._inline[slot] = Maths(inline) if inline else []
-            if inline.startswith((r"\eqref{", r"\ref{")) and inline.index("}") == len(inline) - 1:
-                self._cited[slot] = inline.partition("{")[2][:-1]
-            elif inline:
-                self.formulas.append((inline, place))
+            self.formulas += [(inline, place)] if inline else []
             return
         if formula.label:
             rows[-1] = rows[-1]._replace(labels=[*rows[-1].labels, formula.label], numbered=True)

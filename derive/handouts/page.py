@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
+Style = Literal["strong", "emphasis", "struck", "answer"]
 Point = Sequence[float]
 Mode = Literal["notes", "student", "key"]
 PAPERS = {"a4": (210, 297), "a5": (148, 210), "letter": (215.9, 279.4), "legal": (215.9, 355.6)}  # in millimetres
@@ -32,7 +33,7 @@ class Code(NamedTuple):
 
 
 class Styled(NamedTuple):
-    style: Literal["strong", "emphasis", "struck", "answer"]
+    style: Style
     content: Prose
 
 

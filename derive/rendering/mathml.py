@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
+from itertools import accumulate
 from xml.etree.ElementTree import Element, fromstring
 
 from markupsafe import Markup
 from math_core import LatexError, LatexToMathML
 
-from derive.errors import DeriveError
+from derive import limits
+from derive.errors import DeriveError, LimitError
 
 # A mark travels through the converter as a colour, and comes out as a class.
 _MARKS = {"changed": "Bittersweet", "answer": "Sepia", "blank": "Periwinkle"}
@@ -46,6 +48,8 @@ _BLANK = re.compile(rf"<mrow {_STYLES['blank']}><mn>(\d+)\.(\d+)</mn></mrow>")
 @lru_cache(maxsize=4096)
 def mathml(latex: str, display: bool = False) -> Markup:
     """One `<math>` element, in which the author's text is escaped."""
+    if latex.count("\\") > limits.TYPESET_COMMANDS:  # the converter recurses without a limit of its own
+        raise LimitError(f"this formula has more than {limits.TYPESET_COMMANDS:,} commands, and cannot be typeset")
     source = _ENVIRONMENT.sub(lambda match: match[1] + _ENVIRONMENTS[match[2]], latex)
     while _TEXT_WITH_MATHS.search(source):
         source = _TEXT_WITH_MATHS.sub(r"\\text{\1}{\2}\\text{", source)
@@ -54,6 +58,9 @@ def mathml(latex: str, display: bool = False) -> Markup:
     except LatexError as error:
         cause = re.sub(r"^\d+: ", "", str(error)).rstrip(".")
         raise DeriveError(f"this maths cannot be typeset: {cause[:1].lower()}{cause[1:]}") from None
+    tags = re.findall("</?|/>", markup)
+    if max(accumulate(1 if tag == "<" else -1 for tag in tags), default=0) > 2 * limits.NESTING:
+        raise LimitError("this formula is nested too deeply to be typeset")
     markup = _BLANK.sub(_blank, markup)
     for mark, style in _STYLES.items():
         markup = markup.replace(style, f'class="{mark}"')

@@ -19,10 +19,7 @@ _PACKAGE = Path(__file__).parent.parent
 FOLDER = _PACKAGE / "templates" if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent / "templates"
 SUFFIXES = {"text": "txt", "json": "json", "markdown": "md", "latex": "tex", "html": "html", "pdf": "typ"}
 # The macros that only handouts need are in a file of their own, which a lone derivation need not compile.
-_IN_HANDOUTS = {
-    *("code", "styled", "link", "line_break", "gap", "question", "items", "quote", "table"),
-    *("listing", "divider", "figures"),
-}
+_IN_HANDOUTS = re.compile("code|styled|link|line_break|gap|question|items|quote|table|listing|divider|figures")
 _ANGLES: dict[str, Any] = {  # LaTeX and Typst have their own uses for {{, {% and {#
     "block_start_string": "<%",
     "block_end_string": "%>",
@@ -73,9 +70,9 @@ def _environment(format: str, folders: list[Path]) -> Environment:
         return " ".join(getattr(wording(), name)(*values).split())
 
     @cache
-    def macro(kind: type) -> Callable[..., Markup]:
-        name = re.sub(r"(?<=.)(?=[A-Z])", "_", kind.__name__).lower()
-        template = f"{format}/{'handout' if name in _IN_HANDOUTS else 'derivation'}.{SUFFIXES[format]}"
+    def macro(kind: str) -> Callable[..., Markup]:
+        name = re.sub(r"(?<=.)(?=[A-Z])", "_", kind).lower()
+        template = f"{format}/{'handout' if _IN_HANDOUTS.fullmatch(name) else 'derivation'}.{SUFFIXES[format]}"
         module = env.get_template(template).module
         if not hasattr(module, name):
             raise DeriveError(f"the template {template} has no macro named {name}")
@@ -87,7 +84,7 @@ def _environment(format: str, folders: list[Path]) -> Environment:
             item = inlines(item)
         if isinstance(item, list):
             return Markup("".join(show(part, *arguments) for part in item))
-        return macro(type(item))(item, *arguments)
+        return macro(type(item).__name__)(item, *arguments)
 
     def drawn(picture: Figure | Plot) -> Figure:
         if isinstance(picture, Figure):

@@ -1,5 +1,5 @@
 <# A block's macro also gets the `room` for maths, in ems, and the page's `pictures`. #>
-<% macro words(item) %>#<< item.text >>;<% endmacro %>
+<% macro words(item) %>#<< item.text|breaking >>;<% endmacro %>
 <% macro maths(item) %>
 <% for latex, wide in item.latex|inline_parts %>
 #<% if wide %>wide-formula<% else %>formula<% endif %>(<< latex|aloud >>, << latex|maths >>);
@@ -42,7 +42,7 @@
   <% for row in group.rows %>
     (
       alt: << (row.left + " " + row.right)|aloud >>,
-      left: <% if row.left %><< row.left|maths(true) >><% else %>none<% endif %>, right: << row.right|maths(true) >>,
+      left: <% if row.left %><< row.left|maths(true) >><% else %>none<% endif %>, right: << ("{}" + row.right if row.right[:1] == "=" and not row.left else row.right)|maths(true) >>,
       continued: << row.continued|flag >>, ends: << row.ends|flag >>,
       reason: <% if row.ends and row.ends.reason %>[<< show(row.ends.reason) >>]<% else %>none<% endif %>,
       number: <% if row.ends and row.ends.number %><< row.ends.number >><% else %>none<% endif %>,

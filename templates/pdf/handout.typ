@@ -1,4 +1,4 @@
-<% macro code(item) %>#raw(<< item.text >>);<% endmacro %>
+<% macro code(item) %>#raw(<< item.text|breaking >>);<% endmacro %>
 <% macro styled(item) %>#<< {"strong": "strong", "emphasis": "emph", "struck": "strike", "answer": "answer"}[item.style]|safe >>[<< show(item.content) >>];<% endmacro %>
 <% macro link(item) %>#link(<< item.address >>)[<< show(item.content) >>];<% endmacro %>
 <% macro line_break(item) %>#linebreak();<% endmacro %>
@@ -37,7 +37,7 @@
 <% endmacro %>
 
 <% macro listing(item, room, pictures) %>
-#listing(<< item.text >>)
+#listing(<< item.text|breaking >>)
 
 <% endmacro %>
 

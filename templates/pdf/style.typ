@@ -13,6 +13,11 @@
 #let blank(width, height, depth) = box(width: width, height: height + depth, baseline: depth, fill: accent.transparentize(92%), stroke: (bottom: 0.6pt + soft))
 #let gap = box(width: 13em, height: 1.7em, baseline: 0.3em, stroke: (bottom: 0.6pt + soft))
 
+#let aside(body) = {
+  show math.equation: it => h(0.08em) + it
+  text(9.5pt, style: "italic", fill: soft, body)
+}
+
 #let formula(alt, maths) = math.equation(alt: alt, maths.body)
 #let shrunk(body, width, room) = if width <= room { body } else {
   box(scale(room / width * 100%, reflow: true, box(width: width + 1pt, body)))
@@ -65,7 +70,7 @@
   let room = width - 2.4 * em
   let margin = calc.max(0pt, if centred { calc.min((width - widest) / 2, room - widest) } else { calc.min(1.5 * em, room - widest) })
   // A title shares the line of a lone row where it can.
-  let reasons = rows.map(row => if row.reason != none { text(9.5pt, style: "italic", fill: soft, row.reason) })
+  let reasons = rows.map(row => if row.reason != none { aside(row.reason) })
   let spare = if title != none and rows.len() == 1 { room - size(title) - widest - size(reasons.first()) } else { 0pt }
   let lead = if spare > 4 * em { title }
   if lead != none { margin = spare / 2 } else if title != none { block(below: 0pt, sticky: true, title) }

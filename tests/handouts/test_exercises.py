@@ -8,9 +8,9 @@ from pages import OLS, SUFFIXES, block, built, pdf_inside, text_of
 
 import derive
 from derive.handouts import page as p
-from derive.handouts import plots
 from derive.handouts.copies import Copy, Press
-from derive.handouts.exercises import squeezed
+from derive.handouts.examples import plots
+from derive.handouts.exercises.tasks import squeezed
 from derive.handouts.handout import Handout
 from derive.rendering.dialects.pdf import aloud
 from derive.rendering.mathml import mathml
@@ -94,7 +94,7 @@ def test_reasons_are_asked_for(tmp_path):
 def test_the_keys_order_restores_the_lines():
     source = block(OLS, "exercise order")
     shuffled = {
-        line.number: squeezed(latex_of(line))
+        line.number: squeezed(latex_of(line._replace(left=())))
         for line in lines(source, "student")
         if str(line.number).isalpha() and line.number
     }

@@ -5,8 +5,9 @@ import pytest
 from pages import OLS, SUFFIXES, block, built, needs_pdflatex, needs_poppler, pdf_text, pdflatex, text_of
 
 import derive
+from derive.errors import LimitError
 from derive.handouts import gallery
-from derive.handouts.claims import WrongStep
+from derive.handouts.blocks.claims import WrongStep
 
 PICTURE = '<svg xmlns="http://www.w3.org/2000/svg" width="40" height="20"><rect width="40" height="20"/></svg>'
 ODD = r"<script>x</script> #read(s) \input{s} 5% a&b a_b @preview {{7}} ~^ [x] // $3 or $4"
@@ -72,6 +73,17 @@ def test_a_solution_is_used_by_later_blocks_but_can_be_sought_again(tmp_path):
     assert "$ (1)}" in page
     assert "= 4 " in page
     assert "x &= 2 " in page
+
+
+def test_a_solution_lapses_when_its_symbol_is_declared_again(tmp_path):
+    source = block("solve 2y = 6 wrt y", "name three") + block("let y: n", "diff y^T w wrt w")
+    assert "&= y " in text_of(tmp_path, source)
+
+
+def test_a_display_can_cite_an_equation(tmp_path):
+    assert r"\text{by (1)}" in text_of(
+        tmp_path, "$$ a = 2b $$ (twice)\n\n$$ 2a = 4b \\quad \\text{by \\eqref{twice}} $$"
+    )
 
 
 @pytest.mark.parametrize(
@@ -214,6 +226,16 @@ def test_text_is_printed_as_it_was_typed(tmp_path, suffix):
 def test_pdflatex_refuses_a_script_that_it_cannot_set(tmp_path):
     with pytest.raises(derive.DeriveError, match=r"handout\.md:2:1: pdflatex has no glyph for 漢"):
         built(tmp_path, "α ≤ é\n漢", "tex")
+
+
+@pytest.mark.parametrize(
+    "source",
+    ["$" + "\\hat" * 3000 + " x$", "$" + "\\sqrt" * 400 + " x$", ">" * 99 + " a", "*" * 999 + "a" + "*" * 999],
+    ids=len,
+)
+def test_deep_nesting_is_refused(tmp_path, source):
+    with pytest.raises(LimitError):
+        built(tmp_path, source, "pdf")
 
 
 def test_mutated_handouts_build_or_are_refused(tmp_path):

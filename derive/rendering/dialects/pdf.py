@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import lru_cache
 
 from markupsafe import Markup
@@ -26,6 +27,11 @@ def aloud(latex: str) -> str:
     return spoken(tree(latex)) or "space"
 
 
+def breaking(text: str) -> str:
+    """A word too long for a line may break."""
+    return re.sub(r"([!-~]{40})(?=[!-~]{8})", "\\1\u200b", text)
+
+
 def described(prose: Prose) -> str:
     return plain(prose, aloud)
 
@@ -36,5 +42,6 @@ FILTERS = {
     "flag": lambda value: Markup("true" if value else "false"),
     "maths": maths,
     "aloud": aloud,
+    "breaking": breaking,
     "described": described,
 }

@@ -11,7 +11,7 @@ from derive.errors import DeriveError
 from derive.expressions.node import Node
 from derive.expressions.nodes import Equation, Symbol
 from derive.expressions.walk import ordered_symbols
-from derive.handouts.directives import Directive, Request
+from derive.handouts.source.directives import Directive, Request
 from derive.latex.declarations import read_declarations
 from derive.latex.macros import Macros
 from derive.latex.scope import Scope
@@ -40,7 +40,8 @@ class Context:
         for directive in request.all("let", "given", "forget"):
             with located([directive]):
                 if directive.keyword == "let":
-                    read_declarations(directive.text, self.macros)
+                    names = {declaration.name.key for declaration in read_declarations(directive.text, self.macros)}
+                    self.givens = {key: each for key, each in self.givens.items() if not (each.result and key in names)}
                     self.lets = [text for text in self.lets if text != directive.text] + [directive.text]
                 elif directive.keyword == "given":
                     self._give(self.filled(directive))

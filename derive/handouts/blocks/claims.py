@@ -13,7 +13,7 @@ from derive.errors import DeriveError
 from derive.expressions import nodes as n
 from derive.expressions.node import Node
 from derive.expressions.walk import ordered_symbols
-from derive.handouts.directives import Directive
+from derive.handouts.source.directives import Directive
 from derive.handouts.steps import STATEMENTS
 from derive.latex.plain import prose_to_unicode, to_unicode
 from derive.latex.scope import Scope
@@ -74,7 +74,7 @@ def _written(
             runs.append([])
         runs[-1].append((line, text))
     for _, text in (pair for run in runs for pair in run):
-        scope.parse(text.removeprefix("=").strip()) if text.startswith("=") else scope.parse(text)
+        scope.parse(text.removeprefix("=").strip())  # alone, so that an error names its own line
     nodes = scope.read_all([*(" ".join(text for _, text in run) for run in runs), *givens])
     written: list[tuple[Directive, Node, bool]] = []
     for run, node in zip(runs, nodes, strict=False):

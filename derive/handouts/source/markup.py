@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import groupby
+from itertools import accumulate
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -17,13 +17,13 @@ from derive.documents.model import Source
 from derive.errors import DeriveError, LimitError, Place
 from derive.handouts import page as p
 from derive.handouts.page import Block, Prose
-from derive.handouts.scanning import SLOT
+from derive.handouts.source.scanning import SLOT
 
 _MARKDOWN = MarkdownIt("commonmark", {"html": False, "typographer": True, "maxNesting": limits.NESTING})
 _MARKDOWN.enable(["table", "strikethrough", "smartquotes"])
 _NAME = r"[^\W\d][\w:.-]*\w|[^\W\d]"
 _CITATION = re.compile(rf"(?<![\w@])@({_NAME})|\\(?:eq)?ref\{{([^{{}}]*)\}}")
-_STYLES = {"strong": "strong", "em": "emphasis", "s": "struck"}
+_STYLES: dict[str, p.Style] = {"strong": "strong", "em": "emphasis", "s": "struck"}
 _PICTURES = {".svg": ".svg", ".png": ".png", ".jpg": ".jpg", ".jpeg": ".jpg", ".gif": ".gif", ".webp": ".webp"}
 _DEEPEST = 5  # lists and quotations inside one another, as LaTeX allows
 
@@ -34,6 +34,14 @@ def _keep_escaped_at_signs(state: StateCore) -> None:
             token.type = "at_sign"
 
 
+def _limit_nesting(state: StateCore) -> None:
+    """The parser's own limit leaves out emphasis."""
+    for token in state.tokens:
+        if max(accumulate(child.nesting for child in token.children or ()), default=0) > _DEEPEST * 2:
+            raise LimitError("emphasis is nested too deeply")
+
+
+_MARKDOWN.core.ruler.push("nesting", _limit_nesting)
 _MARKDOWN.core.ruler.before("text_join", "at_signs", _keep_escaped_at_signs)
 
 
@@ -80,14 +88,17 @@ class Markup:
 
     def _paragraph(self, nodes: Sequence[SyntaxTreeNode], expand: Callable[[int], list[Block]]) -> Iterator[Block]:
         """Displays, blocks and pictures split a paragraph."""
-        parts = [part for node in nodes for part in self._parts(node)]
-        runs = [list(run) for _, run in groupby(parts, lambda part: isinstance(part, int | p.Figures))]
-        for run, following in zip(runs, [*runs[1:], []], strict=False):
-            if isinstance(run[0], int | p.Figures):
-                for part in run:
-                    yield from expand(part) if isinstance(part, int) else [part]  # type: ignore[list-item]
-            elif content := _trimmed(run):  # type: ignore[arg-type]
-                yield p.Paragraph(content, leads=bool(following))
+        words: list[Prose] = []
+        for part in (part for node in nodes for part in self._parts(node)):
+            if not isinstance(part, int | p.Figures):
+                words.append(part)
+                continue
+            if content := _trimmed(words):
+                yield p.Paragraph(content, leads=True)
+            words = []
+            yield from expand(part) if isinstance(part, int) else [part]
+        if content := _trimmed(words):
+            yield p.Paragraph(content)
 
     def _within_line(self, nodes: Sequence[SyntaxTreeNode]) -> list[Prose]:
         content: list[Prose] = []
@@ -113,7 +124,7 @@ class Markup:
             case "code_inline":
                 yield p.Code(self._literal(node.content))
             case "strong" | "em" | "s":
-                yield p.Styled(_STYLES[node.type], self._within_line(node.children))  # type: ignore[arg-type]
+                yield p.Styled(_STYLES[node.type], self._within_line(node.children))
             case "link":
                 address, content = str(node.attrs["href"]), self._within_line(node.children)
                 is_public = address.lower().startswith(("https://", "http://", "mailto:"))
@@ -127,7 +138,8 @@ class Markup:
         start = 0
         for match in _CITATION.finditer(text):
             if match[1] is None or match[1] in self.numbers:
-                yield from [p.Words(text[start : match.start()]), self.citation(match[1] or match[2])]
+                yield p.Words(text[start : match.start()])
+                yield self.citation(match[1] or match[2])
                 start = match.end()
         if text[start:]:
             yield p.Words(text[start:])

@@ -15,13 +15,13 @@ from derive.expressions.build import factors
 from derive.expressions.node import Node
 from derive.expressions.shapes import letters
 from derive.expressions.walk import substitute, subterms
-from derive.handouts.arithmetic import Array, Indices, Numbers
-from derive.handouts.data import Datum, data_in, take_numbers
-from derive.handouts.directives import Directive
-from derive.handouts.exercises import answer, blank
+from derive.handouts.blocks.working import Working
+from derive.handouts.examples.arithmetic import Array, Indices, Numbers
+from derive.handouts.examples.data import Datum, data_in, take_numbers
+from derive.handouts.exercises.tasks import answer, blank
 from derive.handouts.page import Block, Line, Lines, Mode
+from derive.handouts.source.directives import Directive
 from derive.handouts.steps import changed
-from derive.handouts.working import Working
 from derive.latex.plain import to_unicode
 from derive.latex.write import latex, pieces
 
@@ -45,16 +45,14 @@ class Example:
             name: _grouped(unfolded(value.rebuild([substitute(arg, solved) for arg in value.args]), patterns))
             for name, value in (each.args for each in working.values)
         }
-        self.objective = unfolded(derivation.subject, patterns) if plotted else None
-        if not derivation.solved or (not self.values and (plotted or not _is_expression(derivation.result))):
-            raise DeriveError(
-                "this derivation has no formula for an optimum"
-                if plotted
-                else "this derivation ends in no formula to put numbers in"
-            )
+        self.objective = unfolded(derivation.subject, patterns)
+        if plotted and (derivation.verb == "solve" or not self.values):
+            raise DeriveError("a plot needs a formula for a minimum or a maximum")
+        if not derivation.solved or not (self.values or _is_expression(derivation.result)):
+            raise DeriveError("this derivation ends in no formula to put numbers in")
         self.targets: list[Node] = list(self.values) or [_grouped(unfolded(derivation.result, patterns))]
         self.definitions |= self.values
-        needed = [*self.targets, *([self.objective] if self.objective else [])]
+        needed = [*self.targets, *([self.objective] if plotted else [])]
         self.data = data_in(needed, self.definitions)
         symbols = {datum.symbol for datum in self.data}
         self.premises = [e for e in equations(derivation.premises) if e not in known.values() and e.symbols <= symbols]
@@ -67,13 +65,14 @@ class Example:
         small = {name for node in (*self.targets, *derivation.unknowns) for dim in node.shape for name in letters(dim)}
         for name in names:
             self.sizes.setdefault(name, 2 if name in small else 4 if plotted else 3)
+        self.is_fixed = all(datum.is_fixed for datum in self.data)
         for datum in self.data:
             if datum.given and datum.is_fixed:
                 _require_properties(datum, datum.given)
 
     def numbers(self, random: Random, suits: Callable[[Example, Numbers], bool] | None = None) -> Numbers:
         """The neatest of many draws that obey the declarations, the premises and `suits`."""
-        is_fixed = all(datum.is_fixed for datum in self.data)
+        is_fixed = self.is_fixed
         best: tuple[float, Numbers] | None = None
         fault = DeriveError("no small numbers were found that suit this result", hint="Give some after `example`.")
         for attempt in range(1 if is_fixed else _TRIES):
@@ -147,7 +146,7 @@ class _Unfit(DeriveError):
 def _require_properties(datum: Datum, values: list[Array]) -> None:
     if lacked := datum.lacks(values):
         message = f"{to_unicode(latex(datum.written))} is declared {lacked}, and these numbers are not"
-        raise _Unfit(message, datum.directive and datum.directive.place)
+        raise _Unfit(message, datum.directive.place if datum.directive else None)
 
 
 def _cause(error: Exception) -> str:
@@ -236,9 +235,9 @@ def _stated(written: Node, values: list[Array], count: object) -> Iterator[str]:
 
 
 def _ugliness(results: list[Array]) -> float:
-    """Low for small whole numbers that are neither 0 nor all alike."""
+    """Low for small whole numbers that are not 0, not all alike and not all negative."""
     entries = [x for result in results for x in result.flat]
     if any(isinstance(x, float) for x in entries):
         return 50
-    dull = 6 * entries.count(0) + 2 * (len(entries) > 1 and len(set(entries)) == 1)
+    dull = 2 * all(x < 0 for x in entries) + 6 * entries.count(0) + 2 * (len(entries) > 1 and len(set(entries)) == 1)
     return max(x.denominator for x in entries) + dull + max(0, max(map(abs, entries)) - 20) / 10  # type: ignore[no-any-return]

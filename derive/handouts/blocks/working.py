@@ -5,20 +5,21 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, cast
 
 import sympy
 
 from derive.engine import requests
-from derive.engine.record import Derivation, Step
+from derive.engine.record import Derivation, Detail, Step
+from derive.errors import DeriveError
 from derive.expressions.node import Node
 from derive.expressions.nodes import Equation
-from derive.handouts.claims import Warn, own_lines
-from derive.handouts.context import Context, Given, located
-from derive.handouts.directives import VERBS, Directive, Request
+from derive.handouts.blocks.claims import Warn, own_lines
+from derive.handouts.blocks.context import Context, Given, located
 from derive.handouts.page import Citation, Prose
+from derive.handouts.source.directives import VERBS, Directive, Request
 from derive.handouts.steps import Shown, continues, shares_line, shown_steps
-from derive.latex.plain import prose_to_unicode
+from derive.latex.plain import prose_to_unicode, to_unicode
 from derive.latex.scope import Scope
 
 PARTS = ("problem", "headings", "steps", "result", "conclusion", "example")
@@ -119,14 +120,21 @@ def work(request: Request, context: Context, warn: Warn) -> Working | None:
         givens = context.relevant(mentioned, request.texts("wrt"), request)
         scope = context.scope(givens)
         premises = [given.text for given in givens]
-        if verb and not by_hand:
-            options = _options(request, verb, context)
-            derivation = requests.run(verb.keyword, texts[0], scope, given=premises, **options)
-        else:
-            derivation = own_lines(asked, texts, premises, scope, bool(request.all("deliberate")), warn)
+        options = _options(request, verb, context) if verb and not by_hand else {}
+        try:
+            if verb and not by_hand:
+                derivation = requests.run(verb.keyword, texts[0], scope, given=premises, **options)
+            else:
+                derivation = own_lines(asked, texts, premises, scope, bool(request.all("deliberate")), warn)
+        except DeriveError as error:
+            if carried := [to_unicode(text) for text in premises if text not in request.texts("given")]:
+                hint = f"From earlier blocks this uses {'; '.join(carried)}. `forget` drops what no longer holds."
+                error.hint = f"{error.hint}\n{hint}" if error.hint else hint
+            raise
         context.respell(scope)
-    detail = request.one("detail")
-    working = Working(request, derivation.at_detail(detail.text) if detail else derivation, scope, givens)  # type: ignore[arg-type]
+    if detail := request.one("detail"):
+        derivation = derivation.at_detail(cast("Detail", detail.text))
+    working = Working(request, derivation, scope, givens)
     _choose_steps(working)
     if name := request.one("name"):
         context.name(name.halves()[0].text, _value(working), working.values)
@@ -158,9 +166,8 @@ def _choose_steps(working: Working) -> None:
     if name and not any(step.is_result for step in steps):
         steps[-1] = replace(steps[-1], is_result=True)
     if "steps" in working.hidden:
-        starts = [k for k, step in enumerate(steps) if step.before is None]
         results = [k for k, step in enumerate(steps) if step.is_result and "result" not in working.hidden]
-        steps = [step for k in results for step in _alone(steps[max(s for s in starts if s <= k)], steps[k])]
+        steps = [step for k in results for step in alone(steps, k)]
     elif "result" in working.hidden:
         steps = [replace(step, is_result=False) for step in steps]
     working.steps = steps
@@ -177,9 +184,9 @@ def _choose_steps(working: Working) -> None:
             working.names[word.text] = str(steps[k].label)
 
 
-def _alone(start: Step, result: Step) -> list[Step]:
-    """A result, with the start of its chain if it needs one."""
-    if not continues(result):
-        return [result]
-    first = start.expr.lhs if isinstance(start.expr, Equation) else start.expr
-    return [Step(first), replace(result, heading=None, note=None)]
+def alone(steps: list[Step], k: int) -> list[Step]:
+    """A step, after the start of its chain if it has one."""
+    if not continues(steps[k]):
+        return [steps[k]]
+    start = next(step.expr for step in reversed(steps[:k]) if not continues(step))
+    return [Step(start.lhs if isinstance(start, Equation) else start), steps[k]]

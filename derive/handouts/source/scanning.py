@@ -12,7 +12,7 @@ from derive.documents import model
 from derive.documents.markdown import MarkdownScanner
 from derive.documents.model import Formula, Macros, Source
 from derive.errors import DeriveError, Place
-from derive.handouts.directives import WITH_PROSE, Request, read_request
+from derive.handouts.source.directives import WITH_PROSE, Request, read_request
 
 SLOT = re.compile("\ufdd0(\\d+)\ufdd1")  # between noncharacters, which no text may hold
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\ufdd0-\ufdef\ufffe\uffff]")
@@ -42,11 +42,12 @@ class HandoutScanner(MarkdownScanner):
         while offset < end and (match := self.pattern.search(self.text, offset, end)):
             self.pass_over(offset, match.start())
             count, kind = len(self.parts), str(match.lastgroup)
+            item: Item | None
             if kind == "fence" and match["info"].strip(" {}.").lower() == "derive":
                 item, offset = self.request(match)
             else:
                 offset = getattr(self, kind)(match)
-                item = self.item(self.parts[count:], match, offset)
+                item = self.item(self.parts[count:], match)
             if offset > end:
                 raise DeriveError("this is not closed on its line", self.source.place(*match.span()))
             if item or (match[0] == "<!--" and offset > match.end()):
@@ -59,7 +60,7 @@ class HandoutScanner(MarkdownScanner):
         self.flush()
         return "".join(kept) + self.source.text[start:end]
 
-    def item(self, parts: list[model.Part], match: re.Match[str], end: int) -> Item | None:
+    def item(self, parts: list[model.Part], match: re.Match[str]) -> Item | None:
         last = parts[-1] if parts else None
         if isinstance(last, Macros):
             return last if last.text else None
@@ -98,9 +99,9 @@ class HandoutScanner(MarkdownScanner):
         text = super().maths(start, end)
         return re.sub(" _", lambda gap: self.text[start + gap.start() : start + gap.end()], text)
 
-    def is_money(self, start: int, end: int) -> bool:
+    def is_text(self, start: int, end: int) -> bool:
         """As in Pandoc, a dollar that follows a space does not close one that opens a number."""
-        return super().is_money(start, end) or (self.text[start].isdigit() and self.text[end - 1].isspace())
+        return super().is_text(start, end) or (self.text[start].isdigit() and self.text[end - 1].isspace())
 
     # In a handout, HTML tags and lines that start with % are text like any other.
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from derive import limits
 from derive.errors import DeriveError
 from derive.expressions import nodes as n
 from derive.expressions.node import Node
@@ -21,7 +22,12 @@ from derive.latex.plain import to_unicode
 Array = np.ndarray[Any, Any]  # always two-dimensional, of fractions or floats
 Indices = Mapping[Node, int]
 ONE = Fraction(1)
-_FUNCTIONS = {"abs": abs, "sign": lambda x: (x > 0) - (x < 0), "sigmoid": lambda x: 1 / (1 + math.exp(-x))}
+_FUNCTIONS: dict[str, Callable[[Any], Any]] = {
+    "factorial": lambda x: math.factorial(int(x)) if x in range(100) else math.gamma(x + 1),
+    "abs": abs,
+    "sign": lambda x: (x > 0) - (x < 0),
+    "sigmoid": lambda x: 1 / (1 + math.exp(-x)),
+}
 
 
 def array(rows: Any) -> Array:
@@ -96,7 +102,7 @@ def _operate(node: Node, values: list[Array]) -> Array:
             product = reduce(np.dot, matrices) if matrices else array(ONE)
             return product if scale == 1 else product * scale
         case n.Div():
-            return a / values[1]  # type: ignore[no-any-return]
+            return a / values[1]
         case n.Hadamard():
             return reduce(np.multiply, values)
         case n.Kronecker():
@@ -114,12 +120,7 @@ def _operate(node: Node, values: list[Array]) -> Array:
         case n.Pow():
             return _power(node, a, values[1][0, 0])
         case n.Call():
-            name = node.name.replace("arc", "a")
-            function = (
-                _FUNCTIONS.get(name) or (lambda x: math.gamma(x + 1))
-                if name == "factorial" or name in _FUNCTIONS
-                else getattr(math, name)
-            )
+            function = _FUNCTIONS.get(node.name) or getattr(math, node.name.replace("arc", "a"))
             return array([[_rational(function, x) for x in row] for row in a])
         case n.Softmax():
             powers = array([[_rational(math.exp, x) for x in row] for row in a])
@@ -129,11 +130,8 @@ def _operate(node: Node, values: list[Array]) -> Array:
         case n.Vec():
             return a.T.reshape(-1, 1)
         case n.Entry():
-            return array(
-                a[int(values[1][0, 0]) - 1, int(values[2][0, 0]) - 1]
-                if values[2:]
-                else a.flat[int(values[1][0, 0]) - 1]
-            )
+            where = tuple(int(index[0, 0]) - 1 for index in values[1:])
+            return array(a[where] if len(where) > 1 else a.flat[where[0]])
         case n.Block():
             return np.block([values[k : k + node.data[0]] for k in range(0, len(values), node.data[0])])
     raise DeriveError(f"{to_unicode(str(node))} cannot be worked out in numbers")
@@ -156,13 +154,11 @@ def _rational(function: Any, x: Any) -> Any:
 
 
 def _power(node: Node, base: Array, exponent: Any) -> Array:
+    if abs(exponent) > limits.EXPONENT:
+        raise OverflowError
     if exponent == int(exponent):
-        factor = base if exponent > 0 else inverse(base)
-        return reduce(
-            _times,
-            [factor] * abs(int(exponent)),
-            inverse(base).dot(base) if not exponent else array(np.eye(len(base), dtype=int) * ONE),
-        )
+        factor, identity = base if exponent >= 0 else inverse(base), array(np.eye(len(base), dtype=int) * ONE)
+        return reduce(_times, [factor] * abs(int(exponent)), identity)
     if not node.scalar:
         raise DeriveError("a root of a matrix cannot be worked out in numbers")
     if 2 * exponent == int(2 * exponent):

@@ -12,10 +12,11 @@ import numpy as np
 
 from derive.errors import DeriveError
 from derive.expressions import nodes as n
+from derive.expressions.build import add
 from derive.expressions.node import Node
 from derive.expressions.walk import substitute, subterms
-from derive.handouts.arithmetic import Array, Indices, Numbers
-from derive.handouts.examples import Example
+from derive.handouts.examples.arithmetic import Array, Indices, Numbers
+from derive.handouts.examples.worked import Example
 from derive.handouts.page import Axis, Plot
 from derive.latex.plain import to_unicode
 from derive.latex.write import latex
@@ -58,7 +59,7 @@ def _fit_points(example: Example, numbers: Numbers) -> tuple[Array, Array, Array
     for residual, samples in _residuals(objective, numbers, unknowns, [{}]):
         outputs = [term for term in residual.args if not term.symbols & unknowns]
         sign = -1 if type(outputs[0]) is n.Neg else 1
-        y = sign * sum(_rows(term, numbers, samples) for term in outputs)
+        y = sign * _rows(add(*outputs), numbers, samples)
         predicted = {part for term in residual.args if term not in outputs for part in subterms(term)}
         columns = (_rows(datum.written, numbers, samples).T for datum in example.data if datum.written in predicted)
         inputs = [x for column in columns for x in column if len(x) == len(y) and len(set(x)) > 1]

@@ -7,15 +7,13 @@ from dataclasses import replace
 from functools import cached_property
 from random import Random
 
-from derive.engine.record import Step
 from derive.errors import DeriveError
-from derive.expressions.nodes import Equation
 from derive.expressions.walk import Span
-from derive.handouts import exercises
+from derive.handouts.blocks.working import Say, Working, alone
+from derive.handouts.exercises import tasks
+from derive.handouts.exercises.planting import Planted, flawed, plantings
 from derive.handouts.page import Block, Heading, Lines, Mode, Phrase, Question, Result
-from derive.handouts.planting import Planted, flawed, plantings
-from derive.handouts.steps import Shown, blocks_of, continues
-from derive.handouts.working import Say, Working
+from derive.handouts.steps import Shown, blocks_of
 
 _BELOW = 7  # the level of a derivation's own headings, below any of the teacher's
 
@@ -29,22 +27,22 @@ class Worksheet:
         self.closed = [replace(shown, opens=False) for shown in self.notes]  # sub-steps would give answers away
         self.chosen = [working.find(address) for address in request.all("blank")]
         self.deliberate = bool(request.all("deliberate"))
-        name, self.asked = request.one("name"), request.one("exercise")
+        name, asked = request.one("name"), request.one("exercise")
         self.title = say(name.halves()[1]) if name else ""
         has_moves = any(step.before is not None for step in working.steps) and "steps" not in working.hidden
-        self.exercise = self.asked.text if self.asked else "blanks" if has_moves and not self.deliberate else "none"
+        self.exercise = asked.text if asked else "blanks" if has_moves and not self.deliberate else "none"
 
     def blocks(self, mode: Mode, random: Random) -> list[Block]:
         key = mode == "key"
         match "none" if mode == "notes" else self.exercise:
             case "blanks":
-                steps = exercises.with_blanks(self.closed, self.chosen, self._blanks, random, key)
+                steps = tasks.with_blanks(self.closed, self.chosen, self._blanks, random, key)
                 return _instructed("fill_blanks", self._laid_out(steps, is_claim=key))
             case "reasons":
-                steps = exercises.without_reasons(self.closed, self.chosen, key)
+                steps = tasks.without_reasons(self.closed, self.chosen, key)
                 return _instructed("give_reasons", self._laid_out(steps))
             case "order":
-                steps, letters = exercises.shuffled(self.closed, random)
+                steps, letters = tasks.shuffled(self.closed, random)
                 if not letters:
                     raise self._unfit("this derivation has no run of lines to shuffle")
                 ending = Phrase("order_is", (letters,), is_answer=True, leads=False) if key else Question("", rules=1)
@@ -64,7 +62,7 @@ class Worksheet:
 
     @cached_property
     def _blanks(self) -> dict[int, list[Span]]:
-        return exercises.fair_blanks(self.notes, self.printed)
+        return tasks.fair_blanks(self.notes, self.printed)
 
     @cached_property
     def _plantings(self) -> list[Planted]:
@@ -77,19 +75,26 @@ class Worksheet:
         if not key:
             return [*self._laid_out(steps, is_claim=False, ends=False), Question("", rules=2)]
         wrong = steps[at]
-        steps[at] = replace(wrong, marks=dict.fromkeys(exercises.sides(wrong.step.expr), exercises.answer))
-        mended = [replace(self.notes[at], heading="", note=""), *self.notes[at + 1 :]]
-        if continues(wrong.step):
-            start = next(shown.step.expr for shown in reversed(self.notes[:at]) if not continues(shown.step))
-            mended.insert(0, Shown(Step(start.lhs if isinstance(start, Equation) else start)))
+        steps[at] = replace(wrong, marks=dict.fromkeys(tasks.sides(wrong.step.expr), tasks.answer))
+        results = [k for k, shown in enumerate(self.notes) if shown.boxed and k > at]
+        mended = [shown for k in (at, *results) for shown in self._alone(k)]
         return [
             *self._laid_out(steps, is_claim=False, ends=False),
-            Phrase("mistake_is", (wrong.number, planted.mistake.description), is_answer=True),
+            Phrase("mistake_is", (wrong.number, planted.lesson), is_answer=True),
             *self._laid_out(mended),
         ]
 
+    def _alone(self, k: int) -> list[Shown]:
+        """A line of the notes that can be read by itself."""
+        return [
+            Shown(step, number=self.notes[k].number, boxed=step.is_result)
+            if step is self.notes[k].step
+            else Shown(step)
+            for step in alone(self.working.steps, k)
+        ]
+
     def _unfit(self, message: str) -> DeriveError:
-        return DeriveError(message, self.asked and self.asked.place, "Try `detail full`, or another exercise.")
+        return self.working.request.all("exercise")[0].error(message, "Try `detail full`, or another exercise.")
 
 
 def _instructed(instruction: str, blocks: list[Block]) -> list[Block]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from random import Random
@@ -11,21 +11,21 @@ from typing import Any
 
 import numpy as np
 
+from derive import limits
 from derive.errors import DeriveError
 from derive.expressions import nodes as n
 from derive.expressions.node import Node
 from derive.expressions.shapes import Dim, letters, size_of
-from derive.handouts.arithmetic import ONE, Array, array, determinant
-from derive.handouts.directives import Directive
-from derive.handouts.exercises import squeezed
+from derive.handouts.examples.arithmetic import ONE, Array, array, determinant
+from derive.handouts.exercises.tasks import squeezed
+from derive.handouts.source.directives import Directive
 from derive.latex.macros import Macros
 from derive.latex.plain import to_unicode
 from derive.latex.tokens import spell, tokenize
 from derive.latex.write import latex
 
-LARGEST = 12  # rows or columns in an example
 _ENTRY = re.compile(r"\?|[-+]?(\d{1,9}(\.\d{0,9})?|\.\d{1,9})(/[1-9]\d{0,8})?")
-_PROPERTIES = {
+_PROPERTIES: dict[str, Callable[[Array], Any]] = {
     "symmetric": lambda a: (a == a.T).all(),
     "positive definite": lambda a: (a == a.T).all() and all(determinant(a[:k, :k]) > 0 for k in range(1, len(a) + 1)),
     "positive semidefinite": lambda a: (a == a.T).all() and np.linalg.eigvalsh(a.astype(float)).min() > -1e-9,
@@ -33,11 +33,7 @@ _PROPERTIES = {
     "orthogonal": lambda a: (a.T.dot(a) == np.eye(a.shape[1], dtype=int)).all(),
     "invertible": lambda a: determinant(a) != 0,
     "full rank": lambda a: determinant(a.T.dot(a) if len(a) > a.shape[1] else a.dot(a.T)) != 0,
-    "positive": lambda a: (
-        ((a.diagonal() if not (a - np.diag(a.diagonal())).any() and a.shape[1] > 1 else a) > 0).all()
-        if len(a) == a.shape[1]
-        else (a > 0).all()
-    ),
+    "positive": lambda a: (a >= 0).all() and a.diagonal().all() and np.count_nonzero(a) in (a.size, min(a.shape)),
     "nonnegative": lambda a: (a >= 0).all(),
     "probability": lambda a: ((a > 0) & (a < 1)).all(),
     "simplex": lambda a: (a > 0).all() and a.sum() == 1,
@@ -65,10 +61,12 @@ class Datum:
         if self.given and self.is_fixed:
             return self.given
         count = 1 if self.count is None else size_of(self.count, sizes)
-        drawn = [_drawn(rows, columns, properties, random, wide=columns == 1) for _ in range(count)]
-        return (
-            [np.where(np.equal(g, None), d, g) for g, d in zip(self.given, drawn, strict=True)] if self.given else drawn
-        )  # type: ignore[call-overload]
+        drawn = [_drawn(rows, columns, properties, random, is_data=columns == 1 < rows * count) for _ in range(count)]
+        for given, values in zip(self.given or (), drawn, strict=False):
+            values.flat[:] = [
+                value if fixed is None else fixed for fixed, value in zip(given.flat, values.flat, strict=True)
+            ]
+        return drawn
 
     def lacks(self, values: Sequence[Array]) -> str | None:
         """A declared property that the values do not have."""
@@ -76,7 +74,9 @@ class Datum:
         return next((name for name, test in tests if not all(map(test, values))), None)
 
 
-def _drawn(rows: int, columns: int, properties: frozenset[str], random: Random, wide: bool) -> Array:
+def _drawn(rows: int, columns: int, properties: frozenset[str], random: Random, is_data: bool) -> Array:
+    """A list of data ranges more widely than the entries of a matrix, which get multiplied together."""
+
     def entries(least: int, most: int) -> Array:
         return array([[ONE * random.randint(least, most) for _ in range(columns)] for _ in range(rows)])
 
@@ -85,17 +85,17 @@ def _drawn(rows: int, columns: int, properties: frozenset[str], random: Random, 
         return entries(0, 1)
     if properties & {"probability", "simplex"}:
         weights = entries(1, 4)
-        return weights / (weights.sum() if "simplex" in properties else 5)  # type: ignore[no-any-return]
+        return array(weights / (weights.sum() if "simplex" in properties else 5))
     if "orthogonal" in properties:
-        return array(identity[random.sample(range(rows), rows)]) * ONE
+        return array(identity[random.sample(range(rows), rows)] * ONE)
     if "diagonal" in properties:
-        return entries(1, 4) * identity  # type: ignore[no-any-return]
+        return array(entries(1, 4) * identity)
     if properties & {"symmetric", "positive definite", "positive semidefinite"}:
-        upper = np.triu(entries(-1, 2), 1) * ONE
-        return upper + upper.T + entries(1, 3 + rows) * identity  # type: ignore[no-any-return]
-    if "positive" in properties or (rows == columns == 1 and not wide):
+        upper = np.triu(entries(-1, 2), 1)
+        return array(upper + upper.T + entries(1, 3 + rows) * identity)
+    if "positive" in properties or (rows == columns == 1 and not is_data):
         return entries(1, 5)
-    return entries(0, 7) if wide else entries(0 if "nonnegative" in properties else -1, 3)
+    return entries(0, 7) if is_data else entries(0 if "nonnegative" in properties else -1, 3)
 
 
 def data_in(nodes: Iterable[Node], definitions: Mapping[Node, Node]) -> list[Datum]:
@@ -154,10 +154,10 @@ def take_numbers(
         if name in named:
             named[name].directive = assignment
             settled = list(_entered(named[name], table))
-        elif table.size == 1 and table[0, 0] in range(1, LARGEST + 1):
+        elif table.size == 1 and table[0, 0] in range(1, limits.EXAMPLE_SIZE + 1):
             settled = [(named_sizes[name], int(table[0, 0]))]
         else:
-            raise assignment.error(f"a size in an example is a whole number from 1 to {LARGEST}")
+            raise assignment.error(f"a size in an example is a whole number from 1 to {limits.EXAMPLE_SIZE}")
         for dim, size in settled:
             expected = sizes.setdefault(dim, size) if isinstance(dim, str) else dim if isinstance(dim, int) else None
             if expected is None:
@@ -177,8 +177,8 @@ def _table(text: str, assignment: Directive) -> Array:
         raise assignment.error("these numbers cannot be read", "Write them as in `X = [1 0; 1 2], y = [3 1/2], c = 2`.")
     if len(set(map(len, rows))) > 1:
         raise assignment.error("these rows differ in length")
-    if max(len(rows), len(rows[0])) > LARGEST:
-        raise assignment.error(f"an example has at most {LARGEST} rows and columns")
+    if max(len(rows), len(rows[0])) > limits.EXAMPLE_SIZE:
+        raise assignment.error(f"an example has at most {limits.EXAMPLE_SIZE} rows and columns")
     return array([[_number(entry) for entry in row] for row in rows])
 
 

@@ -1,0 +1,1 @@
+"""Deriving what a handout's `derive` blocks ask for."""

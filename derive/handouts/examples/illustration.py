@@ -1,0 +1,47 @@
+"""A block's `example` and `plot` directives, as the blocks of each copy."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from random import Random
+
+from derive.handouts.blocks.claims import Warn
+from derive.handouts.blocks.working import Working
+from derive.handouts.examples import plots
+from derive.handouts.examples.arithmetic import Numbers
+from derive.handouts.examples.worked import Example
+from derive.handouts.page import Block, Figures, Mode, Phrase
+from derive.handouts.source.directives import Request
+
+_PLOTS = ("fit", "contours", "fit beside", "contours beside")
+
+
+class Illustration:
+    def __init__(self, request: Request, working: Working, warn: Warn) -> None:
+        self.plots = [directive.choice(_PLOTS) for directive in request.all("plot")]
+        assignments = [part for directive in request.all("example") for part in directive.listed()]
+        self.example = Example(working, assignments, plotted=bool(self.plots))
+        self.is_worked = bool(request.all("example")) and "example" not in request.texts("hide")
+        self.is_exercise = self.is_worked and request.texts("exercise") != ["none"]
+        self.follows_derivation = working.request is request
+        self._numbers: dict[str, Numbers] = {}
+        if any("contours" in plot for plot in self.plots) and not plots.can_trace_contours():
+            self.plots = [plot for plot in self.plots if "fit" in plot]
+            hint = "Install derive with the extra `plot`, or what that brings: pip install contourpy"
+            warn(request.all("plot")[0].error("the contours are left out, as they need the extra `plot`", hint))
+
+    def blocks(self, mode: Mode, seed: str) -> Iterator[Block]:
+        example, mode = self.example, mode if self.is_exercise else "notes"
+        seed = "" if example.is_fixed else seed
+        if seed not in self._numbers:
+            suits = plots.shows_residuals if any("fit" in plot for plot in self.plots) else None
+            self._numbers = {seed: example.numbers(Random(seed), suits)}  # kept for the copy's key
+        numbers, answers = self._numbers[seed], mode != "student"
+        if self.is_worked:
+            if self.follows_derivation or not answers:
+                yield Phrase("take", (not answers,))
+            yield from example.blocks(numbers, mode)
+        for plot in self.plots:
+            if "fit" in plot or answers:
+                picture = plots.fit(example, numbers, answers) if "fit" in plot else plots.contours(example, numbers)
+                yield Figures([picture], [] if "beside" in plot else None)

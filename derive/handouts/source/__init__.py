@@ -1,0 +1,1 @@
+"""Reading a handout's text."""
