@@ -58,7 +58,9 @@ def merge_powers(term: Term) -> Term:
     merged: dict[Hashable, tuple[Node, Rational]] = {}
     for base, k in term.scalars:
         c, key = signature(base)
-        if k.denominator != 1 or not c:
+        if not c:
+            key = base
+        elif k.denominator != 1:
             key = (c, key) if key not in merged or signature(merged[key][0])[0] != c else key
         elif (c, key) in merged:
             key = (c, key)
@@ -93,6 +95,8 @@ def _signature(node: Node, flip: bool) -> Signature:
     parts += [(_inner(run), 1) for run in _take_runs(links)]
     powers: dict[Hashable, Rational] = {}
     for (c, key), k in parts:
+        if not c and k > 0:
+            return 0, _ZERO
         if c != 1 and c and k.denominator == 1:
             coefficient *= Fraction(c) ** int(k)
         elif c != 1:

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import sympy
 
+from derive.algebra.length import length
 from derive.engine.differentiate import differentiate
 from derive.engine.domains import domain_conditions
 from derive.engine.objectives import rewrite_function
 from derive.engine.problem import Answer, Problem
+from derive.engine.record import Step
 from derive.engine.sheet import Sheet
 from derive.errors import DeriveError
 from derive.expressions import nodes as n
@@ -24,7 +28,24 @@ def diff(sheet: Sheet, problem: Problem) -> Answer:
             sheet.section("Differentiate" + f" with respect to ${latex(x)}$" * (len(problem.unknowns) > 1))
         sheet.state(_derivative(f, x, problem.row_gradients and f.scalar), conditions=domain_conditions(f))
         results.append(_finish(sheet, f))
+        if length(problem.expr) < length(f):
+            _restate_by_name(sheet, problem.expr)
     return Answer(results[0] if len(results) == 1 else sympy.Tuple(*results))
+
+
+def _restate_by_name(sheet: Sheet, name: Node) -> None:
+    """Opens the last chain with the derivative of the function as the user wrote it, such as dL/dw."""
+    place = max(k for k, step in enumerate(sheet.steps) if step.before is None)
+    stated, following = sheet.steps[place], sheet.steps[place + 1 :]
+    if type(stated.expr) is not n.Derivative or not following:
+        return
+    short = stated.expr.rebuild([name, stated.expr.variable])
+    sheet.claims.append((short, stated.expr))
+    if following[0].rule == "read-gradient":
+        following[0] = replace(following[0], before=short)
+    else:
+        following.insert(0, Step(stated.expr, "substitute", "substitute", short))
+    sheet.steps[place:] = [replace(stated, expr=short), *following]
 
 
 def hessian(sheet: Sheet, problem: Problem) -> Answer:

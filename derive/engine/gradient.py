@@ -164,6 +164,8 @@ def _across(piece: Piece, variable: Node) -> Iterator[Piece]:
                 left = selector([cells[0].shape[0] for cells in inner.rows], row)
                 right = selector([top.shape[1] for top in inner.rows[0]], column)
                 yield Piece(mul(scale, mul(transpose(left), body, right)), cell, sums)
+    elif isinstance(inner, n.Stack) and inner.arg.scalar and inner.index not in weight.symbols:
+        yield Piece(mul(scale, n.Entry(body, inner.index)), inner.arg, (*sums, n.Sum(*args)))
     elif type(inner) is n.Entry:
         yield _of_entry(piece)
     elif type(inner) is n.Differential and type(inner.arg) is type(variable) is n.Member:

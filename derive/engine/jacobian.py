@@ -110,6 +110,8 @@ class _Reader:
                 p, v = mul(p, transpose(ones(factor.shape[::-1]))), flipped(factor)
             elif type(factor) is n.Diag:
                 v = factor.arg
+            elif type(factor) is n.Hadamard and type((parts := _parted(factor.args))[0]) is n.Diag:
+                v = hadamard(n.Diag(hadamard(*parts[1])), parts[0].args[0])
             else:
                 raise DeriveError(f"the Jacobian cannot be read off {latex(factor)} in matrix notation")
         return tidy_product(join(constant), weight(p, q), self.matrix(v))
@@ -119,7 +121,14 @@ class _Reader:
         if type(node) is n.Transpose and isinstance(node.arg, n.Hadamard | n.Div | n.Kronecker):
             return node.arg.rebuild([flipped(arg) for arg in node.arg.args])
         scratch = self._sheet.scratch(node)
-        scratch.rewrite("transposes", "transpose-sum", "sum-transpose", "multiply-out", unknowns=[self._bare])
+        scratch.rewrite(
+            "transposes",
+            "transpose-sum",
+            "sum-transpose",
+            "multiply-out",
+            "entrywise-arithmetic",
+            unknowns=[self._bare],
+        )
         if must_change and scratch.line == node:
             raise DeriveError(f"the Jacobian cannot be read off {latex(node)} in matrix notation")
         return scratch.line

@@ -14,6 +14,7 @@ from derive.errors import DeriveError, LimitError
 from derive.expressions.build import subtract
 from derive.expressions.node import Node
 from derive.expressions.nodes import Either, Equation, System
+from derive.expressions.walk import ordered_symbols
 from derive.latex.write import latex
 from derive.oracle.oracle import Oracle
 from derive.rules.catalogue import RULES, select
@@ -199,7 +200,18 @@ class Sheet:
                     f"the check of the step from {latex(left)} to {latex(right)} did not pass, so nothing is shown",
                     hint=oracle.check(left, right).reason or "See that the declarations and givens can all hold.",
                 )
-        return tuple(self.steps)
+        notation = next((s.notation for s in ordered_symbols(self.steps[0].expr) if s.notation), None)
+        return tuple(
+            _respelt(step, notation.transpose) if notation and notation.transpose != "T" else step
+            for step in self.steps
+        )
+
+
+def _respelt(step: Step, sign: str) -> Step:
+    """With the identity in its reason under the author's own transpose sign. After a sum, T is a limit."""
+    written = "'" if sign == "'" else f"^{{{sign}}}"
+    reason = step.reason if r"\sum" in step.reason else step.reason.replace("^T", written)
+    return replace(step, reason=reason, substeps=tuple(_respelt(part, sign) for part in step.substeps))
 
 
 def _sides(old: Node, new: Node) -> list[Claim]:

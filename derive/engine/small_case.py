@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from derive import limits
+from derive.algebra.length import length
 from derive.algebra.likeness import SYMMETRIC
 from derive.algebra.signs import properties
 from derive.algebra.terms import Term, join, split
@@ -10,7 +12,7 @@ from derive.engine.differentiate import differentiate
 from derive.engine.premises import unfolded
 from derive.engine.problem import Problem
 from derive.engine.sheet import Sheet
-from derive.errors import DeriveError
+from derive.errors import DeriveError, LimitError
 from derive.expressions import nodes as n
 from derive.expressions.build import is_zero, mul
 from derive.expressions.node import Node
@@ -28,8 +30,13 @@ def work_small_case(sheet: Sheet, problem: Problem, known: dict[Node, n.Equation
         raise DeriveError(f"the small case cannot write out an unknown function of {latex(x)}")
     if isinstance(x, n.Symbol) and properties(x) & SYMMETRIC:  # a gradient takes every entry as free
         f, x = (substitute(node, {x: n.Symbol(x.name, x.shape, (), x.tex, x.notation)}) for node in (f, x))
+    if any(isinstance(dim, int) and dim > limits.SMALL_CASE for part in subterms(f) for dim in part.shape):
+        raise LimitError(f"a small case has sizes up to {limits.SMALL_CASE}", hint="Declare the sizes as letters.")
     components = Components(problem.small_case)
     written, scalar, entries = components.written(f), components.of(f)[0][0], components.of(x)
+    if length(scalar) > limits.SMALL_CASE_SYMBOLS:
+        message = f"in components, this has more than {limits.SMALL_CASE_SYMBOLS} symbols"
+        raise LimitError(message, hint="Choose smaller sizes.")
     sheet.section("A small case first", _introduction(problem, components))
     sheet.state(written)
     sheet.advance(scalar, "components")

@@ -8,18 +8,19 @@ from difflib import get_close_matches
 from functools import partial
 from typing import TypeVar
 
+from derive import limits
 from derive.engine.domains import domain_conditions
 from derive.engine.inputs import Formula, read_together
 from derive.engine.premises import definitions, unfold
 from derive.engine.record import Condition, Derivation, Step, merged
 from derive.engine.rewriting import Rewriter
 from derive.engine.sheet import Sheet
-from derive.errors import DeriveError
+from derive.errors import DeriveError, LimitError
 from derive.expressions import nodes as n
 from derive.expressions.build import add, inverse, is_zero, mul, power, subtract, transpose
 from derive.expressions.functions import FUNCTIONS
 from derive.expressions.node import Node
-from derive.expressions.walk import ordered_symbols
+from derive.expressions.walk import depth, ordered_symbols
 from derive.latex.scope import Scope
 from derive.latex.write import latex
 from derive.rules.catalogue import RULES
@@ -64,6 +65,8 @@ def up_to(derivation: D, line: int) -> D:
 def _continued(derivation: D, work: Callable[[Sheet], None]) -> D:
     sheet = Sheet(derivation.record[-1].expr)
     work(sheet)
+    if depth(sheet.line) > 2 * limits.NESTING:
+        raise LimitError(f"this line is nested more than {limits.NESTING} deep", hint="Simplify it first.")
     return _ending_in(derivation, derivation.record + sheet.checked(derivation.premises)[1:])
 
 
@@ -125,9 +128,12 @@ def both_sides(derivation: D, operation: str, operand: Formula | None) -> D:
         if operation == "divide" and is_zero(value):
             raise DeriveError("both sides cannot be divided by zero")
     needs = [c for c in domain_conditions(*sides) if c not in domain_conditions(line)]
-    return _continued(
-        derivation, lambda sheet: sheet.advance(n.Equation(*sides), "both-sides", reason, needs, claims=())
-    )
+
+    def work(sheet: Sheet) -> None:
+        sheet.advance(n.Equation(*sides), "both-sides", reason, needs, claims=())
+        sheet.polish("arithmetic", "powers", "collect")
+
+    return _continued(derivation, work)
 
 
 def claim_of_next(derivation: Derivation, line: Formula) -> Node:

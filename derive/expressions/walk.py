@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from derive.expressions.build import index
-from derive.expressions.node import Node
+from derive.expressions.node import Node, memoised
 from derive.expressions.nodes import Binder, Symbol
 
 Path = tuple[int, ...]  # which operand to take, at each level from the top
@@ -27,6 +27,11 @@ def subterms(node: Node) -> Iterator[Node]:
         node = stack.pop()
         yield node
         stack += reversed(node.args)
+
+
+@memoised
+def depth(node: Node) -> int:
+    return 1 + max(map(depth, node.args), default=0)
 
 
 def positions(node: Node, path: Path = ()) -> Iterator[tuple[Path, Node]]:

@@ -57,6 +57,8 @@ def _pushed(node: Node) -> Node:
             return join(constant.times(split(d(join(varying)))))
     if not keeps_order(node):
         return _pushed_in_jacobian(node, d)
+    if type(f) is n.Trace and type(f.arg) is n.Pow and not depends(f.arg.args[1], variable):
+        return node  # it has a rule of its own
     if type(f) is n.Entry and type(variable) is n.Entry:
         return node
     if type(f) in _LINEAR or type(f) is n.Block:
@@ -150,12 +152,26 @@ def _power(node: Node, _: Focus) -> Node | Rewrite | None:
         du = derivative_like(node, unit)
         terms = [mul(power(unit, j), du, power(unit, count - 1 - j)) for j in range(count)]
         return Rewrite(add(*terms) if terms else zero(f.shape), "product rule, factor by factor")
-    lower = number(k - 1) if k is not None else subtract(exponent, ONE)
-    by_base = mul(exponent, join(split(power(base, lower))), derivative_like(node, base))
+    by_base = mul(exponent, join(split(power(base, _one_less(exponent)))), derivative_like(node, base))
     if not depends(exponent, variable):
         return Rewrite(by_base, "power rule") if base == variable else by_base
     by_exponent = mul(f, n.Call("log", base), derivative_like(node, exponent))
     return Rewrite(add(by_base, by_exponent), r"$u^v = e^{v \log u}$, and the chain rule")
+
+
+def _trace_of_power(node: Node, _: Focus) -> Node | None:
+    f = node.args[0]
+    if not is_derivative(node) or not keeps_order(node) or type(f) is not n.Trace or type(f.arg) is not n.Pow:
+        return None
+    base, exponent = f.arg.args
+    if depends(exponent, node.args[1]):
+        return None
+    return mul(exponent, n.Trace(mul(power(base, _one_less(exponent)), derivative_like(node, base))))
+
+
+def _one_less(exponent: Node) -> Node:
+    k = value_of(exponent)
+    return subtract(exponent, ONE) if k is None else number(k - 1)
 
 
 def _repeated_product(node: Node, _: Focus) -> Node | None:
@@ -248,6 +264,15 @@ RULES = [
     _d("log-det", r"(\log \det U)", _TR + r"(U^{-1} \, DU)", _U),
     _d("log-abs-det", r"(\log |\det U|)", _TR + r"(U^{-1} \, DU)", _U),
     _d("log-softmax", rf"(\log {_SOFTMAX}(u))", rf"Du - \mathbf{{1}} {_SOFTMAX}(u)^T \, Du", "u: n"),
+    Rule(
+        "d-trace-power",
+        rf"\mathrm{{d}}({_TR}(U^3)) = 3 {_TR}(U^2 \, \mathrm{{d}}U)",
+        _U,
+        rf"$\mathrm{{d}} {_TR}(U^k) = k {_TR}(U^{{k-1}} \, \mathrm{{d}}U)$",
+        "d-matrices",
+        function=_trace_of_power,
+        on=_DERIVATIVES,
+    ),
     _d("det", r"(\det U)", r"\det(U) " + _TR + r"(U^{-1} \, DU)", _U),
     _d("square", r"(\|u\|^2)", r"2 u^T \, Du", "u: n"),
     _d("frobenius-square", r"(\|U\|_F^2)", "2 " + _TR + r"(U^T \, DU)", "U: m x n"),

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import suppress
 
-from derive.algebra.terms import Term, flipped, is_inner_product, join, split
+from derive.algebra.terms import Term, flipped, join, split
 from derive.expressions import nodes as n
 from derive.expressions.build import ONE, mul, ones, size, transpose
 from derive.expressions.node import Node
@@ -26,10 +26,7 @@ def column_of(scalar: Node, index: n.Symbol, length: Dim, stacked: Stacked) -> N
             return mul(node, ones((length, 1)))
         if (column := stacked(node)) is not None:
             return column
-        if type(node) is n.Mul and not all(factor.scalar for factor in node.args):
-            if not is_inner_product(node):
-                term = split(node)
-                return visit(n.Mul(join(Term(term.coefficient)), *(join(Term(1, (p,))) for p in term.scalars)))
+        if type(node) is n.Mul and not any(factor.scalar for factor in node.args):
             for first, *rest in (node.args, flipped_chain(node)):
                 if index not in mul(*rest).symbols:
                     return mul(rows_of(transpose(first)), *rest)

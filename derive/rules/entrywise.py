@@ -41,8 +41,10 @@ def entrywise(scalar: Node, shape: Shape, lift: Callable[[Node], Node | None]) -
             return add(*map(visit, node.args))
         if type(node) is n.Neg:
             return neg(visit(node.arg))
-        if type(node) is n.Mul:
-            return hadamard(*map(visit, node.args))
+        if type(node) is n.Mul and any(factor.scalar for factor in node.args):
+            chain = [factor for factor in node.args if not factor.scalar]  # together, an inner product
+            scalars = [factor for factor in node.args if factor.scalar] + ([n.Mul(*chain)] if chain else [])
+            return hadamard(*map(visit, scalars))
         if type(node) is n.Div:
             top, bottom = map(visit, node.args)
             below = split(bottom)

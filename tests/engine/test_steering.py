@@ -13,6 +13,10 @@ def test_going_on_from_a_line():
     assert ended.conditions == ("X^T X is invertible",)
 
 
+def test_numbers_cancel_on_both_sides():
+    assert derive.latex(derive.start("2Xw = 4y", let=LET).both_sides("divide", "2").result) == "X w = 2 y"
+
+
 def test_a_rule_by_name_either_way():
     forward = derive.start("(Xw)^T y", let=LET).apply("transpose-product")
     assert derive.latex(forward.result) == "w^T X^T y"

@@ -13,6 +13,7 @@ from derive.engine.sheet import Sheet
 from derive.engine.simplify import shorten, shortened, tidied
 from derive.engine.solving import linear, roots
 from derive.engine.solving.roots import NoRootError, either
+from derive.errors import LimitError
 from derive.expressions import nodes as n
 from derive.expressions.build import ONE, is_zero, mul, subtract
 from derive.expressions.node import Node
@@ -81,7 +82,10 @@ def _solve(sheet: Sheet, x: Node) -> bool:
             if 0 not in signs(tidied(sheet, subtract(*sheet.line.args))):
                 raise NoRootError(f"it comes to {latex(sheet.line)}")
             return False
-        _move(sheet, x)
+        try:
+            _move(sheet, x)
+        except LimitError:  # too long to multiply out, so it is left as it stands
+            return False
     return False
 
 
