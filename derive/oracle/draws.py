@@ -34,6 +34,14 @@ class Style(NamedTuple):
     pool: tuple[float, ...] = ()
     outcomes: int = 0  # a number of equally likely outcomes, where they are to be shown
     nilpotent: bool = False  # square matrices are strictly upper triangular
+    pinned: tuple[str, str] = ("", "")  # a symbol's name, and what it is: "zero", "one" or "rank one"
+
+    def pinned_numbers(self, random: Random, rows: int, columns: int) -> list[float]:
+        places = [(i, j) for i in range(rows) for j in range(columns)]
+        if self.pinned[1] == "rank one":
+            left, right = random.choices(self.pool, k=rows), random.choices(self.pool, k=columns)
+            return [left[i] * right[j] for i, j in places]
+        return [float(self.pinned[1] == "one" and (i == j or rows != columns)) for i, j in places]
 
     def numbers(self, random: Random, rows: int, columns: int, constants: Sequence[float]) -> list[float]:
         count, draw = rows * columns, random.random
@@ -42,8 +50,9 @@ class Style(NamedTuple):
             hollow = self.nilpotent and rows == columns > 1
             return [x * (k // rows < k % rows) for k, x in enumerate(integers)] if hollow else integers
         if self.name == "positive":  # and, if square, with a dominant diagonal
-            step = columns + 1 if rows == columns else 1
-            return [(0.1 + 0.8 * draw()) / (rows if k % step else 1) for k in range(count)]
+            if rows != columns or rows == 1:
+                return [0.1 + 0.8 * draw() for _ in range(count)]
+            return [(0.1 + 0.4 * draw()) / rows if k % (rows + 1) else 0.5 + 0.4 * draw() for k in range(count)]
         numbers = [x + 0.125 if x > 0 else x - 0.125 for x in [3 * draw() - 1.5 for _ in range(count)]]
         if self.name == "plain":
             return numbers
@@ -173,13 +182,12 @@ _TESTS: dict[str, Callable[[Value], bool]] = {
 }
 
 
-def smooth(random: Random, arguments: list[Value], style: Style, constants: Sequence[float]) -> Value:
-    """A generic smooth function of these scalars, which the generator's state fixes."""
+def smooth(random: Random, arguments: list[Value], offset: float, style: Style) -> Value:
+    """A generic smooth function of these scalars that varies round `offset`, and which the generator's state fixes."""
 
     def wave() -> Value:
         phase = sum([scalar * (2 * random.random() - 1) for scalar in arguments], arb(6 * random.random()))
         return call("sin", phase) * (0.5 + random.random())
 
-    offset = random.random() - 0.5 if style.name == "small" else style.numbers(random, 1, 1, constants)[0]
     swing = offset / 16 if style.name in ("positive", "vast") else 1
     return (wave() + wave() * call("exp", wave())) * swing + offset

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from itertools import chain
 from threading import RLock
 from typing import Literal
 
@@ -127,8 +128,11 @@ class Oracle:
         traits, letters = found.traits | sampler.given.traits, found.letters | sampler.given.letters
         constrained, plans = bool(sampler.premises.constrains), len(sampler.plans)
         test = partial(confirm, claim, self.lenient)
-        rows = 12 if "indices" in traits else 6 if constrained else (2, 4, 5, 6)[min(len(letters), 3)]
-        special = schedule.special(64 if constrained else 24, plans, sampler.survey.constants)
+        rows = 7 if constrained else 12 if "indices" in traits else (2, 4, 5, 6)[min(len(letters), 3)]
+        special = chain(
+            schedule.special(64 if constrained else 24, plans, sampler.survey.constants),
+            schedule.pinned(sampler.premises.unknowns[:6], plans),
+        )
         try:
             held = sampler.sweep(test, rows, min(rows, 4))
         except Undecidable as failure:
@@ -270,6 +274,8 @@ class Oracle:
                 if failure.cause == "needs-premise" and self._loosen():
                     return self._guarded(search)
                 return Outcome("unknown", reason=failure.reason, cause=failure.cause)
+            except RecursionError:
+                return Outcome("unknown", reason="its premises refer to each other too deeply", cause="limit")
             except Mismatch as failure:
                 assert self.sampler.last
                 site, point = self.sampler.last

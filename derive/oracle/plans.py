@@ -85,14 +85,9 @@ class _Planner:
     def __init__(self, premises: Premises, smooth: bool) -> None:
         self.premises, self.smooth = premises, smooth
         self.reach = {equation: premises.reach(equation.symbols) for equation in premises.constraints}
-        used = set().union(*self.reach.values())
         functions = {symbol_of(n.arg) for s in premises.statements for n in subterms(s) if type(n) is nodes.Apply}
-        fixed = (RIGID - ORTHONORMAL if smooth else RIGID) | {"size", "index", "random", "simplex"}
-        self.candidates = [
-            s
-            for s in premises.symbols
-            if s in used and s not in functions and s not in premises.definitions and not premises.properties(s) & fixed
-        ]
+        fixed = (RIGID - ORTHONORMAL if smooth else RIGID) | {"random", "simplex"}
+        self.candidates = [s for s in premises.unknowns if s not in functions and not premises.properties(s) & fixed]
         self.candidates.sort(key=lambda s: s.shape[1] != 1)
         self.budget = 400
 

@@ -132,8 +132,8 @@ class Point:
         of_arrays = [axis for axis in axes if "#" not in getattr(axis[0], "name", "")]
         lasts = [self.root.integer(last) for axis in of_arrays or axes for last in self.survey.last_indices(axis)]
         if beyond and not of_arrays:
-            return max(lasts, default=6)
-        return max(1, min(lasts, default=4))
+            return max(lasts, default=5)
+        return max(1, min(lasts, default=4 if self.premises.recursive else 3))
 
     def _index(self, index: Node) -> int:
         last = self.last_index(index)
@@ -165,7 +165,9 @@ class Point:
         symbol = key[0]
         if "index" in symbol.properties:
             return arb(self._index(symbol))
-        if "size" in symbol.properties or (symbol in self.survey.integers and not key[1]):
+        if key[1] and symbol in self.survey.integers:  # such as the size n_i of a group
+            return arb(self.random(symbol.name, key[1]).randint(2, 4))
+        if "size" in symbol.properties or symbol in self.survey.integers:
             return arb(self.size(symbol.name))
         return self.drawn(key)
 
@@ -176,7 +178,10 @@ class Point:
         rows, columns = self.extent(symbol.shape)
         self.spend(3 + rows * columns // 8 + (10 * self.cost(symbol.shape) if symbol.properties & RIGID else 0))
         random = self.random(symbol.name, key[1], outcome)
-        numbers = self.style.numbers(random, rows, columns, list(self.survey.constants))
+        if symbol.name == self.style.pinned[0]:
+            numbers = self.style.pinned_numbers(random, rows, columns)
+        else:
+            numbers = self.style.numbers(random, rows, columns, list(self.survey.constants))
         raw = arb(numbers[0]) if symbol.shape == SCALAR else arb_mat(rows, columns, numbers)
         found = draws.conform(raw, self.premises.properties(symbol), self.style, random)
         if outcome is not None:
@@ -275,8 +280,6 @@ class Point:
         if symbol in self.survey.randoms:
             scalars.append(arb(frame.outcome))
         random = self.random(symbol.name, function[1])
-        raw = frame.shaped(
-            symbol,
-            [draws.smooth(random, scalars, self.style, list(self.survey.constants)) for _ in range(rows * columns)],
-        )
+        offsets = self.style.numbers(random, rows, columns, list(self.survey.constants))
+        raw = frame.shaped(symbol, [draws.smooth(random, scalars, offset, self.style) for offset in offsets])
         return draws.conform(raw, self.premises.properties(symbol), Style(), random)

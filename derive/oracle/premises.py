@@ -119,6 +119,13 @@ class Premises:
         return ordered_symbols(*self.statements)
 
     @cached_property
+    def unknowns(self) -> list[nodes.Symbol]:
+        """The symbols that are drawn, and that constraints tie together."""
+        used = self.reach(symbol for equation in self.constraints for symbol in equation.symbols)
+        drawn = [s for s in self.symbols if s not in self.definitions and not s.properties & {"size", "index"}]
+        return [symbol for symbol in drawn if symbol in used]
+
+    @cached_property
     def looks_ahead(self) -> bool:
         """Whether a recurrence runs backwards, as that of backpropagation does."""
         return any(

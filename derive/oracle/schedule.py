@@ -7,6 +7,7 @@ from functools import cache
 from random import Random
 from typing import NamedTuple
 
+from derive.expressions.nodes import Symbol
 from derive.oracle.draws import Style
 
 _WILD = Style("wild")
@@ -73,6 +74,14 @@ def wild(count: int, plans: int) -> Iterator[Site]:
     """Sites of every scale and sign, for claims that may hold on only a part of their domain."""
     for k in range(count):
         yield Site(1000 + k, _WILD if k < 32 else Style("vast", (_VAST[k % 8],)), k // 2 % plans)
+
+
+def pinned(symbols: Iterable[Symbol], plans: int) -> Iterator[Site]:
+    """Sites where one symbol of a premise is zero, one or of rank one, and the others are not special."""
+    for symbol in symbols:
+        for kind in ("zero", "one", "rank one")[: 2 if 1 in symbol.shape else 3]:
+            style = Style("small", (-3, -2, 2, 3, 5), pinned=(symbol.name, kind))
+            yield from (Site(700 + plan, style, plan, sizes=(3, 4)) for plan in range(min(plans, 3)))
 
 
 def special(count: int, plans: int, constants: Iterable[float]) -> Iterator[Site]:

@@ -65,7 +65,7 @@ def survey(node: Node) -> Survey:
     _visit(node, found, symbols, {})
     for symbol in sorted(symbols, key=lambda s: 1 in s.shape):
         found.letters.update(dict.fromkeys(letters(symbol.shape[0]) + letters(symbol.shape[1])))
-        if "size" in symbol.properties or symbol in found.integers:
+        if ("size" in symbol.properties or symbol in found.integers) and "#" not in symbol.name:
             found.letters[symbol.name] = None
             found.traits.add("counts")
         if "random" in symbol.properties:

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from derive.engine.record import Derivation
 from derive.errors import DeriveError
+from derive.expressions.build import ZERO
 from derive.expressions.nodes import Symbol
-from derive.handouts.page import Block, Heading, Line, Lines, Page, Paragraph, Result
-from derive.handouts.steps import blocks_of, shown_steps
-from derive.latex.write import declaration
+from derive.handouts.page import Block, Heading, Line, Lines, Page, Paragraph, Phrase, Result
+from derive.handouts.steps import blocks_of, problem_of, shown_steps
 from derive.rendering.formats import FORMATS, render_page
 
 
@@ -32,8 +32,12 @@ def page_of(found: Explained) -> Page:
     if found.premises:
         blocks.append(Paragraph("Given " + " and ".join(f"${premise}$" for premise in found.premises) + "."))
     if found.inferred:
-        blocks.append(Paragraph("Inferred: " + "; ".join(map(_declared, found.inferred)) + "."))
-    blocks += [Paragraph(sentence) for sentence in found.sentences]
+        blocks.append(
+            Phrase("symbols", (problem_of(Derivation("verify", "", ZERO, (), ZERO, inferred=found.inferred)),))
+        )
+    first, *others = found.sentences
+    first = first.removeprefix(f"{found.verdict.title()}: ")  # which the title says
+    blocks += [Paragraph(sentence) for sentence in (first[0].upper() + first[1:], *others)]
     if found.fix:
         blocks.append(Result([Line((), found.fix)], "Corrected"))
     if found.proof:
@@ -43,11 +47,6 @@ def page_of(found: Explained) -> Page:
     return Page(
         {"holds": "The step holds", "wrong": "The step is wrong"}.get(found.verdict, "The step is undecided"), blocks
     )
-
-
-def _declared(symbol: Symbol) -> str:
-    name, _, rest = declaration(symbol).rpartition(": ")
-    return f"${name}$: {rest}"
 
 
 def render_verdict(found: Explained, format: str, templates: str | Path | None = None) -> str | bytes:
