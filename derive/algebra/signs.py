@@ -138,7 +138,7 @@ def definiteness(node: Node) -> Signs:
         return POSITIVE
     if kind is n.Variance or "positive semidefinite" in held or held >= {"diagonal", "nonnegative"}:
         return NONNEGATIVE
-    if kind in (n.Add, n.Sum):
+    if kind in (n.Add, n.Sum, n.Expectation):
         return _total(map(definiteness, args if kind is n.Add else args[:1] * 2))
     if kind is n.Transpose or kind is n.Inverse:
         return definiteness(args[0]) - (NOUGHT if kind is n.Inverse and definiteness(args[0]) != ANY else set())

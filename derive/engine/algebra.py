@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import sympy
 
 from derive.engine import simplify as simplifying
+from derive.engine.components import worked_out
 from derive.engine.differentiate import evaluate_derivatives
 from derive.engine.domains import domain_conditions
 from derive.engine.moments import evaluate_moments
@@ -68,7 +69,9 @@ def simplify(sheet: Sheet, problem: Problem) -> Answer:
 def _simplify(sheet: Sheet, premises: Sequence[Node]) -> None:
     evaluate_derivatives(sheet)
     evaluate_moments(sheet, premises)
-    shortest(sheet, shorten, _multiplied_out, _with_functions_opened, margin=1)
+    if not isinstance(sheet.line, n.Equation | n.System) and (entries := worked_out(sheet.line)):
+        sheet.advance(entries, "components", "work entry by entry")
+    shortest(sheet, shorten, _multiplied_out, _with_functions_opened, _by_special_identities)
 
 
 def _multiplied_out(sheet: Sheet) -> None:
@@ -78,6 +81,12 @@ def _multiplied_out(sheet: Sheet) -> None:
 
 def _with_functions_opened(sheet: Sheet) -> None:
     if sheet.rewrite(*TIDY, "log-product", "exp-product", "product-split", "logistic", "softmax", "matrix-notation"):
+        shorten(sheet)
+
+
+def _by_special_identities(sheet: Sheet) -> None:
+    special = ("blocks", "plain-values", "exponents", "factorials", "whole-sums", "closed-sums", "pythagoras")
+    if sheet.rewrite(*TIDY, *special):
         shorten(sheet)
 
 

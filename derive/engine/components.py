@@ -6,7 +6,9 @@ import re
 from collections.abc import Callable, Mapping
 from functools import reduce
 
+from derive import limits
 from derive.algebra.likeness import SYMMETRIC
+from derive.algebra.rational import shortest_fraction
 from derive.algebra.terms import join, rebuilt, split
 from derive.errors import DeriveError
 from derive.expressions import nodes as n
@@ -204,3 +206,14 @@ class Components:
             case n.Softmax():
                 return [[n.Div(n.Call("exp", cell), add(*(n.Call("exp", c) for c in cells)))] for cell in cells]
         raise DeriveError(f"{latex(node)} cannot be written out in components")
+
+
+def worked_out(node: Node) -> Node | None:
+    """The value, entry by entry, of an expression whose matrices are all small and written out."""
+    parts = list(subterms(node))
+    small = all(isinstance(dim, int) and dim <= limits.SMALL_CASE for part in parts for dim in part.shape)
+    named = any(isinstance(part, n.Member | n.Apply | n.Binder) for part in parts)
+    named |= any(not symbol.scalar or "size" in symbol.properties for symbol in node.symbols)
+    if named or not small or n.Block not in map(type, parts):
+        return None
+    return as_block(_map(shortest_fraction, Components({}).of(node)))

@@ -49,6 +49,9 @@ def _is_untidy(node: Node) -> bool:
         return True
     if any(type(arg) in (n.Neg, n.Number, n.Mul) and not is_inner_product(arg) for arg in args[1:]):
         return True
+    sizes = ["size" in arg.properties for arg in args if isinstance(arg, n.Symbol) and arg.scalar]
+    if sizes != sorted(sizes, reverse=True):
+        return True
     # Scalars belong before the matrices, except a sum, which would need a bracket there.
     from_first_matrix = list(dropwhile(lambda arg: arg.scalar, args))
     late = [arg for arg in from_first_matrix if arg.scalar and not (type(arg) is n.Sum and arg is args[-1])]

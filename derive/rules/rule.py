@@ -124,7 +124,8 @@ class Rule:
 
 def needing(node: Node, kind: str) -> tuple[str, ...]:
     """The condition that the node has a property, unless it is known to."""
-    if has_property(node, kind) or (node.scalar and not node.symbols):  # the oracle works a plain number out
+    plain = not node.symbols and isinstance(node.shape[0], int)  # numbers, which the oracle works out
+    if has_property(node, kind) or plain:
         return ()
     if kind == "positive":
         return (f"${latex(node)} > 0$",)

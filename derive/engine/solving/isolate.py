@@ -6,6 +6,7 @@ from derive.algebra.likeness import same
 from derive.algebra.rational import shortest_fraction
 from derive.algebra.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, properties, signs
 from derive.algebra.terms import split
+from derive.engine.components import worked_out
 from derive.engine.domains import fault
 from derive.engine.optima.forms import sign_of
 from derive.engine.premises import replaced
@@ -37,6 +38,8 @@ def isolate(sheet: Sheet, x: Node) -> list[Node] | None:
         return None
     if type(sheet.line) is n.Either:
         shorten(sheet)
+    elif (entries := worked_out(sheet.line.args[1])) and not fault(entries):
+        sheet.advance(n.Equation(x, entries), "components", "work entry by entry")
     _discard(sheet, x, original)
     shorten(sheet)
     return [equation.args[1] for equation in _cases(sheet.line)]

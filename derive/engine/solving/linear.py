@@ -17,10 +17,11 @@ from derive.algebra.terms import (
     tidy_product,
     with_inner_products,
 )
+from derive.engine.components import worked_out
 from derive.engine.sheet import Sheet
-from derive.engine.simplify import OPEN, TIDY, tidied
+from derive.engine.simplify import OPEN, TIDY, shortest, tidied
 from derive.expressions import nodes as n
-from derive.expressions.build import add, inverse, is_zero, mul, neg, terms, zero
+from derive.expressions.build import ZERO, add, inverse, is_zero, mul, neg, terms, zero
 from derive.expressions.node import Node
 from derive.expressions.walk import subterms
 from derive.latex.write import latex
@@ -153,7 +154,7 @@ def expose(sheet: Sheet, x: Node) -> bool:
     """Takes one step toward terms that each show the unknown as a factor."""
     freeing = ("diag-split", "diagonals", "freeing") if x.shape[1] == 1 and not x.scalar else ()
     inner = ("sum-inner-product",) if sheet.line.scalar and not x.scalar else ()
-    return sheet.rewrite(*TIDY, *OPEN, "squared-norm", *freeing, *inner, unknowns=[x])
+    return sheet.rewrite(*TIDY, *OPEN, "squared-norm", "mean-linear", *freeing, *inner, unknowns=[x])
 
 
 def separate(sheet: Sheet, x: Node) -> bool:
@@ -214,6 +215,7 @@ def take_out_unknown(sheet: Sheet, x: Node) -> bool:
         return False
     sheet.advance(n.Equation(new, sheet.line.args[1]), "take-out-unknown", f"factor out ${latex(first.carrier)}$")
     sheet.rewrite("arithmetic", "minus-bracket", "collect")
+    shortest(sheet, lambda _: None, lambda _: sheet.rewrite(*TIDY, "sum-split", "minus-bracket"))
     return True
 
 
@@ -240,7 +242,7 @@ def can_invert(chain: tuple[Node, ...]) -> bool:
     narrow = (
         f.shape[1] == 1 or (isinstance(f.shape[1], int) and isinstance(rows, int) and f.shape[1] < rows) for f in chain
     )
-    return rows == chain[-1].shape[1] and not any(narrow)
+    return rows == chain[-1].shape[1] and not any(narrow) and worked_out(n.Det(mul(*chain))) != ZERO
 
 
 def invert(sheet: Sheet, x: Node) -> bool:

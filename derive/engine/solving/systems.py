@@ -183,6 +183,7 @@ class _Elimination:
             new = replaced(sheet.line, {x: _with_own_indices(value, sheet.line, x)})
             claims = [(substitute(old, {x: value}), side) for old, side in zip(sheet.line.args, new.args, strict=True)]
             sheet.advance(new, "substitute", f"substitute ${latex(x)}$ from", claims=claims, cites=label)
+            sheet.polish("arithmetic", "minus-bracket")
             tidy(sheet)
 
     def _back_substitute(self, found: list[_Found]) -> Solution:
