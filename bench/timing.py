@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from statistics import median
+from subprocess import DEVNULL
 from typing import NamedTuple
 
 DERIVE = [sys.executable, "-m", "derive"]
@@ -28,7 +29,7 @@ def processor_time(call: Callable[..., object], *args: object, **kwargs: object)
 
 def process(command: Sequence[str], folder: Path) -> Usage:
     start = time.perf_counter()
-    with subprocess.Popen(command, cwd=folder, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL) as child:
+    with subprocess.Popen(command, cwd=folder, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL) as child:
         _, status, usage = os.wait4(child.pid, 0)
         child.returncode = os.waitstatus_to_exitcode(status)
     megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)

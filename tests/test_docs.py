@@ -8,11 +8,13 @@ Each line of output that a page shows must be printed, apart from spacing, and "
 import re
 import shlex
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from markdown_it import MarkdownIt
 
 from derive.cli.program import run
+from derive.rules.catalogue import RULES, select
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -44,6 +46,13 @@ def run_console(text, capsys):
         for line in shown.splitlines():
             pattern = ".*".join(re.escape("".join(part.split())) for part in line.split("..."))
             assert re.search(pattern, "".join((printed.out + printed.err).split())), f"{command}\n{printed.out}"
+
+
+@pytest.fixture(autouse=True)
+def forget_added_rules():
+    with patch.dict(RULES):
+        yield
+    select.cache_clear()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
