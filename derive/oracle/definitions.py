@@ -82,6 +82,8 @@ def as_definition(head: Node, body: Node) -> Definition | None:
     if type(symbol) is not nodes.Symbol or "index" in symbol.properties:
         return None
     formals = frozenset(s for i in indices for s in i.symbols if "index" in s.properties or s in body.symbols)
+    if any(len(index.symbols & formals) != sum(term in formals for term in build.terms(index)) for index in indices):
+        return None  # as in a_{2k}: only a shift can be undone
     if any(len(index.symbols & formals) > 1 for index in indices):
         return None
     if by_entry and not (formals == set(indices) and len(formals) == len(indices)):
@@ -129,29 +131,34 @@ def as_moment(head: Node, value: Node) -> Moment | None:
 
 def as_structure(left: Node, right: Node) -> tuple[nodes.Symbol, str] | None:
     """The property that an equation such as U^T U = I gives its only symbol, or every member of a family."""
-    is_one = type(right) is nodes.Identity or right == build.ONE
-    found: tuple[Node, str] | None = None
-    match left:
-        case nodes.Transpose(arg=x) if right in (x, nodes.Inverse(x) if x.shape[0] == x.shape[1] else x):
-            found = x, "symmetric" if right == x else "orthogonal"
-        case nodes.Inverse(arg=x) if right == x:
-            found = x, "involution"
-        case nodes.Mul(args=(nodes.Transpose(arg=x), y)) if x == y and is_one:
-            found = x, "orthonormal columns"
-        case nodes.Mul(args=(x, nodes.Transpose(arg=y))) if x == y and (is_one or build.is_zero(right)):
-            found = x, "orthonormal rows" if is_one else "zero"
-        case nodes.Norm(arg=x) | nodes.Pow(args=(nodes.Norm(arg=x), build.TWO)):
-            found = (x, "orthonormal columns") if is_one and x.shape[1] == 1 else None
-        case nodes.Pow(args=(x, build.TWO)) | nodes.Mul(args=(x, _)) if left.args[1] == (
-            x if type(left) is nodes.Mul else build.TWO
-        ):
-            if is_one or right == x or build.is_zero(right):
-                found = x, "involution" if is_one else "idempotent" if right == x else "nilpotent"
-    if found is None or (symbol := symbol_of(found[0])) is None:
+    x = left
+    while x.args and symbol_of(x) is None:
+        x = x.args[0]
+    symbol, indices = symbol_of(x), indices_of(x)
+    if symbol is None or x is left or len(indices) != len(set(indices) & set(free_indices(x))):
         return None
-    indices = indices_of(found[0])
-    return (
-        (symbol, found[1])
-        if set(indices) == set(free_indices(found[0])) and len(set(indices)) == len(indices)
-        else None
-    )
+    found = _structures(x).get((left, "I" if type(right) is nodes.Identity or right == build.ONE else right))
+    return (symbol, found) if found else None
+
+
+def _structures(x: Node) -> dict[tuple[Node, Node | str], str]:
+    """By the two sides of an equation, where "I" is an identity of any size."""
+    rows, columns = x.shape
+    flipped = nodes.Transpose(x)
+    found: dict[tuple[Node, Node | str], str] = {
+        (nodes.Mul(flipped, x), "I"): "orthonormal columns",
+        (nodes.Mul(x, flipped), "I"): "orthonormal rows",
+        (nodes.Mul(x, flipped), build.zero((rows, rows))): "zero",
+    }
+    if columns == 1:
+        found[nodes.Norm(x), "I"] = found[nodes.Pow(nodes.Norm(x), build.TWO), "I"] = "orthonormal columns"
+    if rows == columns:
+        inverse = nodes.Inverse(x)
+        found |= {(flipped, x): "symmetric", (flipped, inverse): "orthogonal", (inverse, x): "involution"}
+        for square in (nodes.Mul(x, x), nodes.Pow(x, build.TWO)):
+            found |= {
+                (square, "I"): "involution",
+                (square, x): "idempotent",
+                (square, build.zero(x.shape)): "nilpotent",
+            }
+    return found

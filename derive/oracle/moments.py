@@ -20,7 +20,8 @@ if TYPE_CHECKING:
     from derive.oracle.points import Point
 
 
-def _outcomes(frame: Frame) -> list[Frame]:
+def outcomes(frame: Frame) -> list[Frame]:
+    """A frame for each outcome of the random symbols."""
     randoms = frame.point.survey.randoms
     while frame.parent is not None and frame.children.get("is an outcome"):
         frame = frame.parent
@@ -32,17 +33,17 @@ def _outcomes(frame: Frame) -> list[Frame]:
     return found
 
 
-def _mean(frame: Frame, outcomes: list[Value]) -> Value:
-    frame.point.spend(len(outcomes))
-    return reduce(operator.add, map(operator.mul, outcomes, frame.point.distribution.weights))
+def _mean(frame: Frame, cases: list[Value]) -> Value:
+    frame.point.spend(len(cases))
+    return reduce(operator.add, map(operator.mul, cases, frame.point.distribution.weights))
 
 
 def expectation(frame: Frame, node: Node) -> Value:
-    return _mean(frame, [inner.value(node.args[0]) for inner in _outcomes(frame)])
+    return _mean(frame, [inner.value(node.args[0]) for inner in outcomes(frame)])
 
 
 def covariance(frame: Frame, node: Node) -> Value:
-    left, right = ([inner.value(arg) for inner in _outcomes(frame)] for arg in (node.args[0], node.args[-1]))
+    left, right = ([inner.value(arg) for inner in outcomes(frame)] for arg in (node.args[0], node.args[-1]))
     second = _mean(frame, [a * transpose(b) for a, b in zip(left, right, strict=True)])
     return second - _mean(frame, left) * transpose(_mean(frame, right))
 

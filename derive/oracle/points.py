@@ -11,14 +11,14 @@ from flint import arb, arb_mat, ctx
 
 from derive import limits
 from derive.expressions.node import Node
-from derive.expressions.nodes import Equation, Normal
+from derive.expressions.nodes import Normal
 from derive.expressions.shapes import SCALAR, Dim, Shape, letters, size_of
 from derive.oracle import draws, solving, values
 from derive.oracle.definitions import Definition
 from derive.oracle.draws import RESTRICTIONS, RIGID, Style
 from derive.oracle.failures import Misfit, TooWide, Undecidable, Undefined, Unmet
 from derive.oracle.frames import Frame, Key
-from derive.oracle.moments import Distribution
+from derive.oracle.moments import Distribution, outcomes
 from derive.oracle.plans import Plan
 from derive.oracle.premises import Premises
 from derive.oracle.survey import Survey
@@ -62,16 +62,20 @@ class Point:
         for stage in self.plan:
             solving.solve(self, stage)
         for statement in self.premises.checks:
-            if type(statement) is Normal:
-                raise Undecidable(f"${statement}$ restates a distribution", "needs-premise")
-            if type(statement) is not Equation and not self.root.satisfies(statement):
-                raise Unmet
-            if type(statement) is Equation:
-                for instance in solving.instances(self, statement):
-                    if not solving.frame_for(self.root, instance).satisfies(statement):
-                        raise Unmet
+            self._require(statement)
         for expression in domain:
             self.root.value(expression)
+
+    def _require(self, premise: Node) -> None:
+        """A premise holds at every outcome and, unless it speaks of indices alone as i < j does, at every index."""
+        if type(premise) is Normal:
+            raise Undecidable(f"${premise}$ restates a distribution", "needs-premise")
+        is_random = self.survey.randoms and not self.premises.reach(premise.symbols).isdisjoint(self.survey.randoms)
+        of_indices = all(symbol.properties & {"index", "size"} for symbol in premise.symbols)
+        for instance in [(premise, ())] if of_indices else solving.instances(self, premise):
+            for frame in outcomes(self.root) if is_random else (self.root,):
+                if not solving.frame_for(frame, instance).satisfies(premise):
+                    raise Unmet
 
     def cost(self, shape: Shape) -> int:
         """The work of evaluating a node of this shape."""
@@ -236,17 +240,7 @@ class Point:
         symbol = key[0]
         if "size" in symbol.properties:
             return arb(self.size(symbol.name))
-        # Members are remembered by their indices, or a recurrence would take exponential time.
-        home = frame
-        while (
-            key[1]
-            and home.parent is not None
-            and home.changed <= home.bindings.keys() | self.premises.definitions.keys()
-        ):
-            if not self.premises.reach((symbol,)).isdisjoint(home.bindings) or home.level != home.parent.level:
-                break
-            home = home.parent
-        if home is not frame:
+        if key[1] and (home := self._home(symbol, frame)) is not frame:
             if key not in home.children:
                 home.children[key] = self._defined(key, home)
             return home.children[key]
@@ -264,6 +258,15 @@ class Point:
         if properties := self.premises.properties(symbol) & RESTRICTIONS:
             draws.require(value, properties)
         return value
+
+    def _home(self, family: Node, frame: Frame) -> Frame:
+        """The outermost frame where members have these values. Kept there, a recurrence takes linear time."""
+        used = self.premises.reach((family,))
+        while frame.parent is not None and frame.level == frame.parent.level and used.isdisjoint(frame.bindings):
+            if not frame.changed <= frame.bindings.keys() | self.premises.definitions.keys():
+                break
+            frame = frame.parent
+        return frame
 
     def applied(self, function: Key, arguments: list[Value], frame: Frame) -> Value:
         """A function's value: by its definition, or else that of a generic smooth function."""
