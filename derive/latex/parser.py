@@ -32,18 +32,8 @@ from derive.latex.vocabulary import (
 _ARROWS = commands("implies impliedby iff")
 _TIMES = commands("cdot times") | {"*"}
 _INFIX = {r"\odot": "hadamard", r"\circ": "hadamard", r"\otimes": "kronecker", r"\oslash": "oslash"}
-_ENDS = (INNER_RELATIONS | _ARROWS | CLOSERS | commands("mid over choose propto pm mp land wedge lor vee")) | {
-    "",
-    "+",
-    "-",
-    ",",
-    ";",
-    ":",
-    ".",
-    "&",
-    r"\\",
-    *_INFIX,
-}
+_ENDS = INNER_RELATIONS | _ARROWS | CLOSERS | commands("mid over choose propto pm mp land wedge lor vee")
+_ENDS |= {"", r"\\", *"+-,;:.&", *_INFIX}
 _EVALUATION = ("|", r"\rvert", r"\mid")
 _SIGNS = ("+", "-", r"\pm", r"\mp")
 _PREFIXES = commands("sum prod nabla partial") | INTEGRALS
@@ -70,24 +60,34 @@ def parse(tokens: Sequence[Token], source: str, lenient: bool = False) -> Tree:
     if not kept:
         start = tokens[0].start if tokens else 0
         raise DeriveError("there is no formula here", Place(source, start, start))
-    if not lenient and (word := _UNESCAPED.search(source, kept[0].start, kept[-1].end)):
-        spelled = [token.text for token in kept if word.start() <= token.start < word.end()]
-        if spelled == [*word[0]]:
-            hint = "Write A^{-1}." if word[0] == "inv" else f"Write \\{word[0]}."
-            raise DeriveError(f"{word[0]} would be a product of letters", Place(source, *word.span()), hint)
     parser = Parser(kept, source, lenient)
-    if lenient and kept[0].text in FONTS and kept[(end := parser.argument_end(1)) - 2].text == ":":
+    if not lenient:
+        _check_backslashes(kept, source)
+    elif kept[0].text in FONTS and kept[(end := parser.argument_end(1)) - 2].text == ":":
         parser.at = end  # a caption, as in \text{Prediction: } y = f(x)
     tree = parser.statement()
     if parser.at < len(kept):
         raise parser.unexpected()
-    level = [tree]
-    for _ in range(limits.NESTING * 5 // 2 if len(kept) > limits.NESTING else 0):
-        if not (level := [part for each in level for part in each.parts]):
-            return tree
     if len(kept) > limits.NESTING:
-        raise LimitError("this is nested too deeply", level[0].place)
+        _check_height(tree)
     return tree
+
+
+def _check_backslashes(tokens: Sequence[Token], source: str) -> None:
+    r"""Refuses `beta` for \beta, which a shell leaves when the formula is not quoted."""
+    word = _UNESCAPED.search(source, tokens[0].start, tokens[-1].end)
+    if word and [token.text for token in tokens if word.start() <= token.start < word.end()] == [*word[0]]:
+        hint = "Write A^{-1}." if word[0] == "inv" else f"Write \\{word[0]}, and in a shell put the formula in quotes."
+        raise DeriveError(f"{word[0]} would be a product of letters", Place(source, *word.span()), hint)
+
+
+def _check_height(tree: Tree) -> None:
+    """One bracket may hold several levels of the tree, and what reads the tree recurses through them all."""
+    level = [tree]
+    for _ in range(limits.NESTING * 5 // 2):
+        if not (level := [part for each in level for part in each.parts]):
+            return
+    raise LimitError("this is nested too deeply", level[0].place)
 
 
 class Parser(Operators):
@@ -126,7 +126,7 @@ class Parser(Operators):
         return (word, end) if word in ("and", "or") else ("", 0)
 
     def chain(self, relations: frozenset[str]) -> Tree:
-        left, links = self.expression(), []
+        left, links = self.quotient(), []
         while (sign := self.texts[self.at]) in relations:
             self.at += 1
             right = self.expression()
@@ -361,4 +361,6 @@ class Parser(Operators):
         if text in (r"\infty", r"\Pr") or (text == r"\cdot" and self.texts[self.at] in _ENDS):
             return self.named(Stem(text, text), begin)
         self.at = begin
+        if self.lenient and text not in _ENDS | _TIMES and (name := self.undefined_macro()):
+            return name
         raise self.unexpected()

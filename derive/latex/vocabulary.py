@@ -138,7 +138,13 @@ INTEGRALS = commands("int iint iiint oint")
 # Macros that many authors use without defining them, such as the physics package's. An author's own win.
 COMMON_MACROS = {
     **{"\\" + letter: rf"\mathbb{{{letter}}}" for letter in "RENZC"},
-    **dict.fromkeys(commands("T transpose"), r"^{\top}"),
+    **dict.fromkeys(commands("T transpose trans tran tp"), r"^{\top}"),
+    **{rf"\{name}": rf"\mathbb{{{name[-1]}}}" for name in ("RR", "EE", "PP", "bbR", "bbE", "bbP")},
+    **dict.fromkeys(commands("cN calN Normal"), r"\mathcal{N}"),
+    **dict.fromkeys(commands("defeq eqdef"), r"\coloneqq"),
+    r"\Prob": r"\Pr",
+    r"\given": r"\mid",
+    r"\dif": r"\mathrm{d}",
     r"\inv": "^{-1}",
     r"\eps": r"\epsilon",
     r"\half": r"\frac{1}{2}",

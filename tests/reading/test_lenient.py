@@ -2,7 +2,7 @@
 
 import pytest
 
-from derive.errors import ShapeError
+from derive.errors import DeriveError, ShapeError
 from derive.expressions import nodes as n
 from derive.expressions.walk import subterms
 from derive.latex.scope import Scope
@@ -40,6 +40,12 @@ def test_a_letter_before_a_bracket():
     assert [type(node) for node in nodes(r"m(\bar u - a)")] == [n.Mul, n.Apply]
     assert [type(node) for node in nodes("f(x)")] == [n.Apply]
     assert type(nodes(r"\xi_k^{(a)}(\xi_k^{(a)})^T")[0]) is n.Mul
+
+
+def test_macros_that_were_not_found_are_read_by_their_usual_names():
+    assert nodes(r"\bX\vtheta + \y \rank(\mA)") == nodes(r"\mathbf{X}\bm\theta + \mathbf{y} \mathrm{rank}(\mathbf{A})")
+    with pytest.raises(DeriveError, match="cannot read"):
+        nodes(r"\unknown{x} + y")
 
 
 def test_a_bare_function_stands_for_its_call():

@@ -70,6 +70,8 @@ def test_a_huge_size_is_refused():
         (["AB = BA"], [], "A: n x n; B: n x n"),
         ([r"Av = \lambda v"], [], r"A: n x n; v: n x 1; \lambda: scalar"),
         ([r"\gamma^T + \sum_{t=1}^T \gamma^t"], [], r"\gamma: scalar"),
+        ([r"(\sin x)' \cos x"], [], "x: scalar"),
+        (["(x - m)'(x - m)"], [], "x: n x 1; m: n x 1"),
         (["(a + b)^2"], [], "a: scalar; b: scalar"),
         (["Y = a + bX"], [], "Y: scalar; a: scalar; b: scalar; X: scalar"),
         (["p^T A m"], [], "p: n x 1; A: n x d; m: d x 1"),

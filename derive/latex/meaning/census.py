@@ -176,6 +176,9 @@ class Census:
             elif kind == "relation" and tree.text == r"\sim":
                 self.random += [parts[0]] * (parts[0].kind == "name")
                 parts = (parts[0], *parts[1].parts[1:])
+            elif kind == "derivative" and parts[1].kind == "empty":
+                brackets = (core(part) for part in parts[0].parts[1:2])
+                self.varied.update(item.key for bracket in brackets for item in bracket.parts if item.kind == "name")
             elif kind == "derivative":
                 self.varied |= parts[1].stems if not core(parts[1]).parts else set()
             elif kind == "differential":
@@ -216,6 +219,8 @@ class Census:
         last = len(factors) - 1
         for k, factor in enumerate(factors):
             name = head(factor)
+            if factor.kind == "prime" and k < last:  # the prime of a quadratic form
+                self.matrices |= any(other.key == factor.parts[0].key for other in factors[k + 1 : k + 3])
             if name and factor.kind == "prime" and (k < last or core(factors[k - 1]).text == name.text):
                 self.primed_factors.add(spelling(name, never))
             if name and k < last:
@@ -229,7 +234,7 @@ class Census:
                     ):
                         self.coefficients.add(self._name(name))
                     if factor.kind == "pow":
-                        self.bare.add(self._name(name))
+                        self._visit(factor, bound)
                     continue
                 if name.stem.capital and following.kind == "name":
                     self.matrices |= following.stem.capital or factor.kind == "prime"

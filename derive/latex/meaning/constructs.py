@@ -26,11 +26,12 @@ from derive.latex.syntax import Tree
 
 
 def _misplaced(cx: Context, tree: Tree) -> Term:
-    raise DeriveError(f"cannot read {tree.written or 'what is'} here", tree.place)
+    raise DeriveError(f"cannot read {tree.written or 'this'} here", tree.place)
 
 
 def _accent(cx: Context, tree: Tree) -> Term:
-    return opaque.opaque_term(cx, tree, rf"\{ {'bar': 'overline'}.get(tree.text[1:], tree.text[1:]) }{{#}}", tree.parts)
+    wide = {r"\bar": r"\overline", r"\hat": r"\widehat", r"\tilde": r"\widetilde"}
+    return opaque.opaque_term(cx, tree, wide.get(tree.text, tree.text) + "{#}", tree.parts)
 
 
 MEANINGS: dict[str, Meaning] = {

@@ -108,6 +108,8 @@ def _moment_reach(cx: Context, factors: Sequence[Tree], at: int) -> int:
     bracket = core(following)
     if bracket.kind != "group" or bracket.text == "{":
         is_operator = name.stem.tex != "E" or name.tex == "spaced" or bracket.kind in ("norm", "bars")
+        if cx.lenient and not is_operator and bracket.kind == "name" and bracket.stem.capital and not name.parts:
+            is_operator = cx.is_it("E before a capital", "moment", "product", not cx.census.arrays)
         return end if is_operator and name.stem.letter != r"\mathcal{E}" and name.text not in cx.census.defined else 0
     if len(bracket.parts) > 1 or bracket.parts[0].kind != "add" or (name.text == "E" and "E" in cx.census.bare):
         return 0

@@ -90,7 +90,10 @@ def _as_index(cx: Context, tree: Tree) -> Tree | None:
         return None
     tagged = below.having(*below.parts, Tree("tag", (above,), above.source, above.start, above.end, "(#)"))
     key = spelling(tagged, unless_label)
-    likely = key in cx.census.families or key in cx.table.families or (below.stem.bold and not below.stem.capital)
+    layer = not above.stems.isdisjoint(("l", r"\ell"))
+    likely = (
+        layer or key in cx.census.families or key in cx.table.families or (below.stem.bold and not below.stem.capital)
+    )
     return tagged if cx.is_it(f"superscript of {spelling(below, never)}", "index", "power", likely) else None
 
 

@@ -17,12 +17,15 @@ from derive.latex.meaning.derivatives import derivative
 from derive.latex.meaning.differentials import quantities
 from derive.latex.meaning.table import never, spelling
 from derive.latex.meaning.terms import Term, misfit
+from derive.latex.parsing.scripts import primes_as_letters
 from derive.latex.syntax import Tree, spanning
 
 
 def prime(cx: Context, tree: Tree) -> Term:
     """A transpose, or on a scalar a derivative or another name."""
     base = tree.parts[0]
+    if base.plain and (letter := primes_as_letters(tree)).text in cx.bound.keys() | cx.census.indices:
+        return cx.term(letter)
     if base.kind == "number":
         return cx.term(spanning("transpose", base, text="'"))
     if variable := _defining_variable(cx, base):

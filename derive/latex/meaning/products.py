@@ -45,7 +45,7 @@ def _suggest_vectors(factors: Sequence[Term], lenient: bool) -> None:
     opened = False
     for k, factor in enumerate(factors):
         following = factors[k + 1] if k + 1 < len(factors) else None
-        transposed = factor.tree.kind in ("transpose", "prime")
+        transposed = factor.tree.kind in ("transpose", "prime") and any(head.array for head in factor.heads)
         if factor.scalar:
             continue
         if factor.settled:

@@ -12,7 +12,8 @@ from derive.latex.declarations import Declaration
 from derive.latex.syntax import Tree
 from derive.latex.tokens import join
 
-INDEX_LETTERS = frozenset("ijklmnt") | {r"\ell"}  # a subscript that is an index even where no sum binds it
+# A subscript that is an index even where no sum binds it.
+INDEX_LETTERS = frozenset(letter + prime for letter in (*"ijklmnt", r"\ell") for prime in ("", "'"))
 
 
 @dataclass

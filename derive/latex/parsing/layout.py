@@ -90,7 +90,7 @@ class _Cleaner:
         texts = [self.ahead(k) for k in range(9)]
         if texts[0] == "[" and "]" in texts:
             option = "".join(texts[1 : texts.index("]")])
-            if option in ("l", "c", "r") or option.endswith(("pt", "ex", "em", "mm", "cm", "in")):
+            if option in ("l", "c", "r", "t", "b") or option.endswith(("pt", "ex", "em", "mm", "cm", "in")):
                 self.at += texts.index("]") + 1
 
     def rest_of_group(self, *stops: str) -> int:
@@ -225,7 +225,7 @@ class _Cleaner:
 
     def environment(self, text: str) -> str | None:
         name, opening = environment(text), text.startswith(r"\begin")
-        if opening and name in words.MATRICES and text.endswith("*}"):
+        if opening and (name in ("aligned", "array") or (name in words.MATRICES and text.endswith("*}"))):
             self.skip_option()
         if opening and name in ("array", "alignat"):
             self.skip_argument()

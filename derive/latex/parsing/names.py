@@ -15,6 +15,7 @@ from derive.latex.vocabulary import (
     EXTREMA,
     FONTS,
     ITALIC,
+    LETTERS,
     OPERATORS,
     UPRIGHT,
 )
@@ -22,6 +23,7 @@ from derive.latex.vocabulary import (
 WORD_FONTS = UPRIGHT | ITALIC
 _PROSE = re.compile(r"\{[\s,]*(if|for|where|with|when|since|so|then|by|subject|such|s\.t|is|are)[\s}.]")
 _ARGUMENTS = {**dict.fromkeys([*FONTS, *ACCENTS, r"\sqrt"], 1), r"\frac": 2, r"\binom": 2}
+_BOLD_MACRO = re.compile(r"\\(?:bf(?=.)|bm(?=.$|[A-Z])|[bvm](?=.))?([A-Za-z]+)")
 _UPRIGHT = r"\mathrm"
 
 
@@ -65,6 +67,20 @@ class Names(Cursor):
         tree = self.tree("name", begin, *scripts, text=stem.name)
         tree.stem = stem
         return tree
+
+    def undefined_macro(self) -> Tree | None:
+        r"""In notes whose macros were not found, a name for one such as \bx or \vtheta, or \rank before a bracket."""
+        command = self.texts[self.at]
+        match = _BOLD_MACRO.fullmatch(command)
+        letter = next((each for each in (match[1], "\\" + match[1]) if each in LETTERS), "") if match else ""
+        if letter and self.texts[self.at + 1] != "{":
+            stem = Stem(letter, Stem(letter, letter, bold=True).name, bold=True)
+        elif command[1:].isalpha() and self.texts[self.at + 1] in ("(", "["):
+            stem = Stem(tex := rf"\mathrm{{{command[1:]}}}", tex)
+        else:
+            return None
+        self.at += 1
+        return self.named(stem, self.at - 1)
 
     def styled(self) -> Tree:
         """A font or an accent, and what it acts on."""

@@ -5,8 +5,9 @@ from __future__ import annotations
 from derive import limits
 from derive.errors import LimitError
 from derive.latex.parsing.brackets import Brackets
+from derive.latex.parsing.scripts import primes_as_letters
 from derive.latex.syntax import Tree, spanning, unbracketed
-from derive.latex.vocabulary import ACCENTS, BOLD, EXTREMA, INTEGRALS, LETTERS, OPERATORS, commands
+from derive.latex.vocabulary import ACCENTS, BOLD, EXTREMA, FONTS, INTEGRALS, LETTERS, OPERATORS, commands
 
 _TERM_ENDS = frozenset({"=", ",", "&", r"\\", "<", ">", r"\le", r"\ge", r"\implies"})
 _MEASURE = _TERM_ENDS | {"d", r"\mathrm", r"\text", r"\operatorname", "{"}
@@ -50,10 +51,13 @@ class Operators(Brackets):
         return call
 
     def operand(self) -> Tree:
-        text = self.texts[self.at]
-        if text in ("(", "[", r"\{") or (text == "{" and self.texts[self.at + 1] in ("(", "[", r"\frac")):
-            return self.atom()
-        return self.product(tight=True)
+        r"""A function's argument. Braces mark it out, as in \exp{x} y, unless they are only there for a font."""
+        texts, at = self.texts, self.at
+        delimited = texts[at] in ("(", "[", r"\{")
+        if texts[at] == "{" and not self.word(at)[0]:
+            runs_on = texts[at + 1] in FONTS or texts[self.argument_end(at)] in ("^", "_", "'", "{", "(")
+            delimited = texts[at + 1] in ("(", "[", r"\frac") or not runs_on
+        return self.atom() if delimited else self.product(tight=True)
 
     def is_braced_operator(self) -> bool:
         r"""Whether these braces hold a sum's sign and limits alone, as in {\textstyle\sum_i} x_i."""
@@ -76,7 +80,7 @@ class Operators(Brackets):
         if "^" in scripts:
             upper = self.argument_at(scripts["^"])
         if "_" in scripts:
-            lower = self._range(scripts["_"], self.script_end(scripts["_"]))
+            lower = primes_as_letters(self._range(scripts["_"], self.script_end(scripts["_"])))
         self.at = resume
         return self.tree(kind, begin, self.product(), lower, upper)
 
@@ -89,6 +93,14 @@ class Operators(Brackets):
         if self.at != end - 1:
             raise self.unexpected()
         return tree
+
+    def quotient(self) -> Tree:
+        r"""An expression, or two with \over or \choose between them."""
+        tree = self.expression()
+        if (sign := self.texts[self.at]) not in (r"\over", r"\choose"):
+            return tree
+        self.at += 1
+        return spanning("frac" if sign == r"\over" else "binom", tree, self.expression())
 
     def braces(self) -> Tree:
         r"""A group in braces, which may be a fraction written with \over."""
@@ -104,10 +116,7 @@ class Operators(Brackets):
                 self.bar = bar
                 return found
         self.at = begin + 1
-        tree = self.expression()
-        if (sign := self.texts[self.at]) in (r"\over", r"\choose"):
-            self.at += 1
-            tree = spanning("frac" if sign == r"\over" else "binom", tree, self.expression())
+        tree = self.quotient()
         self.close("}", begin)
         self.bar = bar
         return self.tree("group", begin, tree, text="{") if tree.kind in ("add", "neg", "mul") else tree

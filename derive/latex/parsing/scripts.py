@@ -6,7 +6,7 @@ import re
 
 from derive.errors import DeriveError, LimitError
 from derive.latex.parsing.names import WORD_FONTS, Names
-from derive.latex.syntax import Tree, spanning, unbracketed
+from derive.latex.syntax import Stem, Tree, spanning, unbracketed
 from derive.latex.tokens import join
 from derive.latex.vocabulary import (
     BOLD,
@@ -19,7 +19,6 @@ from derive.latex.vocabulary import (
 
 SCRIPTS = frozenset({"^", "_", "'", "!", r"\prime"})
 _MARKS = commands("star dagger perp circ sharp ddagger") | {"*", "+", "-"}  # superscripts that are part of a name
-_ARITHMETIC = frozenset("+-")
 _FILLED = re.compile(r"[I01]\}*$")
 _COMMA = frozenset(",;")
 _LABEL_WORDS = re.compile(r"[A-Za-z]{3,}")
@@ -62,6 +61,8 @@ class Scripts(Names):
         if base.kind == "name" and not base.part(script.kind):
             return base.having(*sorted((*base.parts, script), key=lambda part: part.kind))
         if base.kind in ("norm", "bars") and not base.text:
+            if script.parts[0].text in (r"\ell", "L") and script.parts[0].parts:
+                script = script.parts[0].parts[0]
             weights = [item for item in script.parts[:1] if _is_weight(item) and base.kind == "norm"]
             norm = base.having(*base.parts, *weights)
             norm.kind, norm.text = "norm", "".join(item.key for item in script.parts)
@@ -150,16 +151,15 @@ class Scripts(Names):
         if _LABEL_WORDS.fullmatch(letters) and not _INDEX_RUN.fullmatch(letters):
             return [self._label(begin, end)]
         if all(text in LETTERS or text in DIGITS for text in texts):
-            items = []
-            for self.at in range(begin, end):
-                items.append(self.letter() if self.texts[self.at] in LETTERS else self.digit())
-            return items
+            self.at = begin
+            return [self.letter() if text in LETTERS else self.digit() for text in texts]
         if not any(text in WORD_FONTS or text in ("|", r"\mid", ":") for text in texts):
             depth, self.at = self.depth, begin
             try:
-                item = self.expression() if _ARITHMETIC.intersection(texts) or len(texts) > 1 else None
+                item = self.expression() if len(texts) > 1 else None
                 if item and self.at == end and texts[0] != "-":
-                    return [unbracketed(item)]
+                    item = primes_as_letters(unbracketed(item))
+                    return list(item.parts) if item.kind == "mul" and all(p.plain for p in item.parts) else [item]
             except LimitError:
                 raise
             except DeriveError:
@@ -172,6 +172,15 @@ class Scripts(Names):
         label = self.tree("label", begin, text=text)
         label.tex = self.spelled(begin, end)
         return label
+
+
+def primes_as_letters(tree: Tree) -> Tree:
+    """In an index or the range of a sum, k' is a letter of its own."""
+    if tree.kind == "prime" and tree.parts[0].plain:
+        name = Tree("name", (), tree.source, tree.start, tree.end, tree.parts[0].text + "'")
+        name.stem = Stem(name.text, name.text)
+        return name
+    return tree.having(*map(primes_as_letters, tree.parts)) if tree.parts and tree.kind != "name" else tree
 
 
 def _is_weight(item: Tree) -> bool:
