@@ -102,7 +102,8 @@ class Press:
             return
         request = self.handout.requests[slot]
         if slot in self._worksheets:
-            yield self._problems[slot]
+            if self.handout.workings[slot].steps:
+                yield self._problems[slot]
             yield from self._worksheets[slot].blocks(copy.mode, Random(copy.seed_for(slot)))
         if asked := request.all("example", "plot"):
             with located(asked):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,7 +12,7 @@ from derive.engine.record import Derivation, Step
 from derive.expressions import nodes as n
 from derive.expressions.node import Node
 from derive.expressions.shapes import is_anonymous
-from derive.expressions.walk import Span
+from derive.expressions.walk import Span, subterms
 from derive.handouts.page import (
     Block,
     Citation,
@@ -31,6 +32,7 @@ from derive.latex.write import latex, pieces, spelling
 Marks = Mapping[Span, Callable[[str], str]]
 Sides = tuple[tuple[str, ...], tuple[str, ...]]
 STATEMENTS = (n.Equation, n.Comparison, n.Normal, n.System, n.Either, n.Implies)
+_BLANKS = re.compile(r"(\\blank\{\d+\}\{\d+\})(?:\s+\1)+")
 _RELATIONS = ("= ", "< ", "> ", r"\le ", r"\ge ", r"\ne ", r"\sim ")
 
 
@@ -71,8 +73,12 @@ def numbered(blocks: Sequence[Block]) -> list[Block]:
 
 
 def problem_of(derivation: Derivation) -> Problem:
+    parts = [part for node in (derivation.subject, *derivation.premises) for part in subterms(node)]
+    lettered = (part for part in reversed(parts) if type(part) is n.Member)
+    members = {part.arg: latex(part) for part in lettered if all(type(arg) is n.Symbol for arg in part.args)}
+
     def facts(symbols: Sequence[n.Symbol]) -> list[Fact]:
-        return [_fact(symbol) for symbol in symbols if not symbol.properties & {"size", "index"}]
+        return [_fact(symbol, members.get(symbol)) for symbol in symbols if not symbol.properties & {"size", "index"}]
 
     return Problem(
         derivation.verb,
@@ -85,9 +91,9 @@ def problem_of(derivation: Derivation) -> Problem:
     )
 
 
-def _fact(symbol: n.Symbol) -> Fact:
+def _fact(symbol: n.Symbol, member: str | None) -> Fact:
     rows, columns = (None if is_anonymous(dim) else str(dim) for dim in symbol.shape)
-    fact = Fact(spelling(symbol), "matrix", rows, columns, sorted(symbol.properties))
+    fact = Fact(member or spelling(symbol), "matrix", rows, columns, sorted(symbol.properties))
     if columns == "1":
         return fact._replace(kind="scalar" if rows == "1" else "vector")
     return fact._replace(kind="row vector") if rows == "1" else fact
@@ -197,7 +203,4 @@ def _below(marks: Marks, k: int, part: Node) -> Marks:
 
 def _cut(node: Node, marks: Marks) -> tuple[str, ...]:
     """The pieces, with one blank for a part that was cut into several."""
-    cut = pieces(node, marks)
-    return tuple(
-        piece for k, piece in enumerate(cut) if not (k and piece.startswith(r"\blank") and r"\blank" in cut[k - 1])
-    )
+    return tuple(_BLANKS.sub(r"\1", "\n".join(pieces(node, marks))).split("\n"))

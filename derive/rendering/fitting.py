@@ -11,6 +11,9 @@ from derive.handouts.page import Line
 
 Measure = Callable[[str], float]
 _SIGN = re.compile(r"^((?:\\(?:changed|answer)\{)?)(?=[-+=<>/]|\\(?:cdot|odot|otimes|oslash|circ|pm|mp|times)\b)")
+_RELATION = re.compile(
+    r"\\(?:[lgn]eq?(?:slant)?|[lg]t|approx|sim|propto|equiv|implies|iff|q?quad|\w*(?:arrow|eq+|colon)|therefore)\b"
+)
 
 
 class Row(NamedTuple):
@@ -77,13 +80,25 @@ def _unaligned(chain: list[Line], apart: bool) -> list[Line]:
 
 
 def _rows(line: Line, measure: Measure, room: float, indent: float) -> Iterator[Row]:
-    left, start, used = joined(line.left), 0, 0.0
-    for k, piece in enumerate(line.right):
-        if k > start and used + measure(piece) > room:
-            yield Row(left, joined(line.right[start:k], start > 0), used, start > 0, None)
-            left, start, used = "", k, indent
-        used += measure(piece)
-    yield Row(left, joined(line.right[start:], start > 0), used, start > 0, line)
+    """A row ends before its last operator that fits. A product that must break goes on with a dot."""
+    pieces, start = list(line.right), 0
+    while start < len(pieces):
+        end, used = start + 1, indent * (start > 0) + measure(pieces[start])
+        while end < len(pieces) and used + measure(pieces[end]) <= room:
+            end, used = end + 1, used + measure(pieces[end])
+        if end < len(pieces):
+            joints = (k for k in range(end, start, -1) if _is_joint(pieces[k - 1], pieces[k]))
+            if joint := next(joints, None):
+                end, used = joint, used - sum(map(measure, pieces[joint:end]))
+            else:
+                pieces[end] = rf"\cdot {pieces[end]}"
+        left = "" if start else joined(line.left)
+        yield Row(left, joined(pieces[start:end], start > 0), used, start > 0, line if end == len(pieces) else None)
+        start = end
+
+
+def _is_joint(before: str, piece: str) -> bool:
+    return bool(_SIGN.match(piece) or _RELATION.match(piece)) or before.endswith((",", r"\quad"))
 
 
 def joined(pieces: Sequence[str], continued: bool = False) -> str:

@@ -31,7 +31,7 @@
     footer: context text(9pt, fill: soft, [#title #h(1fr) #counter(page).display()]),
   )
   set text(11pt, font: ("Libertinus Serif", "New Computer Modern Math"), fill: ink, lang: language)
-  set par(justify: true, leading: 0.62em, spacing: 0.95em)
+  set par(justify: true, leading: 0.62em, spacing: 1.05em)
   set list(indent: 0.5em, marker: text(fill: accent)[•])
   set enum(indent: 0.3em)
   set math.mat(gap: 0.45em, column-gap: 0.8em)

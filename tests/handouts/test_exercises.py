@@ -176,6 +176,13 @@ def test_plots_show_the_least_squares_fit_and_optimum():
     assert max(heights) == pytest.approx(min(heights), rel=0.02)
 
 
+def test_a_plot_can_stand_beside_the_opening_words():
+    source = "Words.\n" + block(OLS, "hide steps, result, example", f"example {DESIGN}", "plot fit beside")
+    (figures,) = blocks(source, "student", kind=tuple)
+    assert figures.beside == [p.Paragraph([p.Words("Words.")])]
+    assert figures.figures[0].curves
+
+
 def test_without_the_extra_a_warning_says_what_to_install(tmp_path, monkeypatch):
     monkeypatch.setattr(plots, "find_spec", lambda name: None)
     (tmp_path / "h.md").write_text(block(OLS, "example", "plot contours"))

@@ -65,6 +65,11 @@ def test_an_operator_that_opens_a_row_or_a_mark_keeps_its_spacing():
     assert joined(["+ a", r"\changed{- b}", r"\changed{+ c}"], continued=True) == r"{}+ a \changed{{}- b + c}"
 
 
+def test_a_row_breaks_at_an_operator_if_it_can_and_else_with_a_dot():
+    (group,) = fit([Line((), ("aaaa", "+ bb", "cccc", "dddd", "eeee"))], len, room=13, indent=0)
+    assert [row.right for row in group.rows] == ["aaaa", "{}+ bb cccc dddd", r"{}\cdot eeee"]
+
+
 def test_rows_fit_the_room_and_lose_nothing():
     line = Line(("left",), tuple(f"+{k:03}" for k in range(40)), number="1")
     (group,) = fit([line], len, room=30, indent=2)

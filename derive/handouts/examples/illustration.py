@@ -37,11 +37,17 @@ class Illustration:
             suits = plots.shows_residuals if any("fit" in plot for plot in self.plots) else None
             self._numbers = {seed: example.numbers(Random(seed), suits)}  # kept for the copy's key
         numbers, answers = self._numbers[seed], mode != "student"
+        pictures = [
+            plots.fit(example, numbers, answers) if "fit" in plot else plots.contours(example, numbers)
+            for plot in self.plots
+            if "fit" in plot or answers
+        ]
+        working: list[Block] = []
         if self.is_worked:
             if self.follows_derivation or not answers:
                 yield Phrase("take", (not answers,))
-            yield from example.blocks(numbers, mode)
-        for plot in self.plots:
-            if "fit" in plot or answers:
-                picture = plots.fit(example, numbers, answers) if "fit" in plot else plots.contours(example, numbers)
-                yield Figures([picture], [] if "beside" in plot else None)
+            working = example.blocks(numbers, mode)
+        if pictures:
+            yield Figures([*pictures], working or ([] if any("beside" in plot for plot in self.plots) else None))
+        else:
+            yield from working

@@ -112,15 +112,15 @@ class Example:
         ]
         pieces = [f"{text}, \\quad" for text in stated[:-1]] + stated[-1:]
         done: set[Node] = set()
-        lines = [line for target in self.targets for line in self._lines(target, numbers, done, mode, last=True)]
+        lines = [line for target in self.targets for line in self._lines(target, numbers, done, mode)]
         given: list[Block] = [Lines([Line((), tuple(pieces))], centred=True, is_claim=False)] if stated else []
         return [*given, Lines(lines, is_claim=False)]
 
-    def _lines(self, node: Node, numbers: Numbers, done: set[Node], mode: Mode, last: bool = False) -> Iterator[Line]:
+    def _lines(self, node: Node, numbers: Numbers, done: set[Node], mode: Mode) -> Iterator[Line]:
         """The lines for the landmarks within the node, and then for the node if it is one."""
         if node in done or (node in numbers.data and node not in self.definitions):
             return
-        meaning = self.definitions.get(node, node)
+        meaning, last = self.definitions.get(node, node), node in self.targets
         for part in () if isinstance(meaning, n.Member | n.Apply) else meaning.args:
             for inner in _unbound(part, meaning):
                 yield from self._lines(inner, numbers, done, mode)
@@ -130,7 +130,7 @@ class Example:
             value = numbers.value(node)
             sign = r"\approx " if any(isinstance(x, float) for x in value.flat) else "= "
             if mode == "student":
-                right = [sign + blank(24, max(2, len(value) + 1))]
+                right = [sign + blank(14, max(2, len(value) + 1))]
             else:
                 result, middle = latex(_written(value, factored=not last)), pieces(_filled(meaning, numbers, done, {}))
                 right = [] if " ".join(middle) == result else [sign + middle[0], *middle[1:]]

@@ -57,8 +57,8 @@ def with_blanks(
 
 
 def _blank_for(part: str, parts: int) -> Callable[[str], str]:
-    """One of three widths, with room for handwriting."""
-    ems = 5 if width(part) <= 4 else 9 if width(part) <= 12 or parts > 1 else 16
+    """One of a few widths, with room for handwriting."""
+    ems = 5 if width(part) <= 4 else 9 if width(part) <= 12 or parts > 1 else 16 if width(part) <= 24 else 22
     return lambda _: blank(ems, 1 + any(tall in part for tall in (r"\frac", r"\sum", r"\begin")))
 
 

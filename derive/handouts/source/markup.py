@@ -205,12 +205,17 @@ def _with_figures_placed(blocks: list[Block]) -> list[Block]:
     placed: list[Block] = []
     for block in blocks:
         last = placed[-1] if placed else None
-        if isinstance(block, p.Figures) and block.beside is not None:
+        if isinstance(block, p.Figures) and block.beside == []:
             text: list[Block] = []
             while placed and len(text) < 3 and isinstance(placed[-1], p.Paragraph):
                 text.insert(0, placed.pop())
             placed.append(block._replace(beside=text or None))
-        elif isinstance(block, p.Figures) and isinstance(last, p.Figures) and not last.beside and len(last.figures) < 2:
+        elif (
+            isinstance(block, p.Figures)
+            and isinstance(last, p.Figures)
+            and not (last.beside or block.beside)
+            and len(last.figures) < 2
+        ):
             placed[-1] = p.Figures(last.figures + block.figures)
         else:
             placed.append(block)
