@@ -91,11 +91,11 @@ def is_harmless(finding: Finding, changed: Step) -> bool:
         return True  # the edit broke the LaTeX
     scope = Scope(lenient=True)
     scope.adopt({symbol for node in (finding.claim, *finding.premises) for symbol in node.symbols})
+    oracle = Oracle(finding.premises, lenient=True, frugal=True)
     try:
-        sides = next(scope.readings([changed.tree])).nodes[0].args
+        return any(oracle.confirms(*reading.nodes[0].args) for reading in scope.readings([changed.tree], 3))
     except DeriveError:
         return False
-    return Oracle(finding.premises, lenient=True, frugal=True).confirms(*sides)
 
 
 def main() -> None:

@@ -11,7 +11,7 @@ from derive.cli.program import run
 COLUMNS = ("Job", "Command line", "In a running process")
 JOBS = {
     "expand": ["expand", "(y - Xw)^T (y - Xw)"],
-    "simplify": ["simplify", "(X^T X)^{-1} X^T (X w + e)", "--let", "X: n x p"],
+    "simplify": ["simplify", "(X^T X)^{-1} X^T (X w + r)", "--let", "X: n x p"],
     "diff": ["diff", r"\log\det(X^T X)", "--wrt", "X"],
     "hessian": ["hessian", r"\sum_{i=1}^n \log(1 + \exp(w^T x_i))", "--wrt", "w"],
     "minimize": OLS,
@@ -30,7 +30,11 @@ JOBS = {
 def rows(folder: Path) -> Iterator[tuple[str, ...]]:
     for job, arguments in JOBS.items():
         (whole,) = in_turns([[*DERIVE, *arguments]], folder, rounds=3)
-        with contextlib.chdir(folder), contextlib.redirect_stdout(io.StringIO()):
+        with (
+            contextlib.chdir(folder),
+            contextlib.redirect_stdout(io.StringIO()),
+            contextlib.redirect_stderr(io.StringIO()),
+        ):
             run(arguments)
             warm = processor_time(run, [argument.replace("X", "Z") for argument in arguments])
         yield job, duration(whole), duration(warm)
