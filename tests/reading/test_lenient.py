@@ -51,6 +51,7 @@ def test_macros_that_were_not_found_are_read_by_their_usual_names():
 def test_a_bare_function_stands_for_its_call():
     equation = nodes("F = F(c)")[0]
     assert equation.lhs == equation.rhs
+    assert type(nodes(r"p(y, \tau) = \tau^p")[0].rhs.args[1]) is n.Symbol
 
 
 def test_a_prime_has_three_meanings():

@@ -148,5 +148,7 @@ def _implied_arguments(cx: Context, name: Tree, key: str) -> Tree | None:
         return None
     if key_of(cx, name) not in cx.table.functions if is_declared(cx, name) else built_in(cx, name, name, bracket, name):
         return None
-    called = _is_function(cx, name, name, key, bracket) and cx.is_it(f"{key} alone", "call", "symbol", True)
+    # The p of a density is also a probability or a size, and an exponent is seldom a function.
+    number = key in ("p", "q", "P") or (key in cx.census.exponents and key not in _FUNCTION_LETTERS)
+    called = _is_function(cx, name, name, key, bracket) and cx.is_it(f"{key} alone", "call", "symbol", not number)
     return bracket if called else None

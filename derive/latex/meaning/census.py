@@ -73,6 +73,7 @@ class Census:
         self.defined: dict[str, Tree] = {}  # names that are a whole left side, and that equation
         self.varied = {variable.text for variable in variables if variable.plain}  # the variables of derivatives
         self.letters: set[str] = set()  # every stem, also in scripts
+        self.exponents: set[str] = set()  # the stems in exponents
         self.scripted: list[Tree] = []
         self.after_d: list[Tree] = []  # what follows each d, or the d itself if nothing does
         self.count_of_d = 0
@@ -167,6 +168,8 @@ class Census:
             self._visit(parts[0], bound)
             return
         else:
+            if kind == "pow" and parts[0].text != "e":
+                self.exponents |= parts[1].stems
             if kind in ("transpose", "norm") or (kind == "call" and tree.text in _ARRAY_CALLS):
                 self._array(unbracketed(parts[0]))
             elif kind == "relation" and tree.text == "=":

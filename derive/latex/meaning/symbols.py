@@ -34,8 +34,8 @@ def symbol(cx: Context, tree: Tree, is_index: Callable[[Tree], bool], function: 
     table = cx.table
     key = spelling(tree, is_index) if tree.parts else tree.text
     declaration = table.declaration(key)
-    if cx.lenient and not declaration:
-        tree, key, declaration = _same_but_for_bold(cx, tree, key, is_index)
+    if cx.lenient and (not declaration or declaration.soft) and (bold := _same_but_for_bold(cx, tree, key, is_index)):
+        return symbol(cx, bold, is_index, function)
     if cx.under_moment is None:
         cx.outside_moments.add(key)
     else:
@@ -63,17 +63,13 @@ def symbol(cx: Context, tree: Tree, is_index: Callable[[Tree], bool], function: 
     return Term(tree, lambda: unknown.symbol, unknown.rows, unknown.columns, (unknown,))  # type: ignore[arg-type,return-value]
 
 
-def _same_but_for_bold(
-    cx: Context, tree: Tree, key: str, is_index: Callable[[Tree], bool]
-) -> tuple[Tree, str, Declaration | None]:
+def _same_but_for_bold(cx: Context, tree: Tree, key: str, is_index: Callable[[Tree], bool]) -> Tree | None:
     """Authors drop the bold now and then, so a plain letter may be the bold one beside it."""
-    if not tree.stem.bold and (bold := restyled(tree, bold=True)).text in cx.census.letters:
-        other = spelling(bold, is_index)
-        if (other in cx.census.bare or other in cx.census.families) and cx.choose(
-            f"{key} and {other}", "differ", "same"
-        ) == "same":
-            return bold, other, cx.table.declaration(other)
-    return tree, key, None
+    if tree.stem.bold or tree.stem._replace(bold=True).name not in cx.census.letters:
+        return None
+    other = spelling(bold := restyled(tree, bold=True), is_index)
+    used = other in cx.census.bare or other in cx.census.families
+    return bold if used and cx.is_it(f"{key} and {other}", "same", "differ", False) else None
 
 
 def restyled(tree: Tree, bold: bool, upper: bool = False) -> Tree:

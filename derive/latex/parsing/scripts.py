@@ -128,12 +128,13 @@ class Scripts(Names):
         while self.texts[inner] == "{" and self.argument_end(inner) == stop:
             inner, stop = inner + 1, stop - 1
         left = right = ""
+        braced = inner > begin
         if self.texts[inner] in ("(", "[", r"\langle") and self.find(frozenset(), inner + 1) == stop - 1:
             left, right, inner, stop = self.texts[inner], self.texts[stop - 1], inner + 1, stop - 1
         items: list[Tree] = []
         pattern = ""
         while inner < stop:
-            cut = min(self.find(_COMMA, inner), stop)
+            cut = min(self.find(_COMMA, inner), stop) if braced else stop
             if cut == inner:
                 raise self.error("an index is missing here", inner)
             found = self._items(inner, cut) if left or kind == "sub" else [self._label(inner, cut)]
