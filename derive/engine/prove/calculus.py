@@ -3,23 +3,25 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import reduce
 
 from derive.algebra.length import length
-from derive.engine.compounds import StandIns
 from derive.engine.differentiate import differentiate, has_derivative, prepare
 from derive.engine.premises import depending_on
-from derive.engine.prove.chains import Chain, end, inside
+from derive.engine.prove.chains import Chain, end, inside, step
 from derive.engine.prove.workshop import Workshop
 from derive.engine.sheet import Sheet
+from derive.engine.stand_ins import StandIns
 from derive.errors import DeriveError
 from derive.expressions import nodes as n
 from derive.expressions.node import Node
-from derive.expressions.walk import Path, positions, replace_at
+from derive.expressions.walk import Path, positions, replace_at, substitute, subterms
 
 
 def differentiated(shop: Workshop, line: Node) -> Chain:
     """The innermost derivative first. One that no rule reaches is left as it is."""
-    chain: Chain = ()
+    chain = _without_primes(shop, line)
+    line = end(line, chain)
     stuck: list[Node] = []
     while found := _innermost(line, stuck):
         path, derivative = found
@@ -28,6 +30,15 @@ def differentiated(shop: Workshop, line: Node) -> Chain:
             line = end(line, chain)
         stuck += [] if worked and not has_derivative(worked[-1].expr) else [end(derivative, worked)]
     return chain
+
+
+def _without_primes(shop: Workshop, line: Node) -> Chain:
+    """Writes f'(x) as a derivative, where f has a definition."""
+    written: dict[Node, Node] = {}
+    for part in subterms(line):
+        if type(part) is n.Apply and part.primes and part.arg in shop.definitions and type(part.args[-1]) is n.Symbol:
+            written[part] = reduce(n.Derivative, [part.args[-1]] * part.primes, n.Apply(*part.args))
+    return (step(line, substitute(line, written), "notation", "a prime is a derivative"),) if written else ()
 
 
 def _innermost(line: Node, stuck: list[Node]) -> tuple[Path, n.Derivative] | None:

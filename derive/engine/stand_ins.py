@@ -1,20 +1,22 @@
-"""A variable such as sigma^2 or Sigma^{-1}: a symbol stands in for it while the work is done."""
+"""Symbols that stand in while the work is done: for a variable such as sigma^2, or with what a given implies."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 from typing import cast
 
 import sympy
 
-from derive.algebra.signs import properties
+from derive.algebra.signs import has_property, properties
 from derive.algebra.terms import HALF
 from derive.engine.record import Step
 from derive.errors import DeriveError
 from derive.expressions import nodes as n
 from derive.expressions.build import power, value_of
 from derive.expressions.node import Node
+from derive.expressions.walk import substitute
 from derive.latex.write import latex
 
 
@@ -27,10 +29,22 @@ def _as_power(node: Node) -> tuple[Node, Fraction]:
     return (node, Fraction(1)) if k is None else (node.args[0], k)
 
 
-class StandIns:
-    """Maps expressions to and from those in which each compound variable is a symbol."""
+def _implied_properties(premises: tuple[Node, ...]) -> Iterator[tuple[n.Symbol, set[str]]]:
+    """As `a > 0` makes a positive, and `A = B^T B` makes A positive semidefinite."""
+    for premise in premises:
+        match premise:
+            case n.Comparison(sign=">" | r"\ge", args=(n.Symbol() as symbol, bound)) if symbol.scalar:
+                if has_property(bound, "nonnegative"):
+                    yield symbol, {"positive" if premise.sign == ">" else "nonnegative"}
+            case n.Equation(args=(n.Symbol() as symbol, meaning)) if not symbol.scalar and symbol not in meaning.symbols:
+                kinds = ("positive definite", "positive semidefinite", "symmetric")
+                yield symbol, set([kind for kind in kinds if has_property(meaning, kind)][:1])
 
-    def __init__(self, variables: tuple[Node, ...]) -> None:
+
+class StandIns:
+    """Maps expressions to and from those in the stand-ins."""
+
+    def __init__(self, variables: tuple[Node, ...], premises: tuple[Node, ...] = ()) -> None:
         self._forward: dict[Node, tuple[Node, Fraction]] = {}
         self._backward: dict[Node, tuple[Node, Fraction]] = {}
         for variable in variables:
@@ -45,6 +59,11 @@ class StandIns:
                 notation = next((s.notation for s in base.symbols if s.notation), None)
                 symbol = n.Symbol(f"{{{latex(variable)}}}", base.shape, held, notation=notation)
                 self._forward[base], self._backward[symbol] = (symbol, 1 / k), (base, k)
+
+        for symbol, implied in _implied_properties(premises):
+            if symbol not in self._forward and not implied <= symbol.properties:
+                richer = n.Symbol(symbol.name, symbol.shape, symbol.properties | implied, symbol.tex, symbol.notation)
+                self._forward[symbol], self._backward[richer] = (richer, Fraction(1)), (symbol, Fraction(1))
 
     def __bool__(self) -> bool:
         return bool(self._forward)
@@ -76,5 +95,7 @@ def _mapped(node: Node, powers: dict[Node, tuple[Node, Fraction]]) -> Node:
     base, j = _as_power(node)
     if base in powers:
         new, k = powers[base]
+        if k == 1:
+            return substitute(node, {base: new})
         return n.Call("sqrt", new) if j * k == HALF else power(new, j * k)
     return node.rebuild([_mapped(arg, powers) for arg in node.args])
