@@ -60,7 +60,7 @@ def _size(scalar: Node) -> int:
 
 
 def reduced(scalar: Node) -> tuple[Field, Polynomial, Polynomial]:
-    """The scalar as a quotient, with no square of a root or of a cosine in its numerator."""
+    """The scalar as a quotient, with no square of a root, an absolute value or a cosine in its numerator."""
     scalar = in_atoms(scalar)
     relations = list(_relations(Field(scalar)))
     field = Field(scalar, *(value for _, _, value in relations))
@@ -77,6 +77,8 @@ def _relations(field: Field) -> Iterator[tuple[int, int, Node]]:
     for slot, (base, root) in enumerate(field.atoms):
         if root != 1:
             yield slot, root.denominator, in_atoms(base)
+        elif isinstance(base, n.Call) and base.name == "abs":
+            yield slot, 2, power(in_atoms(base.arg), 2)
         elif isinstance(base, n.Call) and base.name == "cos":
             yield slot, 2, subtract(ONE, power(n.Call("sin", base.arg), 2))
 

@@ -113,7 +113,7 @@ def solve(sheet: Sheet, problem: Problem) -> Answer:
     names = " and ".join(latex(x) for x in unknowns)
     if len(stated) != len(unknowns):
         raise DeriveError(
-            f"there are {len(stated)} equations for {len(unknowns)} unknowns",
+            f"the number of equations, {len(stated)}, is not that of unknowns, {len(unknowns)}",
             hint="Give as many equations, with commas between them, as unknowns.",
         )
     try:

@@ -11,11 +11,20 @@ from derive.engine.changes import changed_spans
 from derive.expressions.node import Node
 from derive.expressions.nodes import Symbol
 from derive.expressions.walk import Span
+from derive.rules.catalogue import RULES
 
 Detail = Literal["brief", "normal", "full"]
 Optimum = Literal["global", "local", "stationary"]
 
 
+_ACTIONS = {  # by a rule's name, or else by its topic
+    "substitute": "substitute",
+    "read-gradient": "read off the derivative",
+    "Brackets": "multiply out",
+    "Gradients": "differentiate",
+    "Differentials": "differentiate",
+    "Moves between lines": "rearrange",
+}
 _CLAIM = re.compile(r" (?=> 0$|\\[gn]e 0$|is )")
 
 
@@ -122,6 +131,12 @@ def _brief(steps: tuple[Step, ...]) -> tuple[Step, ...]:
     return tuple(lines)
 
 
+def _action(step: Step) -> str:
+    """What kind of thing a step does, in a word or two."""
+    rule = RULES.get(step.rule or "")
+    return _ACTIONS.get(rule.name) or _ACTIONS.get(rule.topic, "simplify") if rule else step.reason
+
+
 def merged(run: list[Step] | tuple[Step, ...], reason: str | None = None) -> Step:
     """Consecutive steps as one line."""
     if len(run) == 1:
@@ -130,7 +145,7 @@ def merged(run: list[Step] | tuple[Step, ...], reason: str | None = None) -> Ste
     reasons = list(dict.fromkeys(step.reason for step in run))
     return replace(
         run[-1],
-        reason=reason or "; ".join(reasons if len(reasons) <= 2 else [reasons[0], "then simplify"]),
+        reason=reason or "; ".join(reasons if len(reasons) <= 2 else dict.fromkeys(map(_action, run))),
         rule=first.rule,
         before=first.before,
         heading=first.heading,

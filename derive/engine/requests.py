@@ -8,7 +8,6 @@ from functools import partial
 from typing import Any, Literal, NamedTuple, get_args
 
 from derive.engine import algebra, derivatives
-from derive.engine.compounds import StandIns
 from derive.engine.domains import fault
 from derive.engine.inputs import (
     Formula,
@@ -30,6 +29,7 @@ from derive.engine.record import Derivation, Detail, Step
 from derive.engine.sheet import Sheet
 from derive.engine.square import complete_square
 from derive.engine.stacking import restate_stacked
+from derive.engine.stand_ins import StandIns
 from derive.errors import DeriveError, Place
 from derive.expressions import nodes as n
 from derive.expressions.node import Node
@@ -55,7 +55,7 @@ VERBS = {
     "solve": Verb(algebra.solve, "Solving for {}", "anything", ("stack",)),
     "complete-square": Verb(complete_square, "Completing the square in {}", "scalar", ("stack",)),
     "diff": Verb(derivatives.diff, "The derivative with respect to {}", "expression", _OF_GRADIENTS),
-    "hessian": Verb(derivatives.hessian, "The Hessian with respect to {}", "scalar", _OF_GRADIENTS),
+    "hessian": Verb(derivatives.hessian, "The Hessian with respect to {}", "scalar", ("layout", "route", "stack")),
     "minimize": Verb(partial(optimise, aim=MINIMUM), "Minimising over {}", "scalar", (*_OF_GRADIENTS, "subject_to")),
     "maximize": Verb(partial(optimise, aim=MAXIMUM), "Maximising over {}", "scalar", (*_OF_GRADIENTS, "subject_to")),
 }
@@ -119,7 +119,7 @@ def run(
 
 
 def _work(strategy: Callable[[Sheet, Problem], Answer], problem: Problem) -> tuple[tuple[Step, ...], Answer]:
-    stand_ins = StandIns(problem.unknowns)
+    stand_ins = StandIns(problem.unknowns, problem.premises)
     into = stand_ins.forward
     problem = replace(
         problem,
@@ -128,12 +128,13 @@ def _work(strategy: Callable[[Sheet, Problem], Answer], problem: Problem) -> tup
         premises=tuple(map(into, problem.premises)),
         constraints=tuple(map(into, problem.constraints)),
     )
-    sheet = Sheet(known=foldings(problem.premises, problem.unknowns))
+    domain = [] if isinstance(problem.expr, _STATEMENTS) else [problem.expr]
+    written = [unfolded(f, depending_on(definitions(problem.premises), problem.unknowns)) for f in domain]
+    sheet = Sheet(known=foldings(problem.premises, problem.unknowns), domain=written)
     answer = strategy(sheet, problem)
     if problem.stacks:
         answer = restate_stacked(sheet, answer, problem.stacks)
-    domain = [] if isinstance(problem.expr, _STATEMENTS) else [problem.expr]
-    steps = sheet.checked(problem.premises, domain)
+    steps = sheet.checked(problem.premises)
     return stand_ins.restore(steps), answer._replace(result=stand_ins.backward(answer.result))
 
 

@@ -36,10 +36,11 @@ class Mark(NamedTuple):
 
 
 class Sheet:
-    def __init__(self, start: Node | None = None, known: Sequence[Rule] = ()) -> None:
+    def __init__(self, start: Node | None = None, known: Sequence[Rule] = (), domain: Sequence[Node] = ()) -> None:
         self.steps: list[Step] = [] if start is None else [Step(start)]
         self.claims: list[Claim] = []
         self.known = list(known)  # rules made from the premises, tried before all others
+        self.domain = tuple(domain)  # what must have a value, such as the objective
         self._opening: dict[str, Any] = {}
         self._rewriters: dict[tuple[Any, ...], Rewriter] = {}
 
@@ -54,7 +55,7 @@ class Sheet:
 
     def scratch(self, start: Node) -> Sheet:
         """A sheet for work that is not shown."""
-        sheet = Sheet(start, self.known)
+        sheet = Sheet(start, self.known, self.domain)
         sheet._rewriters = self._rewriters
         return sheet
 
@@ -191,9 +192,9 @@ class Sheet:
         if self.steps[-1].before == new and not self.steps[-1].heading:
             self.steps.pop()
 
-    def checked(self, premises: Sequence[Node] = (), domain: Sequence[Node] = ()) -> tuple[Step, ...]:
+    def checked(self, premises: Sequence[Node] = ()) -> tuple[Step, ...]:
         """The lines, once the oracle has confirmed every claim behind them."""
-        oracle = Oracle(premises, domain)
+        oracle = Oracle(premises, self.domain)
         for left, right in self.claims:
             if left != right and not oracle.confirms(left, right):
                 raise DeriveError(

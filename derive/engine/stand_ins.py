@@ -36,7 +36,9 @@ def _implied_properties(premises: tuple[Node, ...]) -> Iterator[tuple[n.Symbol, 
             case n.Comparison(sign=">" | r"\ge", args=(n.Symbol() as symbol, bound)) if symbol.scalar:
                 if has_property(bound, "nonnegative"):
                     yield symbol, {"positive" if premise.sign == ">" else "nonnegative"}
-            case n.Equation(args=(n.Symbol() as symbol, meaning)) if not symbol.scalar and symbol not in meaning.symbols:
+            case n.Equation(args=(n.Symbol() as symbol, meaning)) if (
+                not symbol.scalar and symbol not in meaning.symbols
+            ):
                 kinds = ("positive definite", "positive semidefinite", "symmetric")
                 yield symbol, set([kind for kind in kinds if has_property(meaning, kind)][:1])
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from itertools import pairwise
 
-from derive.algebra.signs import invertible, is_diagonal
+from derive.algebra.signs import invertible, is_diagonal, properties
 from derive.algebra.terms import Term, join, split, with_inner_products
 from derive.expressions import nodes as n
 from derive.expressions.build import (
@@ -121,6 +121,17 @@ def _woodbury(node: Node, _: Focus) -> Rewrite | None:
     return Rewrite(subtract(a, mul(a, u, middle, v, a)), None, needing(add(*rest), "invertible"))
 
 
+def _similar_power(node: Node, _: Focus) -> Node | None:
+    term = split(node.args[0])
+    chain = term.chain
+    if len(chain) < 3 or term.scale != Term() or value_of(node.args[1]) is not None:
+        return None
+    undone = inverse(chain[0]) == chain[-1] or (
+        transpose(chain[0]) == chain[-1] and "orthogonal" in properties(chain[0]) | properties(chain[-1])
+    )
+    return mul(chain[0], n.Pow(mul(*chain[1:-1]), node.args[1]), chain[-1]) if undone else None
+
+
 def _join_powers(node: Node, _: Focus) -> Node | None:
     def parts(factor: Node) -> tuple[Node, Node]:
         return (factor.args[0], factor.args[1]) if type(factor) is n.Pow else (factor, ONE)
@@ -173,6 +184,15 @@ def _norm_as_root(node: Node, _: Focus) -> Node | None:
 _SQUARE, _VEC, _DIAG = "A: n x n", r"\operatorname{vec}", r"\operatorname{diag}"
 
 RULES = [
+    Rule(
+        "similar-power",
+        "(P A P^{-1})^k = P A^k P^{-1}",
+        _SQUARE + "; P: n x n, invertible; k: scalar",
+        "each $P^{-1} P$ between two factors cancels",
+        "matrix-exponents",
+        function=_similar_power,
+        on=(n.Pow,),
+    ),
     Rule(
         "woodbury",
         "(A + UV)^{-1} = A^{-1} - A^{-1} U (I + V A^{-1} U)^{-1} V A^{-1}",

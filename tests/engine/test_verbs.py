@@ -109,6 +109,15 @@ def test_a_root_outside_the_domain_is_discarded_aloud():
     assert "discarded" in derivation.steps[-1].reason
 
 
+def test_a_root_outside_the_objectives_domain_is_discarded():
+    assert shown(call("maximize", r"-n \log s - \frac{S}{2s^2}", "s")) == r"\sqrt{\frac{S}{n}}"
+
+
+def test_a_given_can_settle_the_curvature():
+    derivation = call("minimize", r"x^T A x + c \|x\|^2 - b^T x", "x", given=["A = B^T B", "c > 0"])
+    assert (derivation.optimum, derivation.conditions) == ("global", ())
+
+
 def test_mean_and_variance_from_the_likelihood():
     likelihood = r"\prod_{i=1}^n \frac{1}{\sqrt{2\pi\sigma^2}} e^{-\frac{(x_i - \mu)^2}{2\sigma^2}}"
     derivation = call(

@@ -163,15 +163,16 @@ def _discard(sheet: Sheet, x: Node, original: Node) -> None:
 
 def _at(node: Node, x: Node, value: Node) -> Node:
     """The node at that value, with its brackets simplified but nothing cancelled across them."""
-    if node == x or not depends(node, x):
+    if node == x or not depends(node, x) or isinstance(node, n.Derivative | n.Differential):
         return value if node == x else node
     new = node.rebuild([_at(arg, x, value) for arg in node.args])
     return shortest_fraction(new) if type(new) is n.Add and new.scalar and not fault(new) else new
 
 
 def _objection(sheet: Sheet, x: Node, value: Node, original: Node) -> str | None:
-    if why := fault(_at(original, x, value)):
-        return f"{why} there"
+    for whole in (original, *sheet.domain):
+        if why := fault(_at(whole, x, value)):
+            return f"{why} there"
     if not x.scalar:
         return None
     held = properties(x)
