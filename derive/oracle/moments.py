@@ -34,7 +34,7 @@ def outcomes(frame: Frame) -> list[Frame]:
 
 
 def _mean(frame: Frame, cases: list[Value]) -> Value:
-    frame.point.spend(len(cases))
+    frame.point.spend(3 * len(cases))
     return reduce(operator.add, map(operator.mul, cases, frame.point.distribution.weights))
 
 

@@ -265,14 +265,15 @@ class Oracle:
         outcomes = [question(self.given(case)) for case in (premise.args if type(premise) is Either else (premise,))]
         return min(outcomes, key=lambda outcome: ("different", "unknown", "equal").index(outcome.status))
 
-    def _guarded(self, search: Callable[[], Outcome]) -> Outcome:
+    def _guarded(self, search: Callable[[], Outcome], again: bool = False) -> Outcome:
         with _flint():
             try:
-                self.meter.begin()
+                if not again:
+                    self.meter.begin()
                 return search()
             except Undecidable as failure:
                 if failure.cause == "needs-premise" and self._loosen():
-                    return self._guarded(search)
+                    return self._guarded(search, again=True)
                 return Outcome("unknown", reason=failure.reason, cause=failure.cause)
             except RecursionError:
                 return Outcome("unknown", reason="its premises refer to each other too deeply", cause="limit")
