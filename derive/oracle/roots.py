@@ -20,25 +20,31 @@ GRID = {k / 4 for k in range(-28, 29)} | {sign * 2.0**k for sign in (1, -1) for 
 _NEWTON_STEPS = 40
 
 
-def echelon(rows: list[list[Value]]) -> dict[int, list[Value]]:
+def echelon(augmented: Value) -> dict[int, list[Value]]:
     """The reduced rows of an augmented matrix, by pivot column. An entry that may be zero is zero."""
-    reduced: dict[int, list[Value]] = {}
-    for row in rows:
-        for pivot, earlier in reduced.items():
-            row = _eliminated(row, pivot, earlier)
-        sizes = [abs(float(a)) + 1e-300 if a != 0 else 0.0 for a in row[:-1]]
-        if any(sizes):
-            pivot = sizes.index(max(sizes))
-            row = [a / row[pivot] if a != 0 else ZERO for a in row]
-            reduced = {other: _eliminated(earlier, pivot, row) for other, earlier in reduced.items()} | {pivot: row}
-        elif row[-1] != 0:
-            raise Misfit
-    return reduced
+    height, width = augmented.nrows(), augmented.ncols()
+    pivots: list[int] = []
+    reduced = arb_mat(min(height, width), width)  # a row for each pivot, then zeros
+    for scalars in augmented.tolist():
+        if pivots:
+            factors = arb_mat(1, reduced.nrows(), _padded([scalars[pivot] for pivot in pivots], reduced.nrows()))
+            scalars = (arb_mat(1, width, scalars) - factors * reduced).entries()
+        scalars = [a if a != ZERO else ZERO for a in scalars]
+        pivot = max(range(width - 1), key=[abs(a) for a in scalars].__getitem__)
+        if scalars[pivot] is ZERO:
+            if scalars[-1] is not ZERO:
+                raise Misfit
+            continue
+        column = [-reduced[k, pivot] for k in range(len(pivots))] + [ONE]
+        reduced += arb_mat(reduced.nrows(), 1, _padded(column, reduced.nrows())) * (
+            arb_mat(1, width, scalars) / scalars[pivot]
+        )
+        pivots.append(pivot)
+    return dict(zip(pivots, reduced.tolist(), strict=False))
 
 
-def _eliminated(row: list[Value], column: int, by: list[Value]) -> list[Value]:
-    factor = row[column]
-    return row if factor.is_zero() else [a - factor * b for a, b in zip(row, by, strict=True)]
+def _padded(scalars: list[Value], length: int) -> list[Value]:
+    return scalars + [ZERO] * (length - len(scalars))
 
 
 def polynomial_roots(f: Function, degree: int, random: Random) -> list[Value]:

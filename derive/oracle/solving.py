@@ -111,13 +111,15 @@ class _System:
         self.point.degenerate |= all(values.vanishes(self.point.known[key]) for key in self.keys)
 
     def solve_affine(self) -> None:
-        base, columns = self._residuals(), []
-        self.point.spend(len(base) * min(len(base), len(self.coordinates)) * len(self.coordinates) // 30)
-        for coordinate in range(len(self.coordinates)):
+        base, count = self._residuals(), len(self.coordinates)
+        self.point.spend(len(base) * min(len(base), count) * count // 30)
+        columns = []
+        for coordinate in range(count):
             self._move({coordinate: ONE})
-            columns.append([moved - still for moved, still in zip(self._residuals(), base, strict=True)])
-        rows = roots.echelon([[*(column[i] for column in columns), -residual] for i, residual in enumerate(base)])
-        if self.point.style.name == "small" or len(rows) in (0, len(columns)):
+            columns.append(self._residuals())
+        augmented = arb_mat([*columns, [ZERO] * len(base)]) - arb_mat([base] * (count + 1))
+        rows = roots.echelon(augmented.transpose())
+        if self.point.style.name == "small" or len(rows) in (0, count):
             self._settle({pivot: row[-1] for pivot, row in rows.items()})  # moves few entries, so they stay neat
             return
         # The shortest step keeps a definite matrix so, and a positive number too if it is relative.
