@@ -23,9 +23,10 @@ from derive.latex.scope import Reading, Scope
 from derive.latex.syntax import Tree
 from derive.oracle.definitions import as_moment, symbol_of
 
-_CLASHES = 10  # failures to read facts together, after which the rest are left out
+_CLASHES = 8  # failures to read facts together, after which the rest are left out
 _SHORT = 40  # nodes
-_SOLVED = 3  # ways to impose equations in which they are solved, which is slow
+_DOUBTS = 3  # tests with no answer, after which the search ends
+_SOLVED = 2  # ways to impose equations in which they are solved, which is slow
 _CONSTRAINED = 10  # ways to impose equations that are tried on a step
 
 
@@ -51,7 +52,8 @@ class Attempt:
             if fact in self.nodes and fact.role != "stationary"
             for rule in rules(self.nodes[fact].args[0], self.nodes[fact].args[1], fact)
         ]
-        self.constraints = [Constraint(self.nodes[fact], fact) for fact in relevant.equations if fact in self.nodes]
+        imposed = (fact for fact in relevant.equations if fact in self.nodes and atoms(self.nodes[fact]))
+        self.constraints = [Constraint(self.nodes[fact], fact) for fact in imposed]
         self.moments = _moments([Constraint(self.nodes[fact], fact) for fact in relevant.moments if fact in self.nodes])
         trials.defined = {name.name for rule in self.rules if is_name(rule.pattern) and (name := root(rule.pattern))}
 
@@ -66,7 +68,7 @@ class Attempt:
         near = [c for c in self.constraints if c not in self.moments and not own.isdisjoint(atoms(c.node))]
         if is_head and self.constraints:
             first = search.unfoldings(search.under(self.start, self.constraints[:1]), self.rules, 3)
-            yield from ((state, False) for state in first if not state.unmatched)
+            yield from ((state, False) for state in first if len(state.unmatched) <= 2)
         for state in search.unfoldings(self.start, self.rules):
             if state is self.start or len(state.unmatched) <= 3 or _may_lose_symbols(state):
                 yield state, False
@@ -85,6 +87,8 @@ class Attempt:
         for state, solving in self.states(is_head):
             if sense := self.trials.holds(state, solving):
                 return self._pruned(Success(self, state, sense))
+            if len(self.trials.doubts) >= _DOUBTS:
+                break
         return None
 
     def _pruned(self, found: Success) -> Success:
@@ -112,7 +116,9 @@ def _may_lose_symbols(state: State) -> bool:
 def _is_promising(state: State) -> bool:
     """Whether the constraints speak of the step's unknowns, and of few others."""
     own, held = (frozenset().union(*map(atoms, nodes)) for nodes in (state.sides, state.imposed[state.background :]))
-    return len(state.unmatched) <= 1 or (held <= own and atoms(state.sides[0]) >= atoms(state.sides[1]))
+    return len({atom[0] for atom in state.unmatched}) <= 1 or (
+        held <= own and atoms(state.sides[0]) >= atoms(state.sides[1])
+    )
 
 
 def _moments(stated: list[Constraint]) -> tuple[Constraint, ...]:
@@ -134,20 +140,19 @@ def _moments(stated: list[Constraint]) -> tuple[Constraint, ...]:
 class Together:
     """A step and as many of the facts as can be read with it: without a clash, and without changing its kinds."""
 
-    def __init__(self, scope: Scope, tree: Tree, facts: list[Fact], arrays: set[str]) -> None:
+    def __init__(self, scope: Scope, tree: Tree, arrays: set[str]) -> None:
         self.scope, self.tree, self.arrays = scope, tree, arrays
         self.facts: list[Fact] = []
         self.reading: Reading | None = None
         self._failures = 0
-        self._add(facts)
 
     def others(self, limit: int) -> Iterator[Reading]:
         return islice(
             self.scope.readings([self.tree, *(fact.tree for fact in self.facts)], limit + 1, passes=limit + 2), 1, None
         )
 
-    def _add(self, facts: list[Fact]) -> None:
-        if self._failures > _CLASHES:
+    def add(self, facts: list[Fact]) -> None:
+        if not facts or self._failures > _CLASHES:
             return
         try:
             first = next(self.scope.readings([self.tree, *(fact.tree for fact in (*self.facts, *facts))], 1, passes=2))
@@ -160,5 +165,5 @@ class Together:
             return
         self._failures += 1
         if len(facts) > 1:
-            self._add(facts[: len(facts) // 2])
-            self._add(facts[len(facts) // 2 :])
+            self.add(facts[: len(facts) // 2])
+            self.add(facts[len(facts) // 2 :])

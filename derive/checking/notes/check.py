@@ -47,7 +47,14 @@ class _Walk:
     def run(self) -> Iterator[tuple[Step, Finding]]:
         aliases = defaultdict(list)
         for new, old, passage in prose.aliases(self.outline):
-            aliases[passage].append(Fact(new, old, Premise(f"${new.written}$ stands for ${old.written}$", *place_of(passage)), passage=passage))
+            aliases[passage].append(
+                Fact(
+                    new,
+                    old,
+                    Premise(f"${new.written}$ stands for ${old.written}$", *place_of(passage)),
+                    passage=passage,
+                )
+            )
         proved = {passage.theorem for passage in self.outline.passages if passage.block == "proof"}
         waiting: list[tuple[Step, Passage]] = []
         is_claim = False
@@ -104,9 +111,13 @@ class _Walk:
         left, right = step.tree.parts
         is_new = not is_shown and not slip and (named(left) or named(right) or not right.stems)
         if not is_identity and (step.head is step.left or is_new):
-            facts.add(replace(stated(step, passage), derived=step not in self.binding, is_new=not is_shown and not slip, slip=slip))
+            facts.add(
+                replace(
+                    stated(step, passage), derived=step not in self.binding, is_new=not is_shown and not slip, slip=slip
+                )
+            )
         after = step.after if step.after and step.after.relation in EQUALITIES else None
-        if step.head.tree and (not after or not after.right.tree or is_zero(after.right.tree)):
+        if step.head.tree and step.is_exact and (not after or not after.right.tree or is_zero(after.right.tree)):
             whole = replace(stated(step, passage, step.head.tree), derived=step not in self.binding, slip=slip)
             if step not in self.informative:
                 facts.add_identity(whole)

@@ -88,7 +88,7 @@ def _cut(row: list[Item]) -> tuple[list[Clause], bool]:
                 pieces.append(piece := Clause())
             piece.lead += " " + item.text if item.kind is not Kind.COMMA else ""
             piece.follows |= item.kind is Kind.ARROW or bool(_CONSEQUENCE.match(item.text))
-        elif spaced and after_operand and item.kind is Kind.OPERAND:
+        elif spaced and after_operand and item.kind is Kind.OPERAND and _starts_clause(row, k):
             pieces.append(Clause([item]))
         else:
             piece.items.append(item)
@@ -96,10 +96,17 @@ def _cut(row: list[Item]) -> tuple[list[Clause], bool]:
     return _kept(pieces), not pieces[-1].items and pieces[-1].follows
 
 
+def _starts_clause(row: list[Item], k: int) -> bool:
+    """After a lone `&` a side may just go on, as in `= \\frac12 & \\log x`."""
+    is_aligned = row[k - 1].kind is Kind.COLUMN and row[k - 2].kind not in (Kind.COLUMN, Kind.GAP)
+    return not is_aligned or any(item.kind in (Kind.RELATION, Kind.WORDS) for item in row[k:])
+
+
 def _is_remark(item: Item, rest: list[Item], spaced: bool) -> bool:
     """Words after an operand, or the bar that sets a remark apart."""
     if item.tokens[-1].text in _BARS and len(item.tokens) < 3:
-        return spaced and sum(other.tokens[-1].text in _BARS for other in rest) % 2 == 0
+        is_before_words = len(rest) == 1 and rest[0].tokens[0].text in (r"\text", r"\mbox")
+        return (spaced or is_before_words) and sum(other.tokens[-1].text in _BARS for other in rest) % 2 == 0
     named = bool(rest) and (rest[0].kind is Kind.RELATION or rest[0].tokens[0].text in ("(", "[", "_", r"\left"))
     return bool(item.text) and not named and (spaced or " " in item.text.strip())
 

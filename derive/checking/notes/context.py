@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from derive.checking.notes import arrays, conventions, cues
 from derive.checking.notes.facts import Fact, Facts, stated
 from derive.checking.notes.finding import Premise
-from derive.checking.notes.names import Signature, has_moments, is_derivative, is_zero, named, names, signature
+from derive.checking.notes.names import Signature, has, has_moments, is_derivative, is_zero, named, names, signature
 from derive.checking.notes.outline import Outline, Passage
 from derive.checking.notes.steps import EQUALITIES, Step
 from derive.latex.syntax import Tree
@@ -41,6 +41,7 @@ class Context:
         self.meanings = meanings
         self.variables = conventions.variables(step.tree for step, _ in outline.steps if step.tree)
         self._ahead: dict[Signature | str, list[tuple[int, Fact, Passage]]] = defaultdict(list)
+        self.awkward: set[Premise] = set()  # facts that some step could not be read with
         self._explaining: dict[int, list[Fact]] = defaultdict(list)
         for step, passage in outline.steps:
             if (
@@ -99,6 +100,7 @@ class Context:
             definitions.append(fact)
         definitions += conventions.statistics([*trees, *(fact.tree for fact in definitions if not fact.step)], {})
         definitions = list({fact.tree.key: fact for fact in reversed(definitions)}.values())[::-1]
+        equations += [fact for fact in definitions if not fact.step and fact not in equations and _constrains(fact)]
         moments = [
             fact for fact in definitions if fact.sign != "=" or has_moments(fact.left) or has_moments(fact.right)
         ]
@@ -115,9 +117,20 @@ class Context:
         found: dict[Fact, Fact] = {}
         with_moments = has_moments(trees[0])
         parts = {part.key for tree in trees for part in tree.walk()}
+        both = trees[0].parts[0].stems & trees[0].parts[1].stems
         for name in queue:
             earlier = [fact for fact in self.facts.about(name) if _is_about(fact, name, wanted, with_moments)]
             earlier = [fact for fact in earlier if not _has_lapsed(fact, passage) and _may_occur(fact, parts)]
+            if name.text in both and name.parts:  # an old model for the data must not make a wrong index harmless
+                earlier = [
+                    f
+                    for f in earlier
+                    if not f.is_new
+                    or not f.passage
+                    or f.passage.section == passage.section
+                    or has(f.right, "sub")
+                    and f.right.kind != "name"
+                ]
             is_new = not self.facts.mentions(name) and name.text in trees[0].stems and not self.optima(name)
             for fact in (*self._later(name, step, passage, is_new), *earlier[:_PER_NAME]):
                 if fact not in found and len(found) < _DEFINITIONS:
@@ -139,9 +152,20 @@ class Context:
             entries = self._ahead.get(key, [])
             start = bisect_right(entries, step.number, key=lambda entry: entry[0])
             for _, fact, later in entries[start : start + 2]:
-                near = later.display <= passage.display + 1 and fact.step and cues.explains(fact.step, later)
+                near = (
+                    later.display <= passage.display + 1
+                    and fact.step
+                    and cues.explains(fact.step, later, not step.before)
+                )
                 near = near and (fact.step.formula is not step.formula or fact.step.clause.aside)
-                is_first = is_new and fact.step and not fact.step.formula.inline and fact is entries[start][1]
+                is_first = (
+                    is_new
+                    and step.before
+                    and fact.step.formula is not step.formula
+                    and fact.step
+                    and not fact.step.formula.inline
+                    and fact is entries[start][1]
+                )
                 if (near or is_first) and any(_may_be(s, name) for s in map(named, fact.tree.parts) if s):
                     yield fact
 

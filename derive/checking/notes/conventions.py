@@ -26,6 +26,7 @@ _STRUCTURES = {
     "identity": ("S", "I", "the identity matrix"),
     "zero": ("S", "0", "zero"),
     "unit": (r"S^\top S", "1", "a unit vector"),
+    "orthonormal": (r"S^\top S", "I", "a matrix with orthonormal columns"),
     "idempotent": ("S S", "S", "idempotent"),
 }
 

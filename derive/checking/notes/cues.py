@@ -13,6 +13,7 @@ def _words(pattern: str) -> re.Pattern[str]:
 
 
 _EXPLAINS = _words(r"where|with\b|here\b|in which|denot|defin|using|since|because|substitut|abbreviat")
+_FOLLOWS = _words(r"so\b|thus|hence|therefore|gives|giving|yield|get\b|obtain|solv|implies|follows|i\.e")
 _DENIES = _words(
     r"incorrect|wrong|mistake|fallac|erroneous|not true|false\b|tempt|naive|not hold|not (generally )?equal"
 )
@@ -21,13 +22,16 @@ _SPECIALISES = _words(
     r"without|irrelevant|absorb|rescal|redefin|convention|some (authors|books|texts)|sometimes|modif|replac|for (large|small)"
 )
 _INTRODUCES = _words(
-    r"let\b|defin|denot|consider|model|introduc|choos|chose|set\b|take|call|version|another|other|example|unbiased|"
-    r"biased|similarly|likewise|analog|update|new\b|correct|adjust|add|penal|regulari|respectively|or\b|whereas|while|also"
+    r"let\b|defin(e\b|ing)|denot|consider|introduc|choos|chose|version|another|other|example|unbiased|biased|"
+    r"similarly|likewise|analog|update|new\b|correct|adjust|penal|regulari|whereas"
 )
 _IMPOSES = _words(
     r"set(ting)?\b|equat(e|ing)|requir|condition|constraint|satisf|such that|subject|solv|must|want|need|impos"
 )
-_VANISHES = _words(r"zero|vanish|cancel|constant|depend|orthogonal|sums? (up )?to|normali[sz]|cent(er|re)|disappear")
+_VANISHES = _words(r"zero|(is|are|equals?) 0\b|vanish|cancel|drops? out|disappear")
+_IDLES = _words(r"constant|depend|orthogonal|sums? (up )?to|normali[sz]")
+_DERIVES = _words(r"gives|giving|yield|solv|rearrang|multiply|divid|simplif|equivalent|implies")
+_SUBSTITUTES = _words(r"substitut|plug|insert|rewrit|replac|given|using|where|writ")
 _ASSUMES = re.compile(r"\W*(let|assume|given|suppose|consider|if|where|with|define|for)\b", re.IGNORECASE)
 _TITLE = re.compile(r"(?s).*\b(theorem|lemma|proposition|corollary|claim)\b[^:.]{0,40}[:.]", re.IGNORECASE)
 _CONCLUDES = _words(r"then\b|holds|given by|equal to|as follows|expressed|(is|are)\W*$")
@@ -37,9 +41,12 @@ def _around(step: Step, passage: Passage) -> str:
     return f"{passage.lead} {step.note} {step.clause.words} {passage.trail}"
 
 
-def explains(step: Step, passage: Passage) -> bool:
-    """Whether the step says what a name in the formula before it means."""
-    return step.formula.inline or step.clause.imposed or bool(_EXPLAINS.search(passage.lead))
+def explains(step: Step, passage: Passage, surely: bool) -> bool:
+    """Whether the step says what a name in the formula before it means, and is not drawn from that formula."""
+    lead = f"{passage.lead} {step.clause.lead}"
+    if step.clause.follows or _FOLLOWS.search(lead.rpartition("where")[2]):
+        return False
+    return bool(_EXPLAINS.search(lead)) or (step.formula.inline and not surely)
 
 
 def denies(step: Step, passage: Passage) -> bool:
@@ -49,7 +56,9 @@ def denies(step: Step, passage: Passage) -> bool:
 
 def specialises(step: Step, passage: Passage) -> bool:
     """Whether the step may hold only in a special case, or up to something left out."""
-    return step.clause.guarded or bool(_SPECIALISES.search(_around(step, passage)))
+    return step.clause.guarded or bool(
+        _SPECIALISES.search(f"{passage.lead} {step.note} {step.clause.words} {passage.trail[:60]}")
+    )
 
 
 def introduces(step: Step, passage: Passage) -> bool:
@@ -61,8 +70,18 @@ def imposes(step: Step, passage: Passage) -> bool:
     return step.clause.imposed or step.note.strip() == "!" or bool(_IMPOSES.search(f"{passage.lead} {step.note}"))
 
 
+def derives(step: Step, passage: Passage) -> bool:
+    """Whether the step is said to come from the equation before it."""
+    return step.clause.follows or not passage.before.strip(" ,\n") or bool(_DERIVES.search(passage.lead))
+
+
+def substitutes(step: Step, passage: Passage) -> bool:
+    return bool(_SUBSTITUTES.search(_around(step, passage)))
+
+
 def drops_terms(step: Step, passage: Passage) -> bool:
-    return bool(_VANISHES.search(f"{passage.before} {_around(step, passage)}"))
+    around = _around(step, passage)
+    return bool(_IDLES.search(around) or _VANISHES.search(f"{passage.before[-200:]} {around}"))
 
 
 def is_claim(step: Step, passage: Passage, earlier: bool) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, product
 
 from derive.checking.notes.unfolding import atoms, is_index
 from derive.expressions.node import Node, memoised
@@ -75,6 +75,11 @@ def random_choices(nodes: Sequence[Node], stems: Collection[str]) -> list[frozen
     for symbols in inside:
         if fewest.isdisjoint(symbols):
             fewest |= most.intersection(symbols)
+    # What has a variance is random, if it is an estimate or the value of a function.
+    spread = [_quantities(arg) for part in parts if type(part) in (Variance, Covariance) for arg in part.args]
+    for choice, symbols in product((most, fewest), spread):
+        if choice.isdisjoint(symbols):
+            choice.update(s for s in symbols if s in functions or s.name.startswith(r"\hat"))
     return list(dict.fromkeys(frozenset(choice or chain(*inside)) for choice in (most, fewest)))  # type: ignore[arg-type]
 
 
@@ -138,6 +143,8 @@ class Derivatives:
             and node.symbols.isdisjoint(self.functions)
         ):
             return node
+        if type(node) is Derivative and type(node.variable) is Apply:
+            return unknown(node)
         keep = type(node) in (Apply, Member)
         done = node.rebuild([arg if k < keep else self.apply(arg) for k, arg in enumerate(node.args)])
         return unknown(node) if type(done) is Derivative and self._is_blind(node, done) else done

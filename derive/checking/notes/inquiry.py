@@ -12,6 +12,7 @@ from derive.checking.notes.attempts import Attempt, Success, Together
 from derive.checking.notes.context import Context, Relevant
 from derive.checking.notes.facts import Fact
 from derive.checking.notes.knowledge import Knowledge
+from derive.checking.notes.names import has
 from derive.checking.notes.outline import Passage
 from derive.checking.notes.slack import without_constants
 from derive.checking.notes.steps import Step
@@ -22,12 +23,21 @@ from derive.latex.scope import Reading, Scope
 from derive.latex.syntax import Tree
 
 _READINGS = 6
+_INDICES = frozenset("ijkmnN")
 
 
 class Inquiry:
     """`tree` is the step's own equation, or another that is asked about in its place."""
 
-    def __init__(self, step: Step, passage: Passage, tree: Tree, knowledge: Knowledge, context: Context, scope: Scope | None = None) -> None:
+    def __init__(
+        self,
+        step: Step,
+        passage: Passage,
+        tree: Tree,
+        knowledge: Knowledge,
+        context: Context,
+        scope: Scope | None = None,
+    ) -> None:
         self.scope = scope or knowledge.scope
         self.step, self.passage, self.knowledge, self.context = step, passage, knowledge, context
         self.tree, self.slack = without_constants(step, conventions.at_optimum(tree, context.optima(tree)))
@@ -38,7 +48,13 @@ class Inquiry:
         self._taken = 0
         self.reading: Reading | None = None
         try:
-            self.reading = next(self._readings)
+            self.reading = first = next(self._readings)
+            if self._is_array_like and self._bent(first):
+                readings = list(self._readings)
+                self.reading = next(
+                    (each for each in readings if not self._bent(each) and self._is_likely(each)), first
+                )
+                self._readings = (each for each in (first, *readings) if each is not self.reading)
         except LimitError:
             raise
         except DeriveError as error:
@@ -62,12 +78,18 @@ class Inquiry:
         return self.step.before is None
 
     @cached_property
+    def _is_array_like(self) -> bool:
+        parts = self.tree.walk()
+        return any(part.kind in ("transpose", "prime") or (part.kind == "name" and part.stem.bold) for part in parts)
+
+    @cached_property
     def bent(self) -> list[Symbol]:
         """The symbols whose kind has changed, where the step itself speaks of vectors or matrices."""
-        is_array_like = any(
-            part.kind in ("transpose", "prime") or (part.kind == "name" and part.stem.bold) for part in self.tree.walk()
-        )
-        return self._bent(self.reading) if self.reading and is_array_like else []
+        return self._bent(self.reading) if self.reading and self._is_array_like else []
+
+    @staticmethod
+    def _is_likely(reading: Reading) -> bool:
+        return not {"call", "opaque"} & set(reading.choices.values())
 
     def _bent(self, reading: Reading) -> list[Symbol]:
         return self.knowledge.bent(reading, self.passage.section, self.step.number)
@@ -86,12 +108,32 @@ class Inquiry:
         symbols = self.reading.symbols if self.reading else {}
         arrays = {name for name, symbol in symbols.items() if not symbol.scalar and self.knowledge.is_array(symbol)}
         facts = [fact for fact in self.relevant.facts if self.knowledge.can_read(fact.tree)]
-        return Together(self.scope, self.tree, facts, arrays)
+        # A fact that has clashed before is tried by itself, and only if it is about one of the step's own names.
+        awkward, own = self.context.awkward, self.tree.stems
+        together = Together(self.scope, self.tree, arrays)
+        together.add([fact for fact in facts if fact.premise not in awkward])
+        for fact in [fact for fact in facts if fact.premise in awkward and fact.left.stems <= own][:3]:
+            together.add([fact])
+        awkward.update(
+            fact.premise for fact in facts if fact not in together.facts and self.scope is self.knowledge.scope
+        )
+        return together
+
+    @cached_property
+    def _has_hope(self) -> bool:
+        """Whether the context speaks of enough of the names that only one side has."""
+        if not self.reading or not self.relevant.facts:
+            return False
+        left, right = (side.stems - _INDICES for side in self.tree.parts)
+        spoken = frozenset().union(*(fact.tree.stems for fact in self.relevant.facts))
+        may_vanish = self.slack or has(self.tree, "derivative")
+        orphans = (right - left if may_vanish else left ^ right) - spoken
+        return len(orphans) <= 2 and bool(self.together.reading)
 
     @cached_property
     def in_context(self) -> Success | None:
         """How it holds given some premises, in the likeliest reading."""
-        if not self.reading or not self.relevant.facts or not self.together.reading:
+        if not self._has_hope or not self.together.reading:
             return None
         return self._run(self.together.reading, self.together.facts, self.relevant)
 
@@ -103,8 +145,7 @@ class Inquiry:
     def in_context_otherwise(self, count: int) -> Success | None:
         """Tries further readings with the premises, up to `count` in all."""
         if self._others is None:
-            is_possible = self.reading and self.relevant.facts and self.together.reading
-            self._others = self.together.others(_READINGS) if is_possible else iter(())
+            self._others = self.together.others(_READINGS) if self._has_hope else iter(())
         for reading in islice(self._others, max(count - self._taken, 0)):
             self._taken += 1
             if self._is_plausible(reading) and (found := self._run(reading, self.together.facts, self.relevant)):
@@ -122,9 +163,11 @@ class Inquiry:
         calls = [question.split()[0] for question, answer in reading.choices.items() if answer == "call"]
         if any(name in own and not own[name].scalar for name in calls):
             return False
-        return reading.choices.get("capitals") != "scalars" and not any(
-            symbol.name in own and symbol not in self.bent and symbol.scalar for symbol in self._bent(reading)
-        )
+        shrunk = [
+            name for name, symbol in reading.symbols.items() if symbol.scalar and name in own and not own[name].scalar
+        ]
+        is_forced = not reading.choices.keys().isdisjoint(("capitals", "layout", "Jacobian"))
+        return not shrunk or not (is_forced or any(self.knowledge.is_array(own[name]) for name in shrunk))
 
     def _run(self, reading: Reading, facts: list[Fact], relevant: Relevant) -> Success | None:
         trials = Trials(self.knowledge.random, self.knowledge.independent, self.slack)

@@ -23,7 +23,7 @@ from derive.latex.scope import Reading
 from derive.latex.syntax import Tree, equation, spanning
 from derive.latex.write import spelling
 
-_RESHAPINGS = 60
+_RESHAPINGS = 40
 
 
 class Judge:
@@ -53,6 +53,10 @@ class Judge:
         if found := self._turned(step, passage, blank):
             return found
         try:
+            if step.objectives:
+                inner = Inquiry(step, passage, step.objectives, self.knowledge, self.context)
+                if inner.reading and (success := inner.success):
+                    return self._holds(inner, success, blank)
             return self._equality(Inquiry(step, passage, step.tree, self.knowledge, self.context), blank)
         except DeriveError as error:
             return rulings.unread(blank, error)
@@ -117,7 +121,7 @@ class Judge:
             return self._holds(inquiry, found, blank)
         if self._returns(inquiry):
             return rulings.echo(blank, self.slips.pop(step))
-        misses = near_misses(inquiry)
+        misses = near_misses(inquiry) if not (inquiry.attempts and inquiry.attempts[0].trials.doubts) else []
         if any(not miss.stray for miss in misses) and (found := inquiry.in_context_otherwise(2)):
             return self._holds(inquiry, found, blank)
         for miss in misses[:2]:
@@ -184,28 +188,56 @@ class Judge:
             return rulings.echo(blank, self.slips.pop(step) if self._returns(inquiry) else self.slips[step])
         if inquiry.error and not isinstance(inquiry.error, ShapeError):
             return None
+        is_next_row = step.before or inquiry.passage.content.steps[0] is not step
+        is_next_row = (
+            is_next_row
+            or any(not s.scalar or "math" in s.name or "bold" in s.name for s in inquiry.bent)
+            or inquiry.passage.block
+        )
+        is_sure = inquiry.error or (is_next_row and not step.formula.inline)
         if step.left.doubtful or step.right.doubtful or cues.denies(step, inquiry.passage):
+            return None
+        if (
+            inquiry.is_head
+            and (name := named(inquiry.tree.parts[0]))
+            and not self.context.speaks_of(name, step, inquiry.passage)
+        ):
             return None
         if found := doubts.as_rows(inquiry):
             return self._holds(inquiry, found, blank)
         left, right = inquiry.tree.parts
-        for tree in islice((equation(left, edited) for edited in reshapings(right, left)), _RESHAPINGS):
-            mended = inquiry.about(tree)
-            if mended.reading and not mended.bent and (found := mended.success):
+        trees = islice((equation(left, edited) for edited in reshapings(right, left)), _RESHAPINGS)
+        fitting = (other for other in map(inquiry.about, trees) if other.reading and not other.bent)
+        for k, mended in enumerate(islice(fitting, 12)):
+            if mended.reading and (found := mended.alone or (mended.in_context if k < 4 else None)):
+                if not is_sure:
+                    return rulings.undecided(blank, "needs-premise", self._misfit(inquiry))
                 self.slips[step] = step
-                problem = (
-                    inquiry.error.message
-                    if inquiry.error
-                    else (
-                        f"the shapes fit only if ${spelling(inquiry.bent[0])}$ is a {kind_of(inquiry.bent[0])}, unlike before"
-                    )
-                )
-                return rulings.misshapen(blank, problem, mended.reading.nodes[0], found.facts)
+                return rulings.misshapen(blank, self._misfit(inquiry), mended.reading.nodes[0], found.facts)
+        if not inquiry.error and slips.is_detour(inquiry) and not inquiry.success:
+            self.slips[step] = step
+            return rulings.misshapen(blank, self._misfit(inquiry), None, [])
+        if (
+            inquiry.reading
+            and self.knowledge.squeezed(inquiry.reading, inquiry.passage.section)
+            and not inquiry.alone
+            and inquiry.success
+        ):
+            return rulings.undecided(blank, "needs-premise", self._misfit(inquiry))
         return None
+
+    def _misfit(self, inquiry: Inquiry) -> str:
+        if inquiry.error:
+            return inquiry.error.message
+        symbol = inquiry.bent[0]
+        kind = "square" if symbol.shape[0] == symbol.shape[1] != 1 else f"a {kind_of(symbol)}"
+        return f"the shapes fit only if ${spelling(symbol)}$ is {kind}, unlike before"
 
     def _unsettled(self, inquiry: Inquiry, blank: Finding) -> Finding:
         step, (left, right) = inquiry.step, inquiry.tree.parts
-        if step.relation == "defines" or (named(right) and not self.context.facts.mentions(named(right))):
+        if step.relation == "defines" or (
+            named(right) and not has_moments(right) and not self.context.facts.mentions(named(right))
+        ):
             return rulings.definition(blank, "names a quantity")
         if inquiry.is_head and step.relation != "proportional" and not step.clause.follows:
             if is_derivative(left) and right.kind == "matrix" and all(map(is_derivative, right.parts[0].parts)):
@@ -214,11 +246,15 @@ class Judge:
                 return rulings.definition(blank, "gives a name its value")
             if has_moments(left) and (named(right) or not right.stems) and not inquiry.relevant.definitions:
                 return rulings.definition(blank, "states a moment")
-            if any(is_measure(stem) or part.kind == "opaque" for part in inquiry.tree.walk() for stem in part.stems | {""}):
-                return rulings.undecided(blank, "out-of-scope", "this needs the value of an integral, a limit or the like")
+            if any(
+                is_measure(stem) or part.kind == "opaque" for part in inquiry.tree.walk() for stem in part.stems | {""}
+            ):
+                return rulings.undecided(
+                    blank, "out-of-scope", "this needs the value of an integral, a limit or the like"
+                )
             if cues.imposes(step, inquiry.passage) or (not inquiry.relevant.equations and not right.stems):
                 return rulings.definition(blank, "imposes an equation")
-        doubt = inquiry.attempts[0].trials.doubt if inquiry.attempts else None
+        doubt = next(iter(inquiry.attempts[0].trials.doubts), None) if inquiry.attempts else None
         if doubt and not inquiry.attempts[0].trials.refuted:
             return rulings.undecided(blank, doubt.cause or "out-of-scope", doubt.reason)
         return rulings.undecided(

@@ -21,6 +21,18 @@ from derive.latex.scope import Reading, Scope
 from derive.latex.syntax import Tree, unbracketed
 
 _INDEPENDENCE = re.compile(r"(?<!linearly )independen(?!t (variable|of ⟦))|uncorrelated|\bi\.?i\.?d\b", re.IGNORECASE)
+# Where a document touches on one of these, some symbol may have that structure without a formula that says so.
+_TOPICS = {
+    "simplex": r"probabilit|one-hot|sums? (up )?to|add up to|weights|proportion|distribution",
+    "centred": r"cent(er|re)|zero.mean|mean (of )?zero|standardi[sz]",
+    "residual": r"residual|error",
+    "binary": r"binary|indicator|bernoulli|one-hot|dummy",
+    "orthogonal": r"orthog|orthonorm|eigen|svd|singular value|unit (vector|length|norm)|rotation",
+    "idempotent": r"projection|idempotent|hat matrix|residual.forming|centering",
+    "diagonal": r"diagonal|commut|eigen|singular value",
+}
+_DECOMPOSITION = re.compile(r"eigen|spectral|diagonali[sz]|svd|singular.value", re.IGNORECASE)
+_BOLD = re.compile(r"^[^_^]*\\(mathbf|boldsymbol|vec)")
 _MEMORY = 40  # steps after which a symbol that is used in another shape may just have a new meaning
 
 
@@ -42,10 +54,16 @@ class Knowledge:
         self.square: set[str] = set()  # the names that some step or phrase has made square
         self._sources: dict[str, Passage] = {}  # by stem: where it was last given a property
         self._readable: dict[str, bool] = {}
+        self.topics = {topic for topic, words in _TOPICS.items() if re.search(words, outline.prose, re.IGNORECASE)}
+        self._oblong: dict[str, int] = {}  # by name, the section that gives a matrix two sizes
         self._met: set[str] = set()
         self._settled: set[str] = set()  # arrays in the steps that hold
         self._due: dict[int, list[Description]] = defaultdict(list)
-        for found in sorted([*prose.descriptions(outline), *_spreads(outline)], key=lambda each: each.passage.number):
+        every = [*prose.descriptions(outline), *_spreads(outline), *_factors(outline)]
+        self._shapes: dict[tuple[str, int], set[object]] = defaultdict(set)  # by name and section
+        for found in every:
+            self._shapes[found.name.key, found.passage.section].update([found.shape] * isinstance(found.shape, tuple))
+        for found in sorted(every, key=lambda each: each.passage.number):
             is_first = _subject(found.name).key not in self.described
             if is_first or self.described[_subject(found.name).key].passage.section == found.passage.section:
                 self.describe(replace(found, meaning=found.meaning if found.meaning == "function" else ""))
@@ -70,6 +88,10 @@ class Knowledge:
             properties = earlier.properties | found.properties
             found = replace(found, shape=shape or found.shape or earlier.shape, properties=properties)
         self.described[name.key] = found
+        shapes = self._shapes[name.key, found.passage.section]
+        self._oblong.pop(name.text, None)
+        if name.plain and len(shapes) == 1 and isinstance(found.shape, tuple) and len({*found.shape, 1}) == 3:
+            self._oblong[name.text] = found.passage.section
         if found.properties - (earlier.properties if earlier else set()):
             self._sources[name.text] = found.passage
         if found.meaning and name.stem.letter not in ("I", "0"):
@@ -110,12 +132,18 @@ class Knowledge:
 
     def bent(self, reading: Reading, section: int, number: int) -> list[Symbol]:
         """The symbols that a reading takes in another shape than the steps just before did."""
-        recent = ((symbol, self._seen.get(name)) for name, symbol in reading.symbols.items())
-        return [
-            symbol
-            for symbol, last in recent
-            if last and last[1] == section and number - last[2] < _MEMORY and kind_of(last[0]) != kind_of(symbol)
-        ]
+        found = []
+        for name, symbol in reading.symbols.items():
+            last = self._seen.get(name)
+            if last and name not in reading.functions and number - last[2] < _MEMORY:
+                is_sure = (name in self._settled and last[1] == section) or (symbol.scalar and _BOLD.search(name))
+                found += [symbol] * bool(is_sure and kind_of(last[0]) != kind_of(symbol))
+        return found + self.squeezed(reading, section)
+
+    def squeezed(self, reading: Reading, section: int) -> list[Symbol]:
+        """The matrices that a reading makes square, though this section has given them two different sizes."""
+        oblong = (symbol for name, symbol in reading.symbols.items() if self._oblong.get(name) == section)
+        return [symbol for symbol in oblong if symbol.shape[0] == symbol.shape[1] != 1]
 
     def where_described(self, symbol: Symbol) -> tuple[int | None, int | None]:
         found = self._sources.get(stem_of(symbol))
@@ -142,7 +170,7 @@ class Knowledge:
 
     def is_array(self, symbol: Symbol) -> bool:
         """Whether there is more than a convention for a symbol's not being a scalar."""
-        return symbol.name in self._seen or bool(re.search(r"\\(mathbf|boldsymbol|vec)", symbol.name))
+        return symbol.name in self._seen or bool(_BOLD.search(symbol.name))
 
     def may_be_symmetric(self, symbol: Symbol) -> bool:
         """Whether it is square here and not known to be symmetric, and no step before has had it oblong."""
@@ -174,6 +202,19 @@ def _spreads(outline: Outline) -> Iterator[Description]:
                     is_matrix_normal = "MN" in name.text
                     for spread in bracket.parts[-2 if is_matrix_normal else -1 :]:
                         yield from _definite(spread, passage)
+
+
+def _factors(outline: Outline) -> Iterator[Description]:
+    """The factors of `A = Q Λ Q^T` or `X = U D V^T`, where the words call that a decomposition."""
+    for step, passage in outline.steps:
+        value = step.right.tree
+        if value and value.kind == "mul" and [part.kind for part in value.parts] == ["name", "name", "transpose"]:
+            first, middle, last = value.parts[0], value.parts[1], value.parts[2].parts[0]
+            if last.kind == "name" and _DECOMPOSITION.search(passage.before + passage.trail):
+                yield Description(middle, passage, "square", {"diagonal"})
+                yield Description(last, passage, "square", {"orthogonal"})
+                if first.key != last.key:
+                    yield Description(first, passage, "matrix", meaning="orthonormal")
 
 
 def _definite(spread: Tree, passage: Passage) -> Iterator[Description]:

@@ -141,7 +141,9 @@ def _items(tokens: Sequence[Token], depth: int = 0) -> Iterator[Item]:
         following = tokens[k].text if k < len(tokens) else ""
         if text in _SILENT or text.startswith(r"\end{"):
             continue
-        if text in ("^", "_"):
+        if (text, following) == ("{", "}") and not (start and _takes_argument(tokens[start - 1].text)):
+            k += 1
+        elif text in ("^", "_"):
             k = past(tokens, k)
             yield Item(Kind.OPERAND, list(tokens[start:k]))
         elif text in (r"\label", r"\tag", r"\hspace", r"\eqref", r"\ref", *_DROPPED_WITH_ARGUMENT):
@@ -158,8 +160,14 @@ def _items(tokens: Sequence[Token], depth: int = 0) -> Iterator[Item]:
             k = past(tokens, k)
             words = _words(tokens[start + 1 : k])
             is_name = not _CONNECTIVE.match(words) or (k < len(tokens) and tokens[k].text in "_^")
-            item = Item(Kind.OPERAND if is_name and words[-1:] != ":" and words[-2:] != ": " else Kind.WORDS, list(tokens[start:k]), words)
-            yield from (Item(Kind.ROW, []), replace(item, kind=Kind.WORDS), Item(Kind.ROW, [])) if "inter" in text else (item,)
+            item = Item(
+                Kind.OPERAND if is_name and words[-1:] != ":" and words[-2:] != ": " else Kind.WORDS,
+                list(tokens[start:k]),
+                words,
+            )
+            yield from (
+                (Item(Kind.ROW, []), replace(item, kind=Kind.WORDS), Item(Kind.ROW, [])) if "inter" in text else (item,)
+            )
         elif text in (r"\overset", r"\stackrel", r"\underset"):
             middle = past(tokens, k)
             k = past(tokens, middle)
@@ -180,10 +188,18 @@ def _items(tokens: Sequence[Token], depth: int = 0) -> Iterator[Item]:
         elif (text, following) in ((":", "="), ("=", ":")):
             k += 1
             yield Item(Kind.RELATION, [token], "defines")
-        elif (text, following) in (("=", ">"), ("<", "="), (">", "="), ("=", "="), (r"\not", "=")):
+        elif (text, following) in (
+            ("=", ">"),
+            ("<", "<"),
+            (">", ">"),
+            ("<", "="),
+            (">", "="),
+            ("=", "="),
+            (r"\not", "="),
+        ):
             k += 1
             sign = {"<": "less", ">": "greater", "=": "equal", r"\not": "unequal"}[text]
-            yield Item(Kind.ARROW if following == ">" else Kind.RELATION, [token], sign)
+            yield Item(Kind.ARROW if (text, following) == ("=", ">") else Kind.RELATION, [token], sign)
         elif _SIZES.match(text) and following:
             k += 1
             yield Item(Kind.OPERAND, list(tokens[start:k]))

@@ -23,6 +23,16 @@ def mended(tokens: list[Token]) -> Iterator[list[Token]]:
         yield balanced
 
 
+def extremum(tokens: list[Token]) -> tuple[str, list[Token]]:
+    r"""The leading `\arg\min_x` of a side, if it has one, and what follows it."""
+    script = next((k for k, token in enumerate(tokens[:24]) if token.text == "_"), 0)
+    operator = re.sub(r"mathop|operatorname|mathrm|text|limits|[^a-z]", "", "".join(t.text for t in tokens[:script]))
+    if not re.fullmatch("(arg)?(min|max)", operator):
+        return "", tokens
+    end = past(tokens, script + 1)
+    return operator + "".join(token.text.strip("{}") for token in tokens[script:end]), tokens[end:]
+
+
 def is_measure(name: str) -> bool:
     return bool(_MEASURE.match(name))
 
@@ -88,11 +98,19 @@ def _integrals(tokens: list[Token]) -> list[Token]:
     outside, done = list(tokens), list(tokens)
     for start, body, measure, end in reversed(spans):
         del outside[start:end]
-        name = "".join(re.findall(r"[A-Za-z0-9]", "".join(t.text for t in tokens[start + 1 : body] + tokens[measure:end])))
-        name = "Measure" + name.replace("mathrm", "").replace("limits", "").translate(str.maketrans("0123456789", "ABCDEFGHIJ"))
+        name = "".join(
+            re.findall(r"[A-Za-z0-9]", "".join(t.text for t in tokens[start + 1 : body] + tokens[measure:end]))
+        )
+        name = "Measure" + name.replace("mathrm", "").replace("limits", "").translate(
+            str.maketrans("0123456789", "ABCDEFGHIJ")
+        )
         weight = _as(rf") \cdot \mathrm{{{name}}})", tokens[end - 1])
         done[start:end] = [*_as("((", tokens[start]), *(tokens[body:measure] or _as("1", tokens[start])), *weight]
-        done.insert(start, tokens[start]._replace(text=r"\cdot")) if start and tokens[start - 1].text in ("}", ")", *LETTERS) else None
+        done.insert(start, tokens[start]._replace(text=r"\cdot")) if start and tokens[start - 1].text in (
+            "}",
+            ")",
+            *LETTERS,
+        ) else None
     variables = {t.text for _, _, measure, end in spans for t in tokens[measure:end] if t.text in LETTERS} - {"d"}
     is_divided = len(spans) > 1 and any(tokens[start - 1].text in ("{", "/") for start, *_ in spans)
     return tokens if is_divided or any(token.text in variables for token in outside) else done

@@ -9,20 +9,21 @@ from itertools import islice
 
 from derive.checking.edits import LIKELY, UNLIKELY, Edit, edits
 from derive.checking.notes.attempts import Attempt
-from derive.checking.notes.dependence import MOMENTS, kinds, renamed, with_properties
+from derive.checking.notes.dependence import MOMENTS, kinds, renamed, root, with_properties
 from derive.checking.notes.facts import Fact
 from derive.checking.notes.inquiry import Inquiry
 from derive.checking.notes.search import State
 from derive.checking.notes.senses import Rearranged, Sense, UpToConstant, elsewhere
-from derive.checking.notes.unfolding import Atoms, atoms
+from derive.checking.notes.unfolding import Atoms, atoms, is_name
 from derive.errors import ShapeError
+from derive.expressions import build
 from derive.expressions.node import Node
-from derive.expressions.nodes import Derivative, Equation, Number, Symbol
+from derive.expressions.nodes import Derivative, Equation, Expectation, Number, Symbol
 from derive.expressions.walk import ordered_symbols, subterms
 
 _MISSES = 3  # ways to unfold a step in which a repair is sought
 _EDITS = 600  # that are looked at in each of those ways
-_TESTS = 200  # of those that are evaluated; fewer where that is slow
+_TESTS = 180  # of those that are evaluated; fewer where that is slow
 _CHANGE_ATOMS = ("index", "symbol", "factor", "term")
 EDIT_KINDS = frozenset({"number", *(kind for kind, _ in LIKELY + UNLIKELY)})
 
@@ -89,11 +90,12 @@ class Miss:
 
     @cached_property
     def centred(self) -> Miss | None:
+        means = {root(p.arg) for p in subterms(self.sides[1]) if type(p) is Expectation and is_name(p.arg)}
         is_plain = type(self.sense) is Sense and not self.state.constraints
-        sense = self.attempt.trials.centred(self.state, self.sense) if is_plain else None
+        sense = self.attempt.trials.centred(self.state, self.sense, means) if is_plain else None
         return sense and replace(self, sense=sense)
 
-    @property
+    @cached_property
     def holds(self) -> bool:
         return self.sense.decide(*self.state.sides).status == "equal"
 
@@ -101,7 +103,7 @@ class Miss:
         """Each single edit of these kinds that makes the step hold, the likeliest first."""
         state, sense, stray = self.state, self.sense, self.stray
         is_slow = isinstance(sense, Rearranged) or any(kinds(s) & {Derivative, *MOMENTS} for s in self.sides)
-        tests = _TESTS // (3 if is_slow else 1)
+        tests = _TESTS // (2 if is_slow else 1)
         for side, edit in islice(self._edits(allowed, sides), _EDITS):
             try:
                 pair = list(state.sides)
@@ -115,6 +117,19 @@ class Miss:
             if not (tests := tests - 1):
                 break
 
+    def lacks_a_part(self) -> bool:
+        """Whether the step would follow from the equation before it if that had one term or factor less."""
+        if self.stray:
+            return False
+        before = self.sense.prepared(self.state.constraints[-1])
+        shorter = (
+            before.rebuild([edit.node if k == side else other for k, other in enumerate(before.args)])
+            for side in (0, 1)
+            for edit in edits(before.args[side], (), tuple(pair for pair in LIKELY + UNLIKELY if pair[0] == "term")[:1])
+        )
+        senses = (Rearranged(self.attempt.trials.free, before=line) for line in islice(shorter, _TESTS // 10))
+        return any(sense.decide(*self.sides).status == "equal" for sense in senses)
+
     def _settles(self, pair: list[Node]) -> bool:
         left, right = (atoms(self.sense.prepared(side)) for side in pair)
         return self.stray.isdisjoint(left | right if self.state.constraints else left ^ right)
@@ -123,6 +138,8 @@ class Miss:
         attempt = self.attempt
         sources = [*self.written, *(attempt.nodes[fact] for fact in self.state.support.facts)]
         sources += [rule.pattern for rule in attempt.rules if rule.source.role == "ahead"]
+        common = set(build.terms(self.written[0])).intersection(build.terms(self.written[1]))
+        common &= set() if self.state.constraints or self.state.support.moves else common
         wanted = {"factor" if kind == "number" else kind for kind in allowed}
         wanted &= set(_CHANGE_ATOMS) if self.stray else wanted
         for tier in (LIKELY, UNLIKELY):
@@ -130,7 +147,7 @@ class Miss:
                 for edit in edits(self.written[side], sources, tuple(pair for pair in tier if pair[0] in wanted)):
                     if edit.kind in ("factor", "symbol") and _letters(edit.node) == _letters(self.written[side]):
                         edit = replace(edit, kind="number")
-                    if edit.kind in allowed:
+                    if edit.kind in allowed and common.issubset(build.terms(edit.node)):
                         yield side, edit
 
 
@@ -153,12 +170,20 @@ def near_misses(inquiry: Inquiry) -> list[Miss]:
     found = []
     for attempt in attempts:
         states = [state for state in attempt.trials.refuted if _could_hold(inquiry, state)]
-        states.sort(key=lambda state: min(len(state.unmatched), 3) + len(state.support.facts) / 2)
-        for state in states[: 2 * _MISSES]:
+        states.sort(key=_unlikeliness)
+        free = [state for state in states[2 * _MISSES :] if not state.constraints]
+        for state in states[: 2 * _MISSES] + free[:2]:
             senses = list(islice(attempt.trials.senses(state), 3))
             senses = [sense for sense in senses if not isinstance(sense, Rearranged)] or senses
             found += [miss for sense in senses if len((miss := Miss(attempt, state, sense)).stray) <= 2]
-    return sorted(found, key=lambda miss: len(miss.stray) + len(miss.facts) / 2)[:_MISSES]
+    found.sort(key=lambda miss: len(miss.stray) + len(miss.facts) / 2)
+    unconstrained = [miss for miss in found if not miss.state.constraints and not miss.stray]
+    return list({id(miss): miss for miss in (*found[: _MISSES - 1], *unconstrained[:1], *found)}.values())[:_MISSES]
+
+
+def _unlikeliness(state: State) -> tuple[float, int]:
+    facts = state.support.facts
+    return min(len(state.unmatched), 3) + len(facts) / 2, -max((fact.order for fact in facts), default=0)
 
 
 def _could_hold(inquiry: Inquiry, state: State) -> bool:

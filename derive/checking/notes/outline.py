@@ -87,7 +87,13 @@ def outline(document: Document) -> Outline:
     prose = "".join(pieces)
     _surround(passages, prose)
     steps = [(step, passage) for passage in passages for step in passage.content.steps]
-    minus = {name.text for step, _ in steps if step.right.tree for name in names(step.right.tree) if signature(name)[1].endswith("(-)")}
+    minus = {
+        name.text
+        for step, _ in steps
+        if step.right.tree
+        for name in names(step.right.tree)
+        if signature(name)[1].endswith("(-)")
+    }
     taken: list[str] = []  # letters that a matrix has taken over
     for number, (step, _) in enumerate(steps):
         step.number = number

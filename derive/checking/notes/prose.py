@@ -145,11 +145,14 @@ def _describe(found: Description, phrase: str, passages: list[Passage]) -> None:
     found.properties |= {name for name, pattern in _PROPERTIES.items() if re.search(pattern, phrase)}
     found.meaning = _first(_MEANINGS, phrase) or found.meaning
     kind = _first(_KINDS, phrase)
-    found.shape = found.shape or (None if kind == "row" else kind) or None
+    found.shape = found.shape or ("row vector" if kind == "row" else kind) or None
     for number, counted in re.findall(r"⟦(\d+)⟧(.?dim|.?vector)?", phrase):
         sizes = _sizes(passages[int(number)])
         if sizes and (kind or counted) and (counted or kind in ("vector", "row") or sizes[1] != 1):
             found.shape = sizes[::-1] if kind == "row" and sizes[1] == 1 else sizes
+            if "orthogonal" in found.properties and sizes[0] != sizes[1]:
+                found.properties.remove("orthogonal")
+                found.meaning = "orthonormal"
 
 
 def _sizes(passage: Passage) -> Shape | None:

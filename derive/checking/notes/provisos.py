@@ -8,7 +8,7 @@ from derive.checking.notes.attempts import Success
 from derive.checking.notes.dependence import kinds, with_properties
 from derive.checking.notes.misses import Miss
 from derive.checking.repairs import Proviso
-from derive.expressions.nodes import Call, Norm, Pow, Symbol
+from derive.expressions.nodes import Call, Det, Norm, Pow, Symbol
 from derive.expressions.walk import ordered_symbols
 
 _ROLES = {"size", "index", "opaque", "random"}
@@ -26,7 +26,9 @@ def needed(found: Success) -> Iterator[Symbol]:
     def holds(symbols: dict[Symbol, Symbol]) -> bool:
         return any(sense.decide(*state.sides).status == "equal" for sense in trials.senses(state, symbols))
 
-    if plain and not holds(plain):
+    if any(Call in kinds(side) or Det in kinds(side) for side in state.sides):
+        yield from plain  # without them, points in the domain are hard to find
+    elif plain and not holds(plain):
         yield from (symbol for symbol in plain if len(plain) == 1 or not holds({symbol: plain[symbol]}))
 
 
@@ -42,7 +44,12 @@ def would_hold(miss: Miss, may_be_symmetric: Callable[[Symbol], bool]) -> Provis
     scalars = [s for s in symbols if s.scalar and signed and "positive" not in s.properties]
 
     def holds(some: list[Symbol], name: str) -> bool:
-        assumed = {symbol: with_properties(symbol, [name if name == "symmetric" else "positive" + " definite" * (not symbol.scalar)]) for symbol in some}
+        assumed = {
+            symbol: with_properties(
+                symbol, [name if name == "symmetric" else "positive" + " definite" * (not symbol.scalar)]
+            )
+            for symbol in some
+        }
         return any(sense.decide(*state.sides).status == "equal" for sense in trials.senses(state, assumed))
 
     for name, able in (

@@ -129,7 +129,7 @@ def _cost(state: State, move: Move[Fact]) -> float | None:
 
 
 def _moves(state: State, rules: Sequence[Rule[Fact]]) -> list[Move[Fact]]:
-    """No move is made twice, and no fact is used both ways or more than twice."""
+    """No move is made twice or brings back a name that it came from, and no fact is used both ways or more than twice."""
     made = state.support.moves
     found: dict[Move[Fact], None] = {}
     for rule in rules:
@@ -137,7 +137,8 @@ def _moves(state: State, rules: Sequence[Rule[Fact]]) -> list[Move[Fact]]:
         if len(earlier) < 2 and all(other.value != rule.pattern for other in earlier):
             for node in (*state.sides, *state.imposed[state.background :]):
                 found.update(dict.fromkeys(move for move in moves(rule, node) if move not in made))
-    return list(found)
+    names = [old for old in made if len(old.target) == 1]
+    return [move for move in found if not any(old.target <= move.result and move.target <= old.result for old in names)]
 
 
 def constrained(start: State, rules: Sequence[Rule[Fact]], constraints: Sequence[Constraint]) -> Iterator[State]:

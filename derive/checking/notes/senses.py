@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from fractions import Fraction
 from itertools import islice, product
 
-from derive.checking.notes.dependence import Derivatives, renamed
+from derive.checking.notes.dependence import MOMENTS, Derivatives, renamed
 from derive.checking.notes.unfolding import atoms, is_name, moves, rules
 from derive.expressions import build
 from derive.expressions.node import Node
-from derive.expressions.nodes import Add, Inverse, Mul, Neg, Pow, Symbol, Trace, Transpose
+from derive.expressions.nodes import Add, Call, Inverse, Mul, Neg, Pow, Symbol, Trace, Transpose
 from derive.expressions.walk import subterms
 from derive.oracle.oracle import Oracle, Outcome
 
+_SMALL = 60  # nodes in a claim that is worth testing at many points
 _TERMS = 4  # of an equation, by which it may have been multiplied or divided
 
 
@@ -34,14 +36,16 @@ class Sense:
         yield self.prepared(left), self.prepared(right)
 
     def decide(self, left: Node, right: Node, sifting: bool = False) -> Outcome:
-        """An identity is tested at full strength, and a consequence at the generic solutions of its premises."""
+        """Generic points decide, unless signs matter: then the oracle also looks in other parts of the domain."""
         outcome = Outcome("unknown")
         for one, other in self.claims(left, right):
             if one == other:
                 return Outcome("equal")
             if sifting and not self.oracle.might_equal(one, other):
                 continue
-            outcome = self.oracle.check(one, other) if self.oracle.statements else self.oracle.compare(one, other)
+            outcome = self.oracle.check(one, other)
+            if outcome.status == "equal" and not self.oracle.statements and _has_kinks(one, other):
+                outcome = self.oracle.compare(one, other)
             if outcome.status == "equal":
                 break
         return outcome
@@ -68,7 +72,6 @@ class Rearranged(Sense):
     """The equation `before` with its terms moved and scaled, or a solution of it. Nothing has to be solved."""
 
     before: Node = build.ZERO
-    thorough: bool = True
 
     def claims(self, left: Node, right: Node) -> Iterator[tuple[Node, Node]]:
         left, right = self.prepared(left), self.prepared(right)
@@ -81,11 +84,11 @@ class Rearranged(Sense):
             varied = elsewhere(symbol for symbol in was.symbols | now.symbols if atoms(symbol))
             yield Mul(was, renamed(now, varied)), Mul(now, renamed(was, varied))
             # Each term is the same multiple of one before. With a lone term, that would be true of any equation.
-            for one, other in product(old[:_TERMS], new[:_TERMS]) if self.thorough and len(old) > 1 < len(new) else ():
+            for one, other in product(old[:_TERMS], new[:_TERMS]) if len(old) > 1 < len(new) else ():
                 yield Mul(was, other), Mul(now, one)
         elif not was.scalar and not now.scalar:
             yield from (_parallel(a, b) for a, b in self._multiples(was, now) if a.shape == b.shape)
-        if self.thorough and is_name(left.args[0] if type(left) is Pow else left):
+        if is_name(left.args[0] if type(left) is Pow else left):
             solved = self.before
             for rule in rules(left, right, None):
                 for move in moves(rule, solved):
@@ -98,7 +101,7 @@ class Rearranged(Sense):
         yield was, now
         yield Transpose(was), now
         inverted = (part.arg for line in (was, now) for part in subterms(line) if type(part) is Inverse)
-        for matrix in islice(dict.fromkeys(part for part in inverted if not part.scalar), _TERMS * self.thorough):
+        for matrix in islice(dict.fromkeys(part for part in inverted if not part.scalar), _TERMS):
             for one, other in ((was, now), (now, was)):
                 if matrix.shape[1] == one.shape[0]:
                     yield Mul(matrix, one), other
@@ -106,14 +109,22 @@ class Rearranged(Sense):
                     yield Mul(one, matrix), other
 
     def decide(self, left: Node, right: Node, sifting: bool = False) -> Outcome:
-        for one, other in self.claims(left, right):
-            if self.oracle.might_equal(one, other) and self.oracle.confirms(one, other) and not self._is_void():
-                return Outcome("equal")
-        return Outcome("different" if self.thorough else "unknown")
+        if not sifting and not self.oracle.refutes(*self.before.args):
+            return Outcome("unknown")  # anything is a multiple of an identity
+        pairs = (pair for pair in self.claims(left, right) if self.oracle.might_equal(*pair))
+        return Outcome("equal" if any(self.oracle.confirms(*pair) for pair in pairs) else "different")
 
-    def _is_void(self) -> bool:
-        """Whether `before` is an identity, of which anything would be a multiple."""
-        return self.oracle.might_equal(*self.before.args)
+
+def _has_kinks(*sides: Node) -> bool:
+    parts = [part for side in sides for part in subterms(side)]
+    if len(parts) > _SMALL or any(type(part) in MOMENTS for part in parts):
+        return False
+    roots = (p for p in parts if type(p) is Pow and (build.value_of(p.args[1]) or Fraction(1, 2)).denominator != 1)
+    return (
+        any(type(p) is Call and p.name not in ("log", "exp", "factorial", "sigmoid") for p in parts)
+        or any(roots)
+        or any(type(p) is Symbol and "binary" in p.properties for p in parts)
+    )
 
 
 def _parallel(one: Node, other: Node) -> tuple[Node, Node]:

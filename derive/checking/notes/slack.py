@@ -22,7 +22,7 @@ def without_constants(step: Step, tree: Tree) -> tuple[Tree, Slack | None]:
     if step.relation != "proportional" and not has_constant and not is_marked:
         return tree, None
     operations = (Mul, Add) if step.relation == "proportional" else (Add,)
-    return tree.having(*sides), Slack(operations, _variables(step.head.tree))
+    return tree.having(*sides), Slack(operations, variables(step.head.tree))
 
 
 def _without_constant(side: Tree, equation: Tree) -> Tree:
@@ -43,7 +43,7 @@ def _only_added(name: Tree, equation: Tree) -> bool:
     return all(other.text not in (name.text, "B") for other in others) and sum(end.key == name.key for end in ends) == 1
 
 
-def _variables(head: Tree | None) -> frozenset[str]:
+def variables(head: Tree | None) -> frozenset[str]:
     """The stems before the bar in the first bracket of `p(θ | y)` or `log L(θ; y)`."""
     while head and head.kind in ("call", "neg"):
         head = unbracketed(head.parts[0])

@@ -8,7 +8,8 @@ from functools import cached_property
 from derive.checking.notes.arrays import as_matrix
 from derive.checking.notes.clauses import Clause
 from derive.checking.notes.layout import Item, Kind, tokens_of
-from derive.checking.notes.mending import mended
+from derive.checking.notes.mending import extremum, mended
+from derive.checking.notes.names import is_zero
 from derive.documents.model import Formula
 from derive.errors import DeriveError, LimitError
 from derive.latex.parser import parse
@@ -67,17 +68,34 @@ class Step:
     after: Step | None = None
     restates: bool = False  # the row repeats its chain's first side, and `left` is where the row above ended
     number: int = 0  # its place among the document's steps
-    head: Side = field(init=False)  # the first side of its chain of equalities
+    is_exact: bool = field(init=False)  # only equalities lie between `head` and `right`
+    head: Side = field(init=False)  # the first side of its chain
 
     def __post_init__(self) -> None:
         self.head = self.left
         if self.before:
             self.before.after = self
             self.head = self.before.head if self.before.relation in (*EQUALITIES, "proportional") else self.left
+        self.is_exact = self.relation != "proportional" and (
+            self.head is self.left or bool(self.before and self.before.is_exact)
+        )
 
     @cached_property
     def tree(self) -> Tree | None:
         return equation(self.left.tree, self.right.tree) if self.left.tree and self.right.tree else None
+
+    @cached_property
+    def objectives(self) -> Tree | None:
+        r"""The equation between the objectives, where both sides are the same `\min` or `\arg\max` of something."""
+        (operator, left), (other, right) = (extremum(side.tokens) for side in (self.left, self.right))
+        if not operator or operator != other:
+            return None
+        try:
+            return equation(
+                *(unbracketed(parse(next(mended(t)), self.formula.source.text, lenient=True)) for t in (left, right))
+            )
+        except DeriveError:
+            return None
 
     @cached_property
     def position(self) -> tuple[int, int]:
@@ -169,5 +187,10 @@ def _restates(above: Step | None, left: Side, sign: Item, clause: Clause) -> boo
     if not above or sign.text != "equal" or above.relation not in EQUALITIES or clause.guarded or clause.lead.strip():
         return False
     return bool(
-        left.tree and left.tree.stems and left.key == above.head.key and above.right.tree and above.right.tree.stems
+        left.tree
+        and left.tree.stems
+        and not is_zero(left.tree)
+        and left.key == above.head.key
+        and above.right.tree
+        and above.right.tree.stems
     )

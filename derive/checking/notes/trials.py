@@ -41,7 +41,7 @@ class Trials:
         self.random, self.independent, self.slack = random, independent, slack
         self.defined: set[str] = set()
         self.refuted: list[State] = []  # each state that was tried and certainly fails
-        self.doubt: Outcome | None = None  # the first test that gave no answer
+        self.doubts: list[Outcome] = []  # the tests that gave no answer, which is slow
         self._oracles: dict[tuple[tuple[Node, ...], bool], Oracle] = {}
 
     @property
@@ -55,7 +55,8 @@ class Trials:
             if outcome.status == "equal":
                 return sense
             failed |= outcome.status == "different"
-            self.doubt = self.doubt or (outcome if outcome.status == "unknown" else None)
+            if outcome.reason:
+                self.doubts.append(outcome)
         if failed and state not in self.refuted:
             self.refuted.append(state)
         return None
@@ -89,11 +90,15 @@ class Trials:
                 imposed += tuple(_variances(imposed, [*map(free.prepared, state.sides)]))
                 yield Sense(self._oracle(imposed, True), symbols, derivatives)
 
-    def centred(self, state: State, sense: Sense) -> Sense | None:
-        """The sense in which the random symbols also have mean zero and are uncorrelated."""
+    def centred(self, state: State, sense: Sense, but: Collection[Node | None]) -> Sense | None:
+        """The sense in which the random symbols are also uncorrelated and, all but some, have mean zero."""
         sides = [*map(sense.prepared, state.sides)]
         variances = _variances((), sides)
-        means = [Equation(Expectation(x), build.zero(x.shape)) for x in (v.args[0].args[0] for v in variances)]
+        means = [
+            Equation(Expectation(x), build.zero(x.shape))
+            for x in (v.args[0].args[0] for v in variances)
+            if root(x) not in but
+        ]
         return replace(sense, oracle=self._oracle((*variances, *means), True)) if variances else None
 
     def _can_impose(self, premises: tuple[Node, ...]) -> bool:
@@ -105,7 +110,7 @@ class Trials:
 
     def _oracle(self, premises: tuple[Node, ...], independent: bool = False) -> Oracle:
         if (premises, independent) not in self._oracles:
-            self._oracles[premises, independent] = Oracle(premises, (), independent, True, frugal=bool(premises))
+            self._oracles[premises, independent] = Oracle(premises, (), independent, True, frugal=True)
         return self._oracles[premises, independent]
 
     def _slackened(self, sense: Sense, sides: Sequence[Node]) -> list[Sense]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
@@ -92,20 +93,24 @@ class Rule(Generic[_Source]):
         pattern = self.pattern
         if type(pattern) is not Apply or pattern.args[0] != node.args[0] or pattern.data != node.data:
             return False
-        if len(pattern.args) != len(node.args) or is_opaque(pattern.args[0]):
+        if len(pattern.args) != len(node.args) or any(map(is_density, (pattern.args[0], *self.value.symbols))):
             return False
         for parameter, argument in zip(pattern.args[1:], node.args[1:], strict=True):
             if type(parameter) is Pow and type(argument) is Pow and parameter.args[1] == argument.args[1]:
                 parameter, argument = parameter.args[0], argument.args[0]
-            if parameter != argument and (not is_name(parameter) or parameter.shape != argument.shape):
+            if parameter != argument and (
+                parameter in {part.args[0] for part in _parts(self.value).get(Apply, ())}
+                or not is_name(parameter)
+                or parameter.shape != argument.shape
+            ):
                 return False
             if binding.setdefault(parameter, argument) != argument:
                 return False
         return True
 
 
-def is_opaque(symbol: Node) -> bool:
-    return type(symbol) is Symbol and ("opaque" in symbol.properties or symbol.name in ("p", "P", "q"))
+def is_density(function: Node) -> bool:
+    return type(function) is Symbol and bool(re.match(r"([pPq]|\\Pr|\\mathbb\{P\})($|[(\[])|.*\\mid", function.name))
 
 
 def rules(left: Node, right: Node, source: _Source) -> Iterator[Rule[_Source]]:

@@ -1,0 +1,187 @@
+"""Small documents, each with one thing that a checker must get right. A letter stands for each step's verdict."""
+
+import pickle
+import re
+
+import pytest
+
+from derive.checking.notes.check import check_document
+from derive.documents.read import parse_document
+from derive.errors import DeriveError
+
+LETTERS = {"holds": "H", "wrong": "W", "conditional": "C", "definition": "D", "undecided": "U"}
+
+
+def check(text, name="notes.md", **options):
+    return check_document(parse_document(text, name), **options)
+
+
+def verdicts(text, **options):
+    return "".join(LETTERS[finding.verdict] for finding in check(text, **options))
+
+
+def rows(*lines):
+    return "\n$$\n\\begin{aligned}\n" + " \\\\\n".join(lines) + "\n\\end{aligned}\n$$\n"
+
+
+TRAPS = {
+    "1 a definition": (r"$$r = b - Ac$$", "D"),
+    "1 a derivative set to zero": (r"$$\frac{\partial F}{\partial c} = 0$$", "D"),
+    "1 an update": (r"$$c = c - \eta g$$", "D"),
+    "2 the reason comes afterwards": (r"$$c^T (a a^T) c = c^T S c$$ where $S = a a^T$.", "HD"),
+    "3 a covariance is symmetric": (r"Let $W$ be a covariance matrix. $$\nabla_c (c^T W c) = 2 W c$$", "H"),
+    "3 symmetry is never stated": (r"For a $p \times p$ matrix $W$, $$\nabla_c (c^T W c) = 2 W c$$", "C"),
+    "3 an orthogonal matrix": (r"Here $Q$ is an orthogonal matrix. $$(Qx)^T (Qx) = x^T x$$", "H"),
+    "3 a unit vector": (r"Take a unit vector $u$. $$(u u^T) u = u$$", "H"),
+    "4 a bar is a mean": (
+        r"$$\sum_{k=1}^m u_k v_k - \bar v \sum_{k=1}^m u_k = \sum_{k=1}^m u_k v_k - m \bar u \bar v$$",
+        "H",
+    ),
+    "5 a sum runs on": (r"$$\sum_{k=1}^m u_k - a - b v_k = \sum_{k=1}^m (u_k - b v_k) - m a$$", "H"),
+    "5 a sum stops": (r"$$\sum_{k=1}^m (u_k^2 - a^2) = \sum_{k=1}^m u_k^2 - m a^2$$", "H"),
+    "6 an index is bound and free": (r"$$\frac{\partial}{\partial u_k} \sum_{k=1}^m u_k^2 = 2 u_k$$", "H"),
+    "7 a call and a product": (r"Let $g(t) = t^2$. $$g(a - b) = a(a - 2b) + b^2$$", "DH"),
+    "7 a function without its argument": (r"$$F(c) = c^3$$ $$\frac{dF}{dc} = 3c^2$$", "DH"),
+    "8 a prime transposes": (r"$$(A'A)' = A'A$$", "H"),
+    "9 a superscript is an index": (r"$$(u^{(k)} + u^{(k)})^2 = 4 (u^{(k)})^2$$", "H"),
+    "9 a superscript is a tag": (rows(r"x_{k+1} &= x_k + v_k", r"x_{k+1}^w &= x_k^w"), "D[DU]"),
+    "10 two spellings": (r"$$\hat{\mathbf c}^T \mathbf{A} \bm{\hat c} = \mathbf{\hat c}^T \bm A^T \hat{\bm c}$$", "H"),
+    "11 a hat appears": (
+        r"$$F(c) = \|b - Ac\|^2$$ $$\frac{dF}{dc} = -2A^T(b - Ac)$$ At the optimum, $$0 = A^T(b - A\hat c)$$",
+        "DHH",
+    ),
+    "12 either layout": (r"$$\frac{\partial a^T c}{\partial c} = a$$ $$\frac{\partial a^T c}{\partial c} = a^T$$", "HH"),
+    "13 a scalar among matrices": (r"$$(c^T a)\,a = a a^T c$$ $$a^T c = \mathrm{tr}(c a^T)$$", "HH"),
+    "14 a system": (rows(r"u &= x \cos t - y \sin t", r"v &= x \sin t + y \cos t"), "DD"),
+    "15 a move between equations": (
+        "Setting the gradient to zero," + rows(r"0 &= \tfrac{2}{m}(p - M^T M c)", r"c &= (M^T M)^{-1} p"),
+        "DH",
+    ),
+    "16 a wrapped row": (rows(r"(a+b)^2 &= a^2 + 2ab +", r"& \qquad b^2", r"&= b^2 + a^2", r"& \quad {}+ 2ab"), "HH"),
+    "16 across displays": (r"$$(a+b)^2 = (a+b)(a+b) =$$ $$a^2 + 2ab + b^2$$ and on $$= a(a + 2b) + b^2$$", "HHH"),
+    "17 no steps": (r"$$u_k = 2 v_k, \; k = 1, \ldots, m$$ $$q = p(u \mid v = 1) + \underbrace{r}_{=0}$$", "DD"),
+    "17 a box": (r"$$\boxed{(a-b)(a+b) = a^2 - b^2}$$", "H"),
+    "18 a constant": (r"$$\log p(r) = -\tfrac12 (r^2 + \log 2\pi) = -\tfrac12 r^2 + \text{const}$$", "[DU]H"),
+    "18 proportional": (r"$$p(t \mid y) = a e^{-(t - y)^2} \propto e^{-t^2 + 2ty}$$", "DH"),
+    "18 a name is rebound": (
+        "$$L = \\sum_i r_i^2$$\n\n# Again\n\nWe now define $$L = \\frac12 \\sum_i r_i^2$$",
+        "DD",
+    ),
+    "19 macros": (r"$$\newcommand{\T}{^\mathsf{T}} \renewcommand{\xi}[1][i]{x_{#1}} (\xi\T w)\T = w\T \xi$$", "H"),
+    "20 a dot for a product": (r"$$\frac{d}{dx} (1-x)^2 = 2(1-x)\dot(-1)$$", "H"),
+    "20 a bracket is missing": (r"$$(a + b)^2 = ((a^2 - 2ab + b^2)$$", "U"),
+    "20 unreadable": (r"$$a + \frac{ ) = b$$ $$a + a = 2a$$", "UH"),
+}
+
+SLIPS = {
+    "a sign": (rows(r"f &= (a-b)^2", r"&= a^2 + 2ab + b^2"), "DW"),
+    "one slip, not two": (rows(r"(a+b)^2 &= (a+b)(a+b)", r"&= a^2 + 3ab + b^2", r"&= a^2 + 2ab + b^2"), "HWU"),
+    "a slip that is carried on": (rows(r"(a+b)^2 &= a^2 + 3ab + b^2", r"&= a(a + 3b) + b^2"), "WH"),
+    "a known mistake": (r"$$(a+b)^2 = a^2 + b^2$$", "W"),
+    "a missing term": (rows(r"f &= a(b + c) + d", r"&= ab + ac"), "DW"),
+    "a wrong symbol": (rows(r"f &= a(b + c) + ad", r"&= ab + ac + cd"), "DW"),
+    "a wrong index": (rows(r"s &= \sum_{i=1}^n x_i (y_i + 1)", r"&= \sum_{i=1}^n x_i y_{i+1} + \sum_{i=1}^n x_i"), "DW"),
+    "a transpose": (
+        r"$X$ is an $n \times p$ matrix." + rows(r"(y - Xb)^T y &= y^T y - (Xb)^T y", r"&= y^T y - b^T X y"),
+        "HW",
+    ),
+    "a derivative of a name": (r"$$L = (y - wx)^2$$ so $$\frac{\partial L}{\partial w} = 2x(y - wx)$$", "DW"),
+    "a move": (
+        r"We require" + rows(r"X^T y - X^T X b &= 0", r"X^T X b &= -X^T y", r"b &= (X^T X)^{-1} X^T y"),
+        "DWH",
+    ),
+    "under an integral": (rows(r"J &= \int (x+a)^2 p(x) \, dx", r"&= \int (x^2 + ax + a^2) p(x) \, dx"), "DW"),
+    "under an expectation": (rows(r"v &= E[(X - m)^2]", r"&= E[X^2] + 2 m E[X] + m^2"), "DW"),
+    "in a theorem": (
+        r"**Theorem:** Let $s = (a+b)^2$. Then $$s = a^2 - 2ab + b^2$$"
+        "\n\n"
+        r"**Proof:** $$s = (a+b)(a+b) = a^2 + 2ab + b^2$$",
+        "DWHH",
+    ),
+    "a matrix restated the other way": (
+        r"$$A = \begin{pmatrix} a_{11} & \dots & a_{1M} \\ \vdots & & \vdots \\ a_{N1} & \dots & a_{NM} \end{pmatrix}$$"
+        r"that is, $A = [r_1 \ r_2 \ldots r_N]$.",
+        "DW",
+    ),
+}
+
+NEITHER = {
+    "an unwritten function is not constant": (r"$$\frac{\partial L}{\partial w} = \frac{\partial M}{\partial w}$$", "U"),
+    "a factor cannot leave an integral over it": (r"$$\int x f(x) \, dx = x \int f(x) \, dx$$", "U"),
+    "a random factor cannot leave an expectation": (r"$$v = E[X] E[Y] = E[XY]$$", "DU"),
+    "a term that the words say is zero": (
+        r"The cross term vanishes, so" + rows(r"s &= \sum_i (a_i + e_i)^2", r"&= \sum_i a_i^2 + \sum_i e_i^2"),
+        "DU",
+    ),
+    "a mistake shown on purpose": (r"It is a mistake to write $$(a+b)^2 = a^2 - 2ab + b^2$$", "U"),
+    "an equation to solve": (r"$$x^2 - x = 2x$$", "[UD]"),
+    "an inequality": (r"$$a^2 + b^2 \ge 2ab$$", "U"),
+    "a theorem does not prove itself": (
+        r"**Theorem:** Then $$u^2 + v = w^3$$" "\n\n" r"**Proof:** $$t = u^2 + v = w^3$$",
+        "[HU]D[UD]",
+    ),
+}
+
+CONTEXT = {
+    "stated moments": (
+        r"Let $y = X\beta + \varepsilon$ with $\varepsilon \sim N(0, \sigma^2 I)$. "
+        r"$$\operatorname{Var}(X^T y) = \sigma^2 X^T X$$",
+        "DDH",
+    ),
+    "a recurrence": (r"$$x_{k+1} = a x_k + b$$ $$x_{k+2} - b = a (a x_k + b)$$", "DH"),
+    "a cited equation": (r"We need $$Q^T Q = I \tag{1}$$ By (1), $$\|Qx\|^2 = x^T Q^T Q x = x^T x$$", "DHH"),
+    "an abbreviation in words": (r"We abbreviate $a + b$ as $s$. $$(a+b)^2 = s^2$$", "H"),
+    "an integral is linear": (r"$$\int (a x + b) p(x) \, dx = a \int x p(x) \, dx + b \int p(x) \, dx$$", "H"),
+    "angle brackets average": (r"$$\langle a x + b \rangle = a \langle x \rangle + b$$", "H"),
+    "a directive": ("<!-- derive: let W: p x p, symmetric -->\n\n" r"$$\nabla_c (c^T W c) = 2 W c$$", "H"),
+    "a given": ("<!-- derive: given s = a + b -->\n\n" r"$$s - a = b$$", "H"),
+    "ignore": ("<!-- derive: ignore -->\n\n" r"$$(a+b)^2 = a^2 + b^2$$ $$a + a = 2a$$", "H"),
+}
+CASES = TRAPS | SLIPS | NEITHER | CONTEXT
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_verdicts(name):
+    text, expected = CASES[name]
+    assert re.fullmatch(expected, verdicts(text))
+
+
+def test_a_slip_has_its_place_numbers_edit_and_premises():
+    text = "Let $r = y - m$.\n\n$$\nq = r^2\n  = y^2 + 2ym + m^2\n$$\n"
+    finding = check(text)[-1]
+    assert (finding.line, finding.column, finding.inline, finding.verdict) == (5, 3, False, "wrong")
+    assert text[slice(*finding.span)] == "= y^2 + 2ym + m^2"
+    assert finding.fix == "r^2 = y^2 - 2 y m + m^2"
+    assert [(premise.text, premise.line) for premise in finding.uses] == [("$r = y - m$", 1)]
+    y, m = (finding.counterexample["values"][name] for name in "ym")
+    assert finding.counterexample["sides"] == [(y - m) ** 2, (y + m) ** 2]
+
+
+def test_only_the_premises_that_are_needed_are_listed():
+    finding = check("Let $a = 2u$ and $b = 3u$.\n\nLet $c = a + b$.\n\n$$c - b = a$$")[-1]
+    assert [premise.text for premise in finding.uses] == ["$c = a + b$"]
+
+
+def test_settings_declare_and_give():
+    step = r"$$\nabla_c (c^T W c) = 2 W c$$ $$s - a = b$$"
+    assert verdicts(step, let=["W: p x p, symmetric"], given=["s = a + b"]) == "HH"
+
+
+def test_a_bad_directive_is_an_error_at_its_line():
+    with pytest.raises(DeriveError, match=r"notes\.md:2:"):
+        check("Words.\n<!-- derive: let X: n x p, purple -->\n\n$$a = b$$")
+
+
+def test_findings_can_be_sent_between_processes():
+    findings = check(r"$$r = y - m$$ $$r + m = y$$")
+    assert pickle.loads(pickle.dumps(findings)) == findings
+
+
+def test_a_step_sees_a_bounded_number_of_facts_however_long_the_document(monkeypatch):
+    from derive.checking.notes.context import Context
+
+    counts, relevant = [], Context.relevant
+    monkeypatch.setattr(Context, "relevant", lambda *args: counts.append(len((found := relevant(*args)).facts)) or found)
+    text = "".join(rf"$$z_{{{k}}} = a + {k}$$ $$2 z_{{{k}}} = 2a + {2 * k}$$" + "\n\n" for k in range(1, 120))
+    assert verdicts(text) == "DH" * 119
+    assert max(counts) <= 20
