@@ -129,8 +129,10 @@ class Oracle:
         constrained, plans = bool(sampler.premises.constrains), len(sampler.plans)
         test = partial(confirm, claim, self.lenient)
         rows = 7 if constrained else 12 if "indices" in traits else (2, 4, 5, 6)[min(len(letters), 3)]
+        # Where a premise needs Newton's method, a special point counts only if it happens to fit.
+        count = 400 if sampler.premises.loose else 64 if constrained else 24
         special = chain(
-            schedule.special(64 if constrained else 24, plans, sampler.survey.constants),
+            schedule.special(count, plans, sampler.survey.constants),
             schedule.pinned(sampler.premises.unknowns[:6], plans),
         )
         try:
