@@ -13,14 +13,14 @@ from derive.engine.simplify import OPEN, TIDY
 from derive.expressions import nodes as n
 from derive.expressions.build import add, identity, mul, ones, subtract, value_of
 from derive.expressions.node import Node
-from derive.expressions.walk import ordered_symbols, substitute, subterms
+from derive.expressions.walk import fresh_index, ordered_symbols, substitute, subterms
 from derive.latex.write import latex
 from derive.rules.catalogue import RULES
 from derive.rules.moments import MOMENTS, is_random
-from derive.rules.ranges import shifted
+from derive.rules.ranges import shifted, subscripts
 from derive.rules.rule import Focus, Rewrite, Rule
 
-_LINEAR = ("arithmetic", "inverses", "moments", *TIDY)
+_LINEAR = ("arithmetic", "inverses", "moments", *TIDY, "entry")
 _QUADRATIC = (*_LINEAR, "squared-norm", *OPEN, "trace-cycle", "second-moments")
 
 
@@ -54,21 +54,35 @@ def stated_rules(premises: Sequence[Node]) -> list[Rule]:
         moment, value = equation.args
         unless = next((s for s in apart if s.symbols <= moment.symbols), None)
         said = f"${latex(equation)}$" + (f" for ${latex(unless)}$" if unless else "")
-        rules.append(_stating(moment, value, said, bool(unless)))
+        rules.append(_stating(moment, value, said))
+        rules += [_stating(*pair, said) for pair in _of_entries(moment, value)]
         opened = RULES["second-moment"].apply(moment, Focus()) if type(moment) is n.Expectation else None
         if opened and isinstance(spread := opened.node.args[0], MOMENTS):
-            rules.append(_stating(spread, subtract(value, opened.node.args[1]), said, bool(unless)))
+            rules.append(_stating(spread, subtract(value, opened.node.args[1]), said))
     return rules
 
 
-def _stating(moment: Node, value: Node, reason: str, apart: bool) -> Rule:
-    """With `apart`, the value is that for two different members of a family."""
+def _of_entries(moment: Node, value: Node) -> Iterator[tuple[Node, Node]]:
+    """What the mean or the variance of a vector says of its entries."""
+    x, i = moment.args[0], fresh_index(moment, value)
+    j = fresh_index(moment, value, i)
+    if type(x) is n.Symbol and not x.scalar and x.shape[1] == 1 and moment.shape == value.shape:
+        if type(moment) is n.Expectation:
+            yield n.Expectation(n.Entry(x, i)), n.Entry(value, i)
+        elif type(moment) is n.Variance:
+            yield n.Variance(n.Entry(x, i)), n.Entry(value, i, i)
+            yield n.Covariance(n.Entry(x, i), n.Entry(x, j)), n.Entry(value, i, j)
+
+
+def _stating(moment: Node, value: Node, reason: str) -> Rule:
+    """One value for the members i and j of a family is that for two different members."""
     free = [s for s in ordered_symbols(moment) if "index" in s.properties]
+    apart = len(free) == 2 and value.symbols.isdisjoint(free)
 
     def value_at(node: Node) -> Node | None:
         for turned in (False, True) if type(node) is n.Covariance else (False,):
             own = node.rebuild(node.args[::-1]) if turned else node
-            at = {a: b for a, b in zip(_indices(moment), _indices(own), strict=False) if a in free}
+            at = {a: b for a, b in zip(subscripts(moment), subscripts(own), strict=False) if a in free}
             if type(own) is type(moment) and same(substitute(moment, at), own):
                 return flipped(substitute(value, at)) if turned else substitute(value, at)
         return None
@@ -77,13 +91,13 @@ def _stating(moment: Node, value: Node, reason: str, apart: bool) -> Rule:
         if type(node) is n.Sum:
             new = off_diagonal(node) if apart else None
         else:
-            numbers = {value_of(at) for at in _indices(node)}
+            numbers = {value_of(at) for at in subscripts(node)}
             new = value_at(node) if not apart or (len(numbers) == 2 and None not in numbers) else None
         return Rewrite(new, reason) if new else None
 
     def off_diagonal(total: n.Sum) -> Node | None:
         for part in subterms(total.arg):
-            others = [at for at in _indices(part) if at != total.index] if isinstance(part, MOMENTS) else []
+            others = [at for at in subscripts(part) if at != total.index] if isinstance(part, MOMENTS) else []
             if len(others) == 1 and others[0].symbols <= total.symbols and (found := value_at(part)):
                 rest = n.Comparison(r"\ne", total.index, others[0])
                 if total.args[4:] in ((), (rest,)) and total.index in part.symbols:
@@ -92,10 +106,6 @@ def _stating(moment: Node, value: Node, reason: str, apart: bool) -> Rule:
         return None
 
     return Rule("substitute", "", "", function=put, on=(type(moment), n.Sum))
-
-
-def _indices(node: Node) -> list[Node]:
-    return [at for part in subterms(node) if isinstance(part, n.Member | n.Entry) for at in part.args[1:]]
 
 
 def _has_moment(line: Node) -> bool:

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from derive.algebra.terms import Term, flipped, join, split
 from derive.expressions import nodes as n
-from derive.expressions.build import add, identity, inverse, is_zero, mul, neg, power, subtract, zero
+from derive.expressions.build import ONE, add, identity, inverse, is_zero, mul, neg, power, size, subtract, zero
 from derive.expressions.node import Node
 from derive.expressions.shapes import Dim
 from derive.rules.rule import Focus, Rewrite, Rule, needing
@@ -75,7 +75,7 @@ def _sum(node: Node, _: Focus) -> Node | None:
     first = next((term for term in node.args if type(term) is n.Block), None)
     if first is None:
         return None
-    alike, others = [], []
+    alike, others = list[Node](), list[Node]()
     for term in node.args:
         scaled = split(term)
         if scaled.chain and type(scaled.chain[0]) is n.Identity and _heights(first) == _widths(first):
@@ -135,6 +135,22 @@ def _schur(order: int) -> Callable[[Node, Focus], Rewrite | None]:
     return determinant
 
 
+def _swap_columns(node: Node, _: Focus) -> Node | None:
+    block = node.args[0]
+    if type(block) is not n.Block or len(block.args) != 4 or _heights(block) != _widths(block)[::-1]:
+        return None
+    a, b, c, d = block.args
+    sign = power(neg(ONE), mul(*map(size, _widths(block))))
+    return mul(sign, n.Det(n.Block([[b, a], [d, c]]))) if is_zero(a) or is_zero(d) else None
+
+
+def _add_columns(node: Node, _: Focus) -> Node | None:
+    match _quarters(node):
+        case (a, b, c, d) if (a, b) == (d, c):
+            return n.Det(n.Block([[add(a, b), b], [zero(b.shape), subtract(a, b)]]))
+    return None
+
+
 def _inverse(node: Node, _: Focus) -> Rewrite | None:
     if not (cells := _quarters(node)) or is_zero(cells[0]):
         return None
@@ -162,6 +178,24 @@ _LET, _M, _TR = "A: m x m; B: m x n; C: n x m; D: n x n", _m("A & B; C & D"), r"
 _UPPER = _m("A & B; 0 & D")
 
 RULES = [
+    Rule(
+        "swap-columns",
+        r"\det " + _m("0 & A; B & 0") + r" = (-1)^{n m} \det " + _m("A & 0; 0 & B"),
+        "A: m x m; B: n x n",
+        "each swap of two columns changes the sign",
+        "lemmas",
+        function=_swap_columns,
+        on=(n.Det,),
+    ),
+    Rule(
+        "add-columns",
+        r"\det " + _m("A & B; B & A") + r" = \det " + _m("A + B & B; 0 & A - B"),
+        "A: n x n; B: n x n",
+        "add the second column to the first, then take the first row from the second",
+        "lemmas",
+        function=_add_columns,
+        on=(n.Det,),
+    ),
     Rule(
         "block-identity",
         _m("I_m & 0; 0 & I_n") + " = I",

@@ -12,7 +12,7 @@ from derive.algebra.terms import HALF, Term, exact, join, split
 from derive.expressions import nodes as n
 from derive.expressions.build import ONE, add, mul, neg, number, power, subtract, terms, value_of
 from derive.expressions.node import Node
-from derive.rules.ranges import collected
+from derive.rules.ranges import collected, whole_part
 from derive.rules.rule import Focus, Rewrite, Rule, needing
 
 _LARGEST_FACTORED = 10**9
@@ -52,7 +52,11 @@ def _of_product(node: Node, _: Focus) -> Rewrite | None:
     )
     if (k is not None and whole) or not term.coefficient or (term.coefficient < 0 and not whole):
         return None
-    powers = [*([(neg(ONE), 1)] * (term.coefficient < 0)), *_primes(abs(term.coefficient)), *term.scalars]
+    powers = [
+        *([(neg(ONE), 1)] * (term.coefficient < 0)),
+        *_primes(max(term.coefficient, -term.coefficient)),
+        *term.scalars,
+    ]
     if (
         powers == [(node.args[0], 1)]
         and not (is_call("exp", node.args[0]) and k is None)
@@ -161,7 +165,9 @@ def _abs_of_product(node: Node, _: Focus) -> Node | None:
     if type(inner) is n.Add:  # one spelling for a difference and its negative
         first = min(inner.args, key=lambda t: str(join(Term(1, split(t).scalars))))
         return n.Call("abs", add(*map(neg, inner.args))) if split(first).coefficient < 0 else None
-    return join(Term(abs(term.coefficient), tuple((n.Call("abs", base), k) for base, k in term.scalars)))
+    return join(
+        Term(max(term.coefficient, -term.coefficient), tuple((n.Call("abs", base), k) for base, k in term.scalars))
+    )
 
 
 def _abs_squared(node: Node, _: Focus) -> Node | None:
@@ -173,15 +179,13 @@ def _factorial_step(node: Node, _: Focus) -> Node | None:
     if not is_call("factorial", node):
         return None
     top = collected(node.args[0])
-    extra = sum(value_of(term) or 0 for term in terms(top))
-    if extra.denominator != 1 or not 0 < abs(extra) <= _MOST_FACTORS:
+    extra = whole_part(top)
+    if not 0 < abs(extra) <= _MOST_FACTORS:
         return None
-    if not top.symbols:
-        return number(factorial(int(extra))) if extra > 0 else None
+    if value_of(top) == extra:
+        return number(factorial(extra)) if extra > 0 else None
     base = collected(subtract(top, number(extra)))
-    between = [
-        collected(add(base, number(k))) for k in (range(int(extra), 0, -1) if extra > 0 else range(0, int(extra), -1))
-    ]
+    between = [collected(add(base, number(k))) for k in (range(extra, 0, -1) if extra > 0 else range(0, extra, -1))]
     return mul(*between, node.rebuild([base])) if extra > 0 else n.Div(node.rebuild([base]), mul(*between))
 
 

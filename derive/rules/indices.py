@@ -11,6 +11,7 @@ from derive.expressions.node import Node
 from derive.expressions.shapes import Dim
 from derive.expressions.walk import fresh_index, rename_index, substitute
 from derive.latex.write import latex
+from derive.rules.ranges import shifted
 from derive.rules.rule import Focus, Rewrite, Rule
 
 
@@ -58,7 +59,7 @@ def _of_product(node: Node, _: Focus) -> Node | Rewrite | None:
 
 def _of_entrywise(node: Node, _: Focus) -> Node | None:
     array, (i, j) = node.args[0], _place(node)
-    if isinstance(array, n.Add | n.Call | n.Div | n.Neg):
+    if isinstance(array, n.Add | n.Call | n.Div | n.Neg | n.Expectation):
         return rebuilt(array, [entry(arg, i, j) for arg in array.args])
     if type(array) is n.Hadamard:
         return mul(*(entry(arg, i, j) for arg in array.args))
@@ -66,6 +67,13 @@ def _of_entrywise(node: Node, _: Focus) -> Node | None:
         fresh = rename_index(array, fresh_index(node)) if array.index in i.symbols | j.symbols else array
         return fresh.rebuild([entry(fresh.args[0], i, j), *fresh.args[1:]])
     return None
+
+
+def _of_stack(node: Node, _: Focus) -> Node | None:
+    array, (i, j) = node.args[0], _place(node)
+    if type(array) is not n.Stack or array.arg.shape[0] != 1:
+        return None
+    return entry(shifted(array.arg, array.index, i), ONE, j)
 
 
 def _of_transpose(node: Node, _: Focus) -> Node | None:
@@ -139,6 +147,15 @@ RULES = [
         "this works entry by entry",
         "entry",
         function=_of_entrywise,
+        on=_ON,
+    ),
+    Rule(
+        "entry-stack",
+        r"\begin{pmatrix} a_1 \\ \vdots \\ a_n \end{pmatrix}_j = a_j",
+        "a_i: scalar",
+        "read off the row",
+        "entry",
+        function=_of_stack,
         on=_ON,
     ),
     Rule("entry-transpose", "(A^T)_{ij} = A_{ji}", "A: m x n", stage="entry", function=_of_transpose, on=_ON),

@@ -29,8 +29,8 @@ def _framed(node: Node) -> tuple[Node, Callable[[Node], Node]]:
     """A product's random core, and the function that puts the constant factors back round something."""
     inside, outside = split(node).part(is_random)
     scalars, chain = inside.scalars, inside.chain
-    if not chain and len(scalars) == 1 and scalars[0][1] == 1 and is_inner_product(scalars[0][0]):
-        scalars, chain = (), scalars[0][0].args
+    if is_inner_product(alone := join(inside)):
+        scalars, chain = (), alone.args
     places = [k for k, factor in enumerate(chain) if is_random(factor)]
     start, stop = (places[0], places[-1] + 1) if places else (0, 0)
     core = join(Term(1, scalars, chain[start:stop]))
@@ -63,8 +63,8 @@ def _pulled(node: Node) -> tuple[Term, Node]:
     """A random column as a constant product, and the column that it multiplies."""
     inside, outside = split(node).part(is_random)
     chain = inside.chain
-    if not chain and len(inside.scalars) == 1 and inside.scalars[0][1] == 1 and is_inner_product(inside.scalars[0][0]):
-        factors = inside.scalars[0][0].args
+    if is_inner_product(alone := join(inside)):
+        factors = alone.args
         chain = (
             tuple(map(transpose, reversed(factors)))
             if is_random(factors[0]) and not is_random(factors[-1])
@@ -79,7 +79,7 @@ def _of_multiple(node: Node, _: Focus) -> Node | Rewrite | None:
     pulled = [_pulled(arg) for arg in node.args]
     if not all(map(is_random, node.args)) or all(outside == Term() for outside, _ in pulled):
         return None
-    (left, _u), (right, _v) = pulled[0], pulled[-1]
+    left, right = pulled[0][0], pulled[-1][0]
     scale = left.scale.raised(2) if type(node) is n.Variance else left.scale.times(right.scale)
     moment = node.rebuild([core for _, core in pulled])
     after = [transpose(mul(*right.chain))] if right.chain else []

@@ -63,11 +63,19 @@ def _factor_argument(node: Node, _: Focus) -> Node | None:
             negative = signs(base) in (NEGATIVE, NONPOSITIVE)
             if negative or (term.coefficient < 0 and j % 2 and -1 in signs(base)):
                 term = Term(
-                    term.coefficient * (-1) ** (j % 2), (*term.scalars[:k], (turned, j), *term.scalars[k + 1 :])
+                    -term.coefficient if j % 2 else term.coefficient,
+                    (*term.scalars[:k], (turned, j), *term.scalars[k + 1 :]),
                 )
     return node.rebuild([join(term), *node.args[1:]])
 
 
+def _mixed_partials(node: Node, _: Focus) -> Node | None:
+    inner, y = node.args
+    scalars = type(inner) is n.Derivative and y.scalar and inner.variable.scalar
+    return inner.rebuild([node.rebuild([inner.args[0], y]), inner.args[1]]) if scalars else None
+
+
+_DX, _DY = r"\frac{\partial}{\partial x}", r"\frac{\partial}{\partial y}"
 _AB = "a: scalar; b: scalar"
 
 RULES = [
@@ -94,6 +102,15 @@ RULES = [
         "factor the argument",
         function=_factor_argument,
         on=(n.Call, n.Pow),
+    ),
+    Rule(
+        "mixed-partials",
+        f"{_DX} {_DY} f(x, y) = {_DY} {_DX} f(x, y)",
+        "f(x, y): scalar; x: scalar; y: scalar",
+        "partial derivatives commute",
+        "lemmas",
+        function=_mixed_partials,
+        on=(n.Derivative,),
     ),
     Rule("rearrange", "a b + b = b + b a", _AB, "reorder"),
     Rule("regroup", "2 (a + b) = 2a + 2b", _AB, "regroup the terms and their numbers"),

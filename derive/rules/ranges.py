@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from derive.algebra.terms import Term, join, split
 from derive.expressions import nodes as n
-from derive.expressions.build import ONE, ZERO, add, mul, neg, number, subtract, terms, value_of
+from derive.expressions.build import ONE, ZERO, add, mul, neg, number, subtract, value_of
 from derive.expressions.node import Node
 from derive.expressions.walk import substitute, subterms
 from derive.rules.rule import Focus, Rule
@@ -29,6 +29,16 @@ def collected(node: Node) -> Node:
         so_far = split(totals.get(term.scalars, ZERO)).coefficient
         totals[term.scalars] = join(term._replace(coefficient=term.coefficient + so_far))
     return add(*sorted(totals.values(), key=lambda term: (not term.symbols, type(term) is n.Neg)))
+
+
+def whole_part(node: Node) -> int:
+    """The whole number that a limit such as n + 2 adds."""
+    return int(sum(value_of(term) or 0 for term in _signed_terms(node)))
+
+
+def subscripts(node: Node) -> list[Node]:
+    """The indices of every member and entry in the node, in reading order."""
+    return [at for part in subterms(node) if isinstance(part, n.Member | n.Entry) for at in part.args[1:]]
 
 
 def shifted(body: Node, index: Node, value: Node) -> Node:
@@ -89,11 +99,11 @@ def _shift(node: Node, _: Focus) -> Node | None:
     if not (binder := _plain(node)):
         return None
     k, parts = binder.index, list(subterms(binder.arg))
-    places = [at for p in parts if isinstance(p, n.Member | n.Entry) for at in p.args[1:] if k in at.symbols]
+    places = [at for at in subscripts(binder.arg) if k in at.symbols]
     places = places or [p.args[1] for p in parts if type(p) is n.Pow and k in p.args[1].symbols]
     if not places or k in places:
         return None
-    first = min(places, key=lambda at: (k not in _signed_terms(at), sum(value_of(t) or 0 for t in _signed_terms(at))))
+    first = min(places, key=lambda at: (k not in _signed_terms(at), whole_part(at)))
     offset, mirror = collected(subtract(first, k)), collected(add(first, k))
     if not first.symbols - {k} <= binder.symbols:
         return None
@@ -120,10 +130,9 @@ def _ends(node: Node, _: Focus) -> Node | None:
     def at(base: Node, offsets: range) -> list[Node]:
         return [shifted(binder.arg, binder.index, collected(add(base, number(k)))) for k in offsets]
 
-    first, extra = value_of(binder.lower), sum(value_of(term) or 0 for term in terms(collected(binder.upper)))
-    if first is None or max(abs(first), abs(extra)) > _MOST_TERMS or (first, extra) == (1, 0):
+    first, extra = whole_part(binder.lower), whole_part(binder.upper) if binder.upper.symbols else 0
+    if binder.lower.symbols or max(abs(first), abs(extra)) > _MOST_TERMS or (first, extra) == (1, 0):
         return None
-    first, extra = int(first), int(extra) * bool(binder.upper.symbols)
     last = collected(subtract(binder.upper, number(extra)))
     present = [*at(ZERO, range(first, 1)), _ranging(binder, ONE, last), *at(last, range(1, extra + 1))]
     absent = [*at(ZERO, range(1, first)), *at(last, range(extra + 1, 1))]

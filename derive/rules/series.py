@@ -15,6 +15,7 @@ from derive.expressions import nodes as n
 from derive.expressions.build import ONE, ZERO, add, factors, mul, neg, number, power, subtract, terms
 from derive.expressions.node import Node
 from derive.expressions.walk import fresh_index, rename_index, substitute
+from derive.rules.entries import flipped_chain
 from derive.rules.ranges import shifted
 from derive.rules.rule import Focus, Rewrite, Rule, needing
 
@@ -84,6 +85,19 @@ def _under_one_sum(chain: Sequence[Node]) -> Node | None:
     return None
 
 
+def _outer_product(node: Node, _: Focus) -> Node | None:
+    """A column times its inner product with a constant one."""
+    assert isinstance(node, n.Sum)
+    term = with_inner_products(split(node.arg))
+    for base, k in term.scalars if term.chain and node.shape[1] == 1 else ():
+        for chain in (base.args, flipped_chain(base)) if k == 1 and is_inner_product(base) else ():
+            cut = 1 + max((j for j, factor in enumerate(chain) if node.index in factor.symbols), default=-1)
+            if 0 < cut < len(chain) and node.index in chain[0].symbols:
+                others = tuple(p for p in term.scalars if p != (base, k))
+                return mul(node.over(join(Term(term.coefficient, others, (*term.chain, *chain[:cut])))), *chain[cut:])
+    return None
+
+
 def _power_sum(node: Node, _: Focus) -> Node | None:
     """Faulhaber's formula."""
     assert isinstance(node, n.Sum)
@@ -124,7 +138,7 @@ def _geometric(node: Node, _: Focus) -> Rewrite | None:
     return Rewrite(n.Div(subtract(first, beyond), below), None, needing(below, "nonzero"))
 
 
-def _binomial(node: Node, _: Focus) -> Node | None:
+def _binomial(node: Node, _: Focus) -> Node | Rewrite | None:
     assert isinstance(node, n.Sum)
     k, top, term = node.index, node.upper, split(node.arg)
     if len(node.args) > 4 or node.lower != ZERO or (n.Binomial(top, k), 1) not in term.scalars or term.chain:
@@ -137,9 +151,13 @@ def _binomial(node: Node, _: Focus) -> Node | None:
             rising.append(power(base.arg, j))
         elif type(base) is n.Pow and k not in base.arg.symbols and same(base.args[1], subtract(top, k)):
             falling.append(power(base.arg, j))
-        elif base != n.Binomial(top, k):
+        elif (base, j) not in ((n.Binomial(top, k), 1), (k, 1)):
             return None
-    return mul(join(constant), n.Pow(add(mul(*rising), mul(*falling)), top))
+    a, b = mul(*rising), mul(*falling)
+    if (k, 1) not in term.scalars:
+        return mul(join(constant), n.Pow(add(a, b), top))
+    mean = mul(join(constant), top, a, n.Pow(add(a, b), subtract(top, ONE)))
+    return Rewrite(mean, r"$k \binom{n}{k} = n \binom{n-1}{k-1}$, and the binomial theorem")
 
 
 def _factorial(node: Node, _: Focus) -> Node | None:
@@ -193,6 +211,14 @@ def _half_of_square(node: Node, _: Focus) -> Node | None:
 _S, _T = r"\sum_{i=1}^n", r"\sum_{j=1}^m"
 
 RULES = [
+    Rule(
+        "sum-outer-product",
+        rf"{_S} (w^T x_i) x_i = \left({_S} x_i x_i^T\right) w",
+        "x_i: m; w: m",
+        "$(w^T x) x = x x^T w$, and the constant comes out of the sum",
+        function=_outer_product,
+        on=(n.Sum,),
+    ),
     Rule(
         "triangle-half",
         rf"{_S} \sum_{{j=1}}^i a_i a_j = \frac12 \left({_S} \sum_{{j=1}}^n a_i a_j + {_S} a_i^2\right)",

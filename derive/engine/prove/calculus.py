@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import reduce
 
 from derive.algebra.length import length
-from derive.engine.differentiate import differentiate, has_derivative, prepare
+from derive.engine.differentiate import apply_derivative_rules, differentiate, has_derivative, prepare
 from derive.engine.premises import depending_on
 from derive.engine.prove.chains import Chain, end, inside, step
 from derive.engine.prove.workshop import Workshop
@@ -16,6 +16,7 @@ from derive.errors import DeriveError
 from derive.expressions import nodes as n
 from derive.expressions.node import Node
 from derive.expressions.walk import Path, positions, replace_at, substitute, subterms
+from derive.rules.patterns import is_derivative
 
 
 def differentiated(shop: Workshop, line: Node) -> Chain:
@@ -41,12 +42,12 @@ def _without_primes(shop: Workshop, line: Node) -> Chain:
     return (step(line, substitute(line, written), "notation", "a prime is a derivative"),) if written else ()
 
 
-def _innermost(line: Node, stuck: list[Node]) -> tuple[Path, n.Derivative] | None:
-    found = [(path, part) for path, part in positions(line) if type(part) is n.Derivative and part not in stuck]
+def _innermost(line: Node, stuck: list[Node]) -> tuple[Path, Node] | None:
+    found = [(path, part) for path, part in positions(line) if is_derivative(part) and part not in stuck]
     return max(found, key=lambda place: len(place[0])) if found else None
 
 
-def _worked_out(shop: Workshop, derivative: n.Derivative) -> Chain:
+def _worked_out(shop: Workshop, derivative: Node) -> Chain:
     f, variable = derivative.args
     shop.budget.spend(10 * length(f))
     chain = shop.unfold(f, depending_on(shop.definitions, [variable]))
@@ -56,7 +57,10 @@ def _worked_out(shop: Workshop, derivative: n.Derivative) -> Chain:
         chain = inside(lambda part: derivative.rebuild([part, variable]), (*chain, *sheet.steps[1:]))
         start, stand_ins = end(derivative, chain), StandIns((variable,))
         sheet = Sheet(stand_ins.forward(start))
-        differentiate(sheet, then=lambda _: None)
+        if type(derivative) is n.Derivative:
+            differentiate(sheet, then=lambda _: None)
+        else:
+            apply_derivative_rules(sheet, "d-matrices", "d-scalars")
     except DeriveError:
         return ()
     steps = stand_ins.restore(tuple(sheet.steps))

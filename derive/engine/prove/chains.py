@@ -20,6 +20,7 @@ _SLIGHT = frozenset({"arithmetic", "rearrange", "rename-index"})
 _ROUTINE = {
     "write out the entries": (
         "entry-product",
+        "entry-stack",
         "as-entries",
         "entry-entrywise",
         "entry-transpose",

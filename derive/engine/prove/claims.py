@@ -5,15 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
+from derive.algebra.length import length
 from derive.engine.prove.implications import implied
 from derive.engine.prove.tactics import proofs
 from derive.engine.prove.workshop import SpentError, Workshop
 from derive.engine.prove.writing import write
 from derive.engine.record import Derivation
 from derive.engine.sheet import Sheet
+from derive.engine.solving.roots import NoRootError
 from derive.errors import DeriveError
 from derive.expressions import nodes as n
 from derive.expressions.node import Node
+from derive.oracle.oracle import Oracle
+
+_HARDEST_PREMISES = 60  # symbols of the premises that are worth solving numerically to check a step
 
 
 def prove(claim: Node, premises: Sequence[Node] = ()) -> Derivation | None:
@@ -43,15 +48,28 @@ def _prove_link(sheet: Sheet, link: Node, premises: Sequence[Node]) -> bool:
     if not sheet.steps or sheet.line != left:
         sheet.state(left)
     shop, start = Workshop(premises), sheet.mark()._replace(claims=())
-    with suppress(SpentError, DeriveError):
+    with suppress(SpentError, NoRootError, DeriveError):
         if type(link) is n.Implies:
             sheet.restore(start)
             if left == right:
                 write(sheet, ())
-            return (left == right or implied(shop, sheet, right)) and bool(sheet.checked(premises))
+            return (left == right or implied(shop, sheet, right)) and _confirmed(sheet, premises)
         for chain in proofs(shop, left, right):
             sheet.restore(start)
             write(sheet, chain)
-            with suppress(DeriveError):
-                return bool(sheet.checked(premises))
+            if _confirmed(sheet, premises):
+                return True
     return False
+
+
+def _confirmed(sheet: Sheet, premises: Sequence[Node]) -> bool:
+    """Most steps are identities, and points that obey no premise are the cheaper and the stricter test of them."""
+    for oracle in (Oracle(frugal=True), Oracle(premises, frugal=True)) if premises else ():
+        sheet.claims = [claim for claim in sheet.claims if not oracle.confirms(*claim)]
+    if sheet.claims and sum(map(length, premises)) > _HARDEST_PREMISES:
+        return False
+    try:
+        sheet.checked(premises)
+    except DeriveError:
+        return False
+    return True

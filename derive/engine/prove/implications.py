@@ -10,13 +10,13 @@ from dataclasses import replace
 from derive import limits
 from derive.algebra.gap import difference, gap, reduced
 from derive.algebra.length import length
-from derive.algebra.likeness import multiple, signature
+from derive.algebra.likeness import Signature, multiple, signature
 from derive.algebra.rational import Field
 from derive.algebra.signs import invertible
-from derive.algebra.terms import Term, join, split
+from derive.algebra.terms import Term, join, scaled, split
 from derive.engine.prove.calculus import differentiated
 from derive.engine.prove.chains import Chain, backwards, compact, condensed, end, start_of, step
-from derive.engine.prove.moves import isolated, moves
+from derive.engine.prove.moves import LinearStep, isolated, linear, moves
 from derive.engine.prove.routes import OUTWARD, TIDY, Route
 from derive.engine.prove.tactics import equal
 from derive.engine.prove.workshop import SpentError, Workshop, has
@@ -27,23 +27,21 @@ from derive.engine.solving.roots import NoRootError
 from derive.engine.solving.systems import Stated, solve_system
 from derive.errors import DeriveError, LimitError
 from derive.expressions import nodes as n
-from derive.expressions.build import add, mul, neg, terms
+from derive.expressions.build import add, neg, terms
 from derive.expressions.node import Node
 from derive.latex.write import latex
 from derive.rules.rule import needing
 
 _MOST_EQUATIONS = 30  # that are derived from the premise
 _AND_MOVE = ", and move terms across"
-_MOVES = frozenset(
-    {"both-sides", "move-terms", "scale-sides", "multiply-sides", "transpose-sides", "take-root", "zero-norm"}
-)
+_NOT_LINEAR = frozenset({"both-sides", "take-root", "zero-norm"})
 
 
 def implied(shop: Workshop, sheet: Sheet, goal: Node) -> bool:
     """Continues from the sheet's last line to the goal."""
     premise = sheet.line
     if type(goal) is not n.Equation:
-        return False
+        return type(goal) is n.Either and type(premise) is n.Equation and _all_roots(sheet, goal)
     derived: list[Chain] = []
     if type(premise) is n.Equation:
         with suppress(SpentError), shop.sharing(limits.PROOF_WORK // 2):
@@ -67,6 +65,7 @@ def implied(shop: Workshop, sheet: Sheet, goal: Node) -> bool:
 
 
 def _is_leap(link: Step) -> bool:
+    """Whether one step would clear brackets, move terms and divide, so that solving in stages reads better."""
     return (
         link.rule == "scale-sides"
         and link.reason.endswith(_AND_MOVE)
@@ -75,27 +74,45 @@ def _is_leap(link: Step) -> bool:
 
 
 def _solved(shop: Workshop, sheet: Sheet, goal: Node) -> bool:
-    """Solves the last line for a scalar that the goal gives the value of, if that assumes nothing new."""
+    """Solves the last line for a scalar that the goal gives the value of."""
     x, value = goal.args
     if type(x) is not n.Symbol or not x.scalar or x in value.symbols or x not in sheet.line.symbols:
         return False
     aside = Sheet()
     with suppress(SpentError, NoRootError, DeriveError):
         solutions = solve_system(aside, [Stated(sheet.line)], [x])
-        if solutions and len(solutions) == 1 and aside.is_one_chain and aside.line.args[0] == x:
-            if (rest := equal(shop, aside.line.args[1], value, 1)) is not None:
-                sheet.steps += [replace(line, label=None) for line in aside.steps[1:]]
-                sheet.claims += aside.claims
-                _write_equations(sheet, _on_sides(sheet.line, (), rest))
-                return True
+        single = solutions and len(solutions) == 1 and aside.is_one_chain and aside.line.args[0] == x
+        if single and (rest := equal(shop, aside.line.args[1], value, 1)) is not None:
+            sheet.steps += [replace(line, label=None) for line in aside.steps[1:]]
+            sheet.claims += aside.claims
+            _write_equations(sheet, _on_sides(sheet.line, (), rest))
+            return True
     return False
+
+
+def _all_roots(sheet: Sheet, goal: Node) -> bool:
+    """Solves the last line, where the goal lists the values that a symbol may take."""
+    x, aside = goal.args[0].args[0], Sheet()
+    if type(x) is not n.Symbol or any(option.args[0] != x for option in goal.args):
+        return False
+    solutions = solve_system(aside, [Stated(sheet.line)], [x]) or []
+    if not solutions or not all(any(not gap(s.values[x], option.args[1]) for option in goal.args) for s in solutions):
+        return False
+    sheet.steps += aside.steps[1:]
+    sheet.claims += aside.claims
+    sheet.advance(goal, "rearrange", "these are the roots", claims=[(sheet.line, goal)])
+    return True
 
 
 def _write_equations(sheet: Sheet, chain: Chain) -> None:
     for link in compact(chain):
         assert link.rule
-        claims = [(sheet.line, link.expr)] if link.rule in _MOVES else None
-        sheet.advance(link.expr, link.rule, link.reason, [c.prose for c in link.conditions], claims)
+        conditions = [condition.prose for condition in link.conditions]
+        if isinstance(link, LinearStep):
+            sheet.operate(link.expr, link.operation, link.rule, link.reason, conditions)
+        else:
+            claims = [(sheet.line, link.expr)] if link.rule in _NOT_LINEAR else None
+            sheet.advance(link.expr, link.rule, link.reason, conditions, claims)
 
 
 def _write_using(sheet: Sheet, known: Node, proof: Chain, goal: Node) -> None:
@@ -134,7 +151,7 @@ def _opened(shop: Workshop, equation: Node) -> Chain:
 def _consequences(shop: Workshop, premise: Node, goal: Node) -> Iterator[Chain]:
     """Equations that follow from the premise, those of the fewest moves first."""
     nonzero = shop.nonzero(premise, goal)
-    waiting, seen = deque[Chain]([(), _opened(shop, premise)]), set()
+    waiting, seen = deque[Chain]([(), _opened(shop, premise)]), set[tuple[Signature, ...]]()
     while waiting and len(seen) < _MOST_EQUATIONS:
         chain = waiting.popleft()
         line = end(premise, chain)
@@ -158,7 +175,7 @@ def _rearranged(shop: Workshop, line: Node, goal: Node) -> Chain | None:
         if all(a == b or shop.plausible(a, b) for a, b in zip(line.args, target.args, strict=True)):
             left, right = (equal(shop, a, b, 2) for a, b in zip(line.args, target.args, strict=True))
             if left is not None and right is not None:
-                swap = [step(target, goal, "move-terms", "swap the sides")] * (target is not goal)
+                swap = [linear(step(target, goal, "move-terms", "swap the sides"), neg)] * (target is not goal)
                 return (*_on_sides(line, left, right), *swap)
     for route in ((), OUTWARD):
         forth, back = _followed(shop, line, route), _opened(shop, goal) if route else ()
@@ -171,18 +188,7 @@ def _rearranged(shop: Workshop, line: Node, goal: Node) -> Chain | None:
 def _scaled(shop: Workshop, line: Node, goal: Node, nonzero: Sequence[Node]) -> Chain | None:
     """Where the goal's sides differ by a multiple of what the line's do, and nothing that may be zero divides."""
     shop.budget.spend(length(line) + length(goal))
-    ours, theirs = difference(*line.args), difference(*goal.args)
-    try:
-        key = next((key for key in ours if key in theirs and reduced(ours[key].scalar)[1] != 0), None)
-        if key is None:
-            return None
-        quotient = mul(
-            n.Div(theirs[key].scalar, ours[key].scalar), join(Term(multiple(theirs[key].chain, ours[key].chain) or 1))
-        )
-        field = Field(quotient)
-        factor = split(field.factored(*field.quotient(quotient)))
-    except (LimitError, ZeroDivisionError):
-        return None
+    factor = _ratio(line, goal)
     below = [base for base, k in factor.scalars if k < 0]
     if not factor.coefficient or not all(invertible(b) or any(multiple(b, x) for x in nonzero) for b in below):
         return None
@@ -190,17 +196,31 @@ def _scaled(shop: Workshop, line: Node, goal: Node, nonzero: Sequence[Node]) -> 
     def times(side: Node) -> Node:
         return add(*(join(factor.times(split(term))) for term in terms(side)))
 
-    if gap(
-        n.Add(*terms(times(line.args[0])), *map(neg, terms(times(line.args[1])))),
-        add(goal.args[0], *map(neg, terms(goal.args[1]))),
-    ):
+    if gap(times(_difference(line)), _difference(goal)):
         return None
     if abs(factor.coefficient) == 1 and not factor.scalars:
         grows = sum(len(terms(side)) for side in goal.args) > 1 + sum(len(terms(side)) for side in line.args)
-        return (step(line, goal, "move-terms", "add the same to both sides" if grows else None),)
+        return (linear(step(line, goal, "move-terms", "add the same to both sides" if grows else None), times),)
     moving = gap(times(line.args[0]), goal.args[0])
-    factor = factor._replace(coefficient=abs(factor.coefficient)) if moving else factor
-    divides = factor.coefficient.numerator in (1, -1) and all(k < 0 for _, k in factor.scalars)
-    said = f"divide by ${latex(join(factor.raised(-1)))}$" if divides else f"multiply by ${latex(join(factor))}$"
-    said += _AND_MOVE if moving else ""
-    return (step(line, goal, "scale-sides", said, [c for base in below for c in needing(base, "nonzero")]),)
+    shown = factor.times(Term(-1)) if moving and factor.coefficient < 0 else factor
+    divides = shown.coefficient.numerator in (1, -1) and all(k < 0 for _, k in shown.scalars)
+    said = f"divide by ${latex(join(shown.raised(-1)))}$" if divides else f"multiply by ${latex(join(shown))}$"
+    conditions = [c for base in below for c in needing(base, "nonzero")]
+    return (linear(step(line, goal, "scale-sides", said + _AND_MOVE * bool(moving), conditions), times),)
+
+
+def _difference(equation: Node) -> Node:
+    return add(equation.args[0], *map(neg, terms(equation.args[1])))
+
+
+def _ratio(line: Node, goal: Node) -> Term:
+    """The only scalar that could take the one equation to the other, or zero."""
+    ours, theirs = difference(*line.args), difference(*goal.args)
+    with suppress(LimitError, ZeroDivisionError):
+        for key in (key for key in ours if key in theirs and reduced(ours[key].scalar)[1] != 0):
+            quotient = scaled(
+                n.Div(theirs[key].scalar, ours[key].scalar), multiple(theirs[key].chain, ours[key].chain) or 1
+            )
+            field = Field(quotient)
+            return split(field.factored(*field.quotient(quotient)))
+    return Term(0)

@@ -146,4 +146,8 @@ def _spelling(node: Node, named: bool) -> Hashable:
         scalars = frozenset(Counter((of(base), k) for base, k in term.scalars).items())
         return term.coefficient, scalars, tuple(map(of, term.chain))
     parts = tuple(map(of, node.args))
-    return type(node), node.data, frozenset(Counter(parts).items()) if isinstance(node, n.Add | n.Hadamard) else parts
+    return (
+        type(node).__name__,
+        node.data,
+        frozenset(Counter(parts).items()) if isinstance(node, n.Add | n.Hadamard) else parts,
+    )

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from derive.algebra.length import length
-from derive.algebra.likeness import are_transposes, multiple
+from derive.algebra.likeness import are_transposes, is_symmetric, multiple
 from derive.algebra.signs import NONNEGATIVE, has_property, invertible, signs
 from derive.algebra.terms import Term, flipped, is_inner_product, join, split
 from derive.engine.prove.chains import Chain, step
@@ -19,8 +20,20 @@ from derive.latex.write import latex
 from derive.rules.factoring import common_ends, take_out
 from derive.rules.rule import needing
 
+_LINEAR = frozenset({"multiply-sides", "scale-sides", "transpose-sides"})
 _UNDO = {"exp": "log", "log": "exp"}
 _ONE_TO_ONE = frozenset({"sigmoid", "tanh", "sinh", "arctan", "arcsin", "arccos"})
+
+
+@dataclass(frozen=True, eq=False)
+class LinearStep(Step):
+    """Its `operation` takes the difference of the sides to the new difference, which is an identity to check."""
+
+    operation: Callable[[Node], Node] = mul
+
+
+def linear(link: Step, operation: Callable[[Node], Node]) -> Step:
+    return LinearStep(link.expr, link.rule, link.reason, link.before, link.conditions, operation=operation)
 
 
 class Move(NamedTuple):
@@ -32,7 +45,8 @@ class Move(NamedTuple):
     conditions: tuple[str, ...] = ()
 
     def on(self, equation: Node) -> Step:
-        return step(equation, n.Equation(*map(self.operation, equation.args)), *self[1:])
+        link = step(equation, n.Equation(*map(self.operation, equation.args)), *self[1:])
+        return linear(link, self.operation) if self.rule in _LINEAR else link
 
 
 def moves(line: Node, goal: Node, nonzero: Sequence[Node]) -> Iterator[Move]:
@@ -72,24 +86,36 @@ def _undoing(side: Node, other: Node) -> Iterator[Move]:
         yield Move(lambda part: power(part, TWO), "both-sides", "square both sides")
     elif side.scalar and len(powers := split(side).scalars) == 1:
         base, k = powers[0]
-        if k > 1 and (signs(base) <= NONNEGATIVE or k % 2 or is_zero(other)):
+        if k > 1 and is_zero(other):
+            yield Move(_putting(side, base), "take-root", "only zero has a power that is zero")
+        elif k > 1 and (signs(base) <= NONNEGATIVE or k % 2):
             yield Move(lambda part: _root(part, int(k)), "take-root", "take the root of both sides")
         if type(base) is n.Pow or (type(base) is n.Call and base.name == "exp"):
             yield Move(lambda part: n.Call("log", part), "both-sides", "take the logarithm of both sides")
+    if is_zero(other) and type(side) is n.Add and side.scalar and all(signs(t) <= NONNEGATIVE for t in side.args):
+        said = "no term is negative, so each is zero"
+        yield from (Move(_putting(side, t), "zero-norm", said) for t in side.args)
     if is_zero(other) and (vector := _normed(side)) is not None:
-        yield Move(lambda part: vector if part is side else zero(vector.shape), "zero-norm", "only zero has norm zero")
+        yield Move(_putting(side, vector), "zero-norm", "only zero has norm zero")
+
+
+def _putting(side: Node, new: Node) -> Callable[[Node], Node]:
+    """For an equation whose other side is zero."""
+    return lambda part: new if part is side else zero(new.shape)
 
 
 def _root(part: Node, degree: int) -> Node:
     term = split(part)
-    if is_zero(part) or (term.coefficient == 1 and all(k % degree == 0 for _, k in term.scalars) and degree % 2):
+    if term.coefficient == 1 and all(k % degree == 0 for _, k in term.scalars) and degree % 2:
         return join(Term(term.coefficient, tuple((base, k // degree) for base, k in term.scalars)))
     return n.Call("sqrt", part) if degree == 2 else n.Pow(part, n.Div(ONE, n.Number(degree)))
 
 
 def _normed(side: Node) -> Node | None:
     """The u of a side that is |u|, u^T u, tr(u^T u) or u^T A u for a positive definite A."""
-    inner = side.args[0] if isinstance(side, n.Trace | n.Pow) else side
+    if type(side) is n.Pow and side.args[1] == TWO and not side.scalar and is_symmetric(side.arg):
+        return side.arg
+    inner = side.args[0] if isinstance(side, n.Trace | n.Pow) and side.scalar else side
     if type(inner) is n.Norm:
         return inner.arg
     chain = inner.args if is_inner_product(inner) else split(inner).chain
@@ -144,18 +170,26 @@ def _factors_of_goal(line: Node, goal: Node) -> Iterator[Move]:
 
 
 def isolated(line: Node, goal: Node) -> Iterator[Chain]:
-    """Moves to the left the terms with a symbol that the goal has on one side only, and the rest to the right."""
+    """Gathers on the left the terms with a symbol that the goal has on one side only, or else all the terms."""
     left, right = sorted(goal.args, key=length)
-    wanted = {s for s in left.symbols - right.symbols if not s.properties & {"size", "index"}}
+    yield from _gathered(
+        line, frozenset(s for s in left.symbols - right.symbols if not s.properties & {"size", "index"})
+    )
+    yield from (chain for chain in _gathered(line, line.symbols) if len(chain) > 1)
+
+
+def _gathered(line: Node, wanted: frozenset[n.Symbol]) -> Iterator[Chain]:
+    """With the terms moved, and then with their common factor taken out."""
     parts = [*terms(line.args[0]), *map(neg, terms(line.args[1]))]
     held = [part for part in parts if part.symbols & wanted]
     others = [neg(part) for part in parts if not part.symbols & wanted]
-    if held and all(type(part) is n.Neg for part in held):
+    if negated := all(type(part) is n.Neg for part in held):
         held, others = [neg(part) for part in held], [neg(part) for part in others]
     if not held:
         return
     others.sort(key=lambda term: type(term) is n.Neg)
     moved = step(line, n.Equation(add(*held), add(zero(line.shape), *others)), "move-terms")
+    moved = linear(moved, neg if negated else mul)
     yield (moved,)
     terms_held = [split(part) for part in held]
     if len(held) > 1 and any(ends := common_ends([term.chain for term in terms_held])):

@@ -4,19 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import islice, product
 
+from derive.algebra.length import length
 from derive.algebra.likeness import merge_powers, multiple, signature, transposed_signature
 from derive.algebra.signs import invertible
 from derive.algebra.terms import HALF, Term, flipped, is_inner_product, join, ratio, rebuilt, scaled, split
 from derive.engine.prove.chains import Chain, inside, step
+from derive.engine.prove.workshop import Budget
 from derive.expressions import nodes as n
 from derive.expressions.build import TWO, ZERO, add, identity, inverse, is_zero, mul, neg, power, subtract, terms, zero
 from derive.expressions.node import Node
 from derive.expressions.walk import ordered_symbols, substitute, subterms
 from derive.latex.write import latex
 from derive.rules.arithmetic import PRODUCTS
+from derive.rules.ranges import collected, subscripts
 from derive.rules.traces import trace
+
+_MOST_INSTANCES = 64  # of one equation with free indices, in one line
 
 
 @dataclass(frozen=True)
@@ -28,19 +33,20 @@ class Relation:
     reason: str
     rule: str = "substitute"
 
-    def into(self, line: Node) -> Chain:
+    def into(self, line: Node, budget: Budget) -> Chain:
         """The step that puts the value wherever the line has the core."""
         new = line
         for instance in self._instances(line):
+            budget.spend(length(new) // 2)
             new = instance._everywhere(new)
         return (step(line, new, self.rule, self.reason),) if new != line else ()
 
-    def into_half(self, line: Node) -> Chain:
+    def into_half(self, line: Node, budget: Budget) -> Chain:
         """For a line that the relation turns into its own negative."""
         half = n.Div(line, TWO)
         return (
             step(line, n.Add(half, half), "collect", "split into two halves"),
-            *inside(lambda part: n.Add(half, n.Div(part, TWO)), self.into(line)),
+            *inside(lambda part: n.Add(half, n.Div(part, TWO)), self.into(line, budget)),
         )
 
     def _instances(self, line: Node) -> Iterator[Relation]:
@@ -48,11 +54,10 @@ class Relation:
         free = [s for s in ordered_symbols(self.core) if "index" in s.properties]
         if not {s for s in self.core.symbols if s not in free and "size" not in s.properties} <= line.symbols:
             return
-        places = (part.args[1:] for part in subterms(line) if isinstance(part, n.Member | n.Entry))
-        used = list(dict.fromkeys(at for indices in places for at in indices)) if free else []
-        for values in product(used, repeat=len(free)):
+        choices = [dict.fromkeys(_values(index, self.core, line)) for index in free]
+        for values in islice(product(*choices), _MOST_INSTANCES):
             at: dict[Node, Node] = dict(zip(free, values, strict=True))
-            yield replace(self, core=substitute(self.core, at), value=substitute(self.value, at))
+            yield replace(self, core=_instance(self.core, at), value=_instance(self.value, at))
 
     def _everywhere(self, node: Node) -> Node:
         if not self.core.symbols <= node.symbols and not self._under_sum(node):
@@ -103,11 +108,39 @@ class Relation:
         return None
 
 
-def as_written(equation: Node) -> Iterator[Relation]:
-    """Each side in place of the other."""
-    for core, value in (equation.args, equation.args[::-1]):
-        if core.symbols - _sizes(core):
-            yield Relation(core, value, f"${latex(equation)}$")
+def _values(index: Node, core: Node, line: Node) -> Iterator[Node]:
+    """Those for which the core's subscript, such as k + 1, is one of the line's."""
+    own = next((at for at in subscripts(core) if index in at.symbols), index)
+    offset = collected(subtract(own, index))
+    if index in offset.symbols or own not in subscripts(core):
+        yield index
+    else:
+        yield from (collected(subtract(at, offset)) for at in subscripts(line))
+
+
+def _instance(node: Node, at: dict[Node, Node]) -> Node:
+    def visit(part: Node) -> Node:
+        if isinstance(part, n.Member | n.Entry):
+            return part.rebuild([visit(part.arg), *map(collected, part.args[1:])])
+        return part.rebuild([visit(arg) for arg in part.args])
+
+    return node if all(old == new for old, new in at.items()) else visit(substitute(node, at))
+
+
+def as_written(equation: Node, order: int) -> Iterator[Relation]:
+    """The right side in place of the left or, with the order -1, the reverse. A number is never replaced."""
+    core, value = equation.args[::order]
+    if core.symbols - _sizes(core):
+        yield Relation(core, value, f"${latex(equation)}$")
+
+
+def of_signs(premises: Sequence[Node]) -> Iterator[Relation]:
+    """An inequality tells an absolute value."""
+    for premise in subterms(n.System(*premises)):
+        if type(premise) is n.Comparison and premise.sign != r"\ne" and premise.args[0].scalar:
+            excess = subtract(*premise.args[:: 1 if premise.sign in (">", r"\ge") else -1])
+            for argument in (excess, add(*map(neg, terms(excess)))):
+                yield Relation(n.Call("abs", argument), excess, f"${latex(premise)}$")
 
 
 def _sizes(node: Node) -> set[n.Symbol]:
@@ -124,7 +157,7 @@ def solved(equation: Node, reason: str, nonzero: Sequence[Node] = ()) -> Iterato
         safe = [p for p in term.scalars if p[1] < 0 or invertible(p[0]) or any(multiple(p[0], x) for x in nonzero)]
         bound = tuple(p for p in term.scalars if p not in safe)
         if term.chain:
-            cores = [] if bound else [Term(1, (), term.chain)]
+            cores = [Term(1, bound, term.chain)]
         else:
             cores = [Term(1, bound)] if bound else [Term(1, (p,)) for p in safe if p[1] > 0]
         for core in cores:
@@ -137,9 +170,9 @@ def solved(equation: Node, reason: str, nonzero: Sequence[Node] = ()) -> Iterato
 
 def _freed(core: Term, value: Node, reason: str, nonzero: Sequence[Node]) -> Iterator[Relation]:
     """Squares a root, or takes an invertible factor off either end."""
-    if len(core.scalars) == 1 and core.scalars[0][1] == HALF:
+    if not core.chain and len(core.scalars) == 1 and core.scalars[0][1] == HALF:
         yield Relation(core.scalars[0][0], power(value, 2), reason)
-    for place in (0, -1) if len(core.chain) > 1 else ():
+    for place in (0, -1) if len(core.chain) > 1 and not core.scalars else ():
         factor, rest = core.chain[place], core.chain[:-1] if place else core.chain[1:]
         square = factor.shape[0] == factor.shape[1]
         if square and (invertible(factor) or invertible(value) or factor in nonzero):

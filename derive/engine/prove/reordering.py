@@ -42,4 +42,5 @@ def reordering() -> Rule:
         d, first = met[key]
         return scaled(first, ratio(c, d)) if d and signature(first)[1] != signature(node)[1] else None
 
-    return replace(RULES["sum-swap"], function=reorder)
+    rule: Rule = RULES["sum-swap"]
+    return replace(rule, function=reorder)

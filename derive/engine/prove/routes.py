@@ -45,6 +45,8 @@ TIDY: Route = (
     "collect",
 )
 _LINEAR: Route = ("moments", "blocks", "kronecker", "kronecker-linear", "entry")
+# A product under a function is taken apart before it could be multiplied out.
+_PRODUCTS: Route = ("log-product", "log-square", "power-product", "abs-product")
 _BRACKETS: Route = (
     "squared-norm",
     "transpose-sum",
@@ -78,15 +80,35 @@ _SERIES: Route = ("closed-sums", "ranges", "matrix-exponents", "sum-swap")
 _LAST: Route = (*_MATRICES, *_FUNCTIONS, *_SERIES, "second-moments")
 
 # Factors come out of sums, and sums over entries become matrix products.
-OUTWARD: Route = (*TIDY, "sum-factor", *_LINEAR, *_BRACKETS, "sum-inner-product", "matrix-notation", *_LAST)
+OUTWARD: Route = (
+    *TIDY,
+    "sum-factor",
+    *_LINEAR,
+    *_PRODUCTS,
+    *_BRACKETS,
+    "sum-inner-product",
+    "sum-outer-product",
+    "matrix-notation",
+    *_LAST,
+)
 # Matrices go into sums.
-INWARD: Route = (*TIDY, "sum-scalar", *_LINEAR, *_BRACKETS, "sum-trace", "sum-inside", *_LAST)
+INWARD: Route = (*TIDY, "sum-scalar", *_LINEAR, *_PRODUCTS, *_BRACKETS, "sum-trace", "sum-inside", *_LAST)
 # Matrix products become sums over entries.
-ENTRIES: Route = (*TIDY, "sum-scalar", *_LINEAR, *_BRACKETS, "sum-trace", "sum-inside", "as-entries", *_LAST)
+ENTRIES: Route = (
+    *TIDY,
+    "sum-scalar",
+    *_LINEAR,
+    *_PRODUCTS,
+    *_BRACKETS,
+    "sum-trace",
+    "sum-inside",
+    "as-entries",
+    *_LAST,
+)
 
 # Routes that leave most brackets shut, which often makes a shorter proof.
 FRACTIONS: Route = (*TIDY, "logistic", "quotients", "common-denominator", "lowest-terms")
-JOINING: Route = (*TIDY, "log-join", "exp-product", "sum-merge", "fractions", "factor")
+JOINING: Route = (*TIDY, "log-join", "matrix-powers", "exp-product", "sum-merge", "fractions", "factor")
 DISTRIBUTING: Route = (
     *TIDY,
     "sum-factor",

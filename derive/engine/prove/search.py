@@ -15,15 +15,16 @@ from derive.engine.prove import routes
 from derive.engine.prove.calculus import differentiated
 from derive.engine.prove.chains import Chain, end, lines, step
 from derive.engine.prove.meeting import Meeting, joined
-from derive.engine.prove.relations import Relation, as_written, of_inverses, solved
+from derive.engine.prove.relations import Relation, as_written, of_inverses, of_signs, solved
 from derive.engine.prove.routes import Route, rules_of
-from derive.engine.prove.workshop import Workshop, has
+from derive.engine.prove.workshop import Budget, Workshop, has
 from derive.expressions import nodes as n
 from derive.expressions.build import subtract, zero
 from derive.expressions.node import Node
-from derive.expressions.walk import subterms
+from derive.expressions.walk import fresh_index, subterms
 from derive.latex.write import latex
 from derive.rules.catalogue import select
+from derive.rules.indices import entry
 from derive.rules.moments import MOMENTS
 from derive.rules.rule import Rule
 
@@ -64,7 +65,8 @@ class Search:
     def by_one_rule(self) -> Chain | None:
         """One rule or premise on each side, and then tidying."""
         shop, rules = self._shop, [rule for rule in rules_of(_SINGLE) if rule.name != "norm-as-root"]
-        relations = [relation for equation in shop.equations for relation in as_written(equation)]
+        ways = [[r for equation in shop.equations for r in as_written(equation, order)] for order in (1, -1)]
+        ways[0] += of_signs(shop.premises)
         for side, start in enumerate(self._starts):
             line = self._line(side, start)
             kinds = {type(part) for part in subterms(line)}
@@ -75,7 +77,8 @@ class Search:
                 if kinds.intersection(rule.heads)
                 for chain in shop.each_place(line, rule)
             ]
-            options += [shop.unfold(line), *(relation.into(line) for relation in relations)]
+            options += [shop.unfold(line), *(relation.into(line, shop.budget) for way in ways for relation in way)]
+            options += [_one_after_another(line, way, shop.budget) for way in ways if len(way) > 1]
             for option in ((), *filter(None, options)):
                 self._follow(side, self._meeting.extend(side, start, option), routes.TIDY)
         return self._meeting.shortest()
@@ -104,7 +107,7 @@ class Search:
         yield routes.OUTWARD
         if has(everything, n.Sum):
             yield routes.INWARD
-        if has(everything, n.Entry, n.Hadamard, n.Diag, n.Ones, n.Softmax):
+        if has(everything, n.Entry, n.Hadamard, n.Diag, n.Ones, n.Softmax, n.Stack):
             yield routes.ENTRIES
 
     def _unfolded(self, pair: Pair, known: dict[Node, n.Equation] | None = None) -> Pair:
@@ -148,7 +151,7 @@ class Search:
 
     def _relations(self, route: Route) -> list[Relation]:
         """From each premise, and from each premise with an unknown eliminated by an earlier one."""
-        shop, found, leading = self._shop, list[Relation](), list[Relation]()
+        shop, found, leading = self._shop, list(of_signs(self._shop.premises)), list[Relation]()
         nonzero = shop.nonzero(*self._meeting.sides)
 
         def normal(side: Node) -> Node:
@@ -161,7 +164,7 @@ class Search:
             own = list(solved(line, reason, nonzero))
             found += own
             for earlier in leading:
-                if put := earlier.into(line):
+                if put := earlier.into(line, shop.budget):
                     line = n.Equation(normal(subtract(*put[0].expr.args)), zero(line.shape))
                     reason = f"{earlier.reason} and {reason}"
                     own = list(solved(line, reason, nonzero))
@@ -170,8 +173,11 @@ class Search:
         return found
 
     def _readings(self, equation: Node) -> Iterator[Sequence[Node]]:
-        """The sides of a premise, and their determinants and traces if the claim has any."""
+        """The sides of a premise, and their entries, determinants and traces if the claim has any."""
         yield equation.args
+        if not equation.scalar and has(n.System(*self._meeting.sides), n.Entry):
+            i = fresh_index(equation)
+            yield [entry(side, i, fresh_index(equation, i)) for side in equation.args]
         for kind in (n.Det, n.Trace) if equation.shape[0] == equation.shape[1] != 1 else ():
             if has(n.System(*self._meeting.sides), kind) and all(
                 side.args or not side.symbols for side in equation.args
@@ -184,7 +190,12 @@ class Search:
             left, right = (self._using(side, chain, relation, route) for side, chain in enumerate(pair))
             yield from ((left, right), (left, pair[1]), (pair[0], right))
             if multiple(self._line(0, left), ends[0]) == -1:
-                yield self._follow(0, self._meeting.extend(0, pair[0], relation.into_half(ends[0])), route), pair[1]
+                yield (
+                    self._follow(
+                        0, self._meeting.extend(0, pair[0], relation.into_half(ends[0], self._shop.budget)), route
+                    ),
+                    pair[1],
+                )
         for name, definition in self._shop.definitions.items():
             if any(name in line.symbols for line in ends):
                 yield self._both(self._unfolded(pair, {name: definition}), route)
@@ -193,7 +204,7 @@ class Search:
 
     def _using(self, side: int, chain: Chain, relation: Relation, route: Route) -> Chain:
         for _ in range(1 if relation.core in subterms(relation.value) else _REPEATS):
-            if not (put := relation.into(self._line(side, chain))):
+            if not (put := relation.into(self._line(side, chain), self._shop.budget)):
                 break
             chain = self._follow(side, self._meeting.extend(side, chain, put), route)
         return chain
@@ -203,6 +214,13 @@ class Search:
             for applied in self._shop.each_place(self._line(side, chain), rule):
                 longer = self._follow(side, self._meeting.extend(side, chain, applied), route)
                 yield (pair[0], longer) if side else (longer, pair[1])
+
+
+def _one_after_another(line: Node, relations: Sequence[Relation], budget: Budget) -> Chain:
+    chain: Chain = ()
+    for relation in relations:
+        chain += relation.into(end(line, chain), budget)
+    return chain
 
 
 def _fraction_reason(line: Node) -> str | None:

@@ -152,7 +152,12 @@ def _to_clear(factors: Sequence[Node]) -> Node | None:
 @_either_way
 def _telescoping(shop: Workshop, prove: Prove, left: Node, right: Node) -> Chain | None:
     """Where a sum is said to be F(n), shows that each term is F(k) - F(k - 1). So too for a product."""
-    if not isinstance(left, n.Sum | n.Product) or len(left.args) > 4 or has(right, type(left)) or not left.scalar:
+    if (
+        not isinstance(left, n.Sum | n.Product)
+        or len(left.args) > 4
+        or has(right, type(left), n.Stack)
+        or not left.scalar
+    ):
         return None
     sizes, k = [s for s in left.upper.symbols if s in right.symbols], left.index
     if len(sizes) != 1 or sizes[0] in left.arg.symbols | left.lower.symbols or k in right.symbols:
@@ -184,7 +189,9 @@ def _in_components(shop: Workshop, prove: Prove, left: Node, right: Node) -> Cha
 
 
 def _entry_by_entry(shop: Workshop, prove: Prove, left: Node, right: Node) -> Chain | None:
-    if left.scalar or not has(n.System(left, right), n.Hadamard, n.Diag, n.Entry, n.Call, n.Softmax, n.Ones, n.Div):
+    if left.scalar or not has(
+        n.System(left, right), n.Hadamard, n.Diag, n.Entry, n.Call, n.Softmax, n.Ones, n.Div, n.Stack
+    ):
         return None
     indices: list[Node] = []
     for _ in range(1 if 1 in left.shape else 2):

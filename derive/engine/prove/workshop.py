@@ -13,6 +13,7 @@ from derive.engine.premises import definitions, equations, written_out
 from derive.engine.prove.chains import Chain, step
 from derive.engine.prove.reordering import reordering
 from derive.engine.prove.routes import Route, rules_of
+from derive.engine.record import Step
 from derive.engine.rewriting import Rewriter
 from derive.errors import LimitError
 from derive.expressions import nodes as n
@@ -70,7 +71,7 @@ class Workshop:
 
     @cached_property
     def oracle(self) -> Oracle:
-        return Oracle(self.premises)
+        return Oracle(self.premises, frugal=True)
 
     @cached_property
     def definitions(self) -> dict[Node, n.Equation]:
@@ -102,7 +103,7 @@ class Workshop:
         if key not in self._rewriters:
             rules = [self._reordering if rule.name == "sum-swap" else rule for rule in rules_of(route)]
             self._rewriters[key] = Rewriter([*first, *rules], Focus())
-        chain, seen = [], {line}
+        chain, seen = list[Step](), {line}
         try:
             while len(chain) < _LONGEST_ROUTE and (found := self._rewriters[key].step(line)):
                 rule, (new, reason, conditions) = found

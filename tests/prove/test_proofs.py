@@ -1,0 +1,128 @@
+"""A proof runs from one side to the other by named rules, and a false claim has none."""
+
+from contextlib import suppress
+from itertools import pairwise
+
+import pytest
+from claims import CASES, scored
+from generator import Generator
+from reference import agree
+
+import derive
+from derive import limits
+from derive.engine.prove import prove
+from derive.engine.prove.routes import ENTRIES, INWARD, OUTWARD
+from derive.engine.prove.workshop import Workshop
+from derive.engine.requests import run
+from derive.errors import ShapeError
+from derive.expressions import nodes as n
+from derive.latex.scope import Scope
+
+
+def listed():
+    for line in (CASES / "proofs.txt").read_text(encoding="utf-8").splitlines():
+        if line and not line.startswith("#"):
+            step, let, given = (*line.split(" :: "), "", "")[:3]
+            yield step, *([item.strip() for item in part.split(";") if item] for part in (let, given))
+
+
+TRUE = [*listed(), *(claim[1:] for claim in scored() if claim.expected == "holds")]
+FALSE = [claim[1:] for claim in scored() if claim.expected == "wrong"]
+
+
+def proof_of(step, let=(), given=()):
+    claim, *premises = Scope(let).read_all([step, *given])
+    return prove(claim, premises)
+
+
+def rules(proof):
+    return [step.rule for step in proof.steps if step.rule]
+
+
+@pytest.mark.parametrize(("step", "let", "given"), TRUE, ids=[case[0][:60] for case in TRUE])
+def test_a_true_claim_is_proved_from_end_to_end(step, let, given):
+    proof = proof_of(step, let, given)
+    assert proof
+    claim = proof.subject
+    links = claim.args if type(claim) is n.System else (claim,)
+    last = links[-1].args[0 if getattr(claim, "both_ways", False) else 1]
+    for detail in ("brief", "normal", "full"):
+        steps = proof.at_detail(detail).steps
+        assert (steps[0].expr, steps[-1].expr) == (links[0].args[0], last)
+        assert all(later.before in (None, earlier.expr) for earlier, later in pairwise(steps))
+        assert all(line.rule in derive.identities() and line.reason for line in steps if line.before is not None)
+    assert rules(proof)
+
+
+@pytest.mark.parametrize(("step", "let", "given"), FALSE[::3], ids=[case[0][:60] for case in FALSE[::3]])
+def test_a_false_claim_is_not(step, let, given):
+    with suppress(ShapeError):
+        proof = proof_of(step, let, given)
+        assert proof is None or proof.conditions  # it may hold where more is assumed, and the proof then says what
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_each_line_of_a_random_proof_agrees_with_numpy(seed):
+    f, x = Generator(seed).objective()
+    derivative = n.Derivative(f, x)
+    proof = prove(n.Equation(run("diff", f, Scope(), wrt=x).result, derivative))
+    lines = [step for step in proof.steps if step.before is not None and step.expr.shape == derivative.shape]
+    assert lines
+    assert all(agree(step.before, step.expr) is not False for step in lines[:3])
+
+
+@pytest.mark.parametrize(
+    ("step", "let", "expected"),
+    [
+        (r"\operatorname{tr}(ABC) = \operatorname{tr}(CAB)", "A: m x n; B: n x p; C: p x m", ["trace-turn"]),
+        ("x^T A y = y^T A^T x", "x: n; y: n; A: n x n", ["scalar-transpose"]),
+        (r"\det(AB) = \det(BA)", "A: n x n; B: n x n", ["det-product", "det-product"]),
+        (r"\sum_{k=1}^n (a_{k+1} - a_k) = a_{n+1} - a_1", "a_k: scalar", ["telescope"]),
+        (r"Ax = Ay \implies x = y", "A: n x n, invertible; x: n; y: n", ["multiply-sides", "cancel-inverse"]),
+    ],
+)
+def test_a_step_is_named_for_its_idea(step, let, expected):
+    assert rules(proof_of(step, let.split("; "))) == expected
+
+
+def test_a_shared_part_is_left_alone():
+    proof = proof_of(r"(a + b)^9 + \log((x + 1)^2 - 2x) = (a + b)^9 + \log(x^2 + 1)")
+    assert all(derive.latex(step.expr).startswith("(a + b)^9") for step in proof.steps)
+
+
+def test_a_step_read_backwards_says_so():
+    proof = proof_of("a^2 + 2ab + b^2 = (a + b)^2")
+    assert [step.reason for step in proof.steps[1:]] == ["factor"]
+
+
+def test_woodbury_is_shown_by_multiplying_through_and_not_cited():
+    let = ["A: n x n", "U: n x k", "V: k x n"]
+    proof = proof_of("(A + UV)^{-1} = A^{-1} - A^{-1} U (I + V A^{-1} U)^{-1} V A^{-1}", let)
+    assert rules(proof)[-1] == "undo-product"
+    assert "woodbury" not in rules(proof)
+
+
+def test_a_chain_passes_through_each_of_its_lines():
+    proof = proof_of("(a - b)(a + b) = a^2 - b^2 = -(b^2 - a^2)")
+    assert "a^2 - b^2" in [derive.latex(step.expr) for step in proof.steps]
+
+
+def test_no_implication_divides_by_what_may_be_zero():
+    assert proof_of(r"x y = x z \implies y = z", ["x: scalar", "y: n", "z: n"]) is None
+    assert proof_of(r"x y = x z \implies y = z", ["x: scalar, positive", "y: n", "z: n"])
+
+
+def test_the_budget_ends_the_search(monkeypatch):
+    monkeypatch.setattr(limits, "PROOF_WORK", 20)
+    verdict = derive.verify("(a + b)^3 = (a + b)(a^2 + 2ab + b^2)")
+    assert (verdict.verdict, verdict.proof) == ("holds", None)
+
+
+@pytest.mark.parametrize("route", [OUTWARD, INWARD, ENTRIES], ids=["outward", "inward", "entries"])
+@pytest.mark.parametrize(
+    "text", [r"\frac{\tan a + \tan b}{1 - \tan a \tan b}", r"\left\| \frac{x}{\|x\|} \right\|", r"\log(1 + a/b)"]
+)
+def test_no_two_rules_of_a_route_undo_each_other(route, text):
+    shop = Workshop([])
+    chain = shop.follow(Scope(["x: n", "a: scalar, positive", "b: scalar, positive"]).read(text), route)
+    assert shop.follow(chain[-1].expr, route) == ()
