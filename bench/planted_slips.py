@@ -3,9 +3,9 @@ r"""Plants single slips in the source of steps that hold, and counts how many `d
     python bench/planted_slips.py FOLDER [--count 300] [--seed 0]
 
 Each slip is one edit of the text of a step's right side, and the document is checked afresh with it. An edit that
-leaves the step true, such as transposing a symmetric matrix, is no slip and is drawn again. One that
-is true by other premises of the document, as the oracle confirms at full strength, is listed and not counted. The exit code is 0 if
-85% come back `wrong` at that step and none as `holds`.
+leaves the step true, such as transposing a symmetric matrix, is no slip and is drawn again. One that leaves it true
+by other premises of the document, as the oracle confirms at full strength, is listed and not counted. The exit code
+is 0 if 85% come back `wrong` at that step and none as `holds`.
 """
 
 from __future__ import annotations
@@ -22,7 +22,7 @@ from random import Random
 
 from derive.checking.notes.check import judged
 from derive.checking.notes.finding import Finding
-from derive.checking.notes.steps import Step
+from derive.checking.notes.reading.steps import Step
 from derive.documents.project import Projects
 from derive.documents.read import find_documents, parse_document, read_document
 from derive.errors import DeriveError
@@ -44,6 +44,9 @@ class Edit:
 def edits(side: Tree, text: str) -> Iterator[Edit]:
     """The slips that authors make: a sign, factor, power, transpose, inverse, index, symbol or missing term."""
     names = [part for part in operands(side) if part.kind == "name" and text[part.start : part.end].count("{") < 4]
+    names = [
+        name for name in names if not re.match(r"\s*(\\left|\\[bB]ig+l?)?[(\[]", text[name.end :][:12])
+    ]  # no functions
     for part in operands(side):
         written = text[part.start : part.end]
         if part.kind == "add":
@@ -127,7 +130,10 @@ def main() -> None:
         if not result or is_harmless(finding, result[0]):
             continue
         verdict = result[1].verdict
-        if result[1].claim is not None and Oracle(result[1].premises, lenient=True).decide(result[1].claim).status == "equal":
+        if (
+            result[1].claim is not None
+            and Oracle(result[1].premises, lenient=True).decide(result[1].claim).status == "equal"
+        ):
             verdict = "still true"
         else:
             verdicts[verdict] += 1

@@ -50,7 +50,10 @@ TRAPS = {
         r"$$F(c) = \|b - Ac\|^2$$ $$\frac{dF}{dc} = -2A^T(b - Ac)$$ At the optimum, $$0 = A^T(b - A\hat c)$$",
         "DHH",
     ),
-    "12 either layout": (r"$$\frac{\partial a^T c}{\partial c} = a$$ $$\frac{\partial a^T c}{\partial c} = a^T$$", "HH"),
+    "12 either layout": (
+        r"$$\frac{\partial a^T c}{\partial c} = a$$ $$\frac{\partial a^T c}{\partial c} = a^T$$",
+        "HH",
+    ),
     "13 a scalar among matrices": (r"$$(c^T a)\,a = a a^T c$$ $$a^T c = \mathrm{tr}(c a^T)$$", "HH"),
     "14 a system": (rows(r"u &= x \cos t - y \sin t", r"v &= x \sin t + y \cos t"), "DD"),
     "15 a move between equations": (
@@ -80,7 +83,10 @@ SLIPS = {
     "a known mistake": (r"$$(a+b)^2 = a^2 + b^2$$", "W"),
     "a missing term": (rows(r"f &= a(b + c) + d", r"&= ab + ac"), "DW"),
     "a wrong symbol": (rows(r"f &= a(b + c) + ad", r"&= ab + ac + cd"), "DW"),
-    "a wrong index": (rows(r"s &= \sum_{i=1}^n x_i (y_i + 1)", r"&= \sum_{i=1}^n x_i y_{i+1} + \sum_{i=1}^n x_i"), "DW"),
+    "a wrong index": (
+        rows(r"s &= \sum_{i=1}^n x_i (y_i + 1)", r"&= \sum_{i=1}^n x_i y_{i+1} + \sum_{i=1}^n x_i"),
+        "DW",
+    ),
     "a transpose": (
         r"$X$ is an $n \times p$ matrix." + rows(r"(y - Xb)^T y &= y^T y - (Xb)^T y", r"&= y^T y - b^T X y"),
         "HW",
@@ -106,7 +112,10 @@ SLIPS = {
 }
 
 NEITHER = {
-    "an unwritten function is not constant": (r"$$\frac{\partial L}{\partial w} = \frac{\partial M}{\partial w}$$", "U"),
+    "an unwritten function is not constant": (
+        r"$$\frac{\partial L}{\partial w} = \frac{\partial M}{\partial w}$$",
+        "U",
+    ),
     "a factor cannot leave an integral over it": (r"$$\int x f(x) \, dx = x \int f(x) \, dx$$", "U"),
     "a random factor cannot leave an expectation": (r"$$v = E[X] E[Y] = E[XY]$$", "DU"),
     "a term that the words say is zero": (
@@ -178,10 +187,12 @@ def test_findings_can_be_sent_between_processes():
 
 
 def test_a_step_sees_a_bounded_number_of_facts_however_long_the_document(monkeypatch):
-    from derive.checking.notes.context import Context
+    from derive.checking.notes.context.relevance import Context
 
     counts, relevant = [], Context.relevant
-    monkeypatch.setattr(Context, "relevant", lambda *args: counts.append(len((found := relevant(*args)).facts)) or found)
+    monkeypatch.setattr(
+        Context, "relevant", lambda *args: counts.append(len((found := relevant(*args)).facts)) or found
+    )
     text = "".join(rf"$$z_{{{k}}} = a + {k}$$ $$2 z_{{{k}}} = 2a + {2 * k}$$" + "\n\n" for k in range(1, 120))
     assert verdicts(text) == "DH" * 119
     assert max(counts) <= 20

@@ -7,16 +7,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import starmap
 
-from derive.checking.notes import conventions, cues, prose
-from derive.checking.notes.context import Context
-from derive.checking.notes.facts import Fact, stated
+from derive.checking.notes.context import conventions, cues, prose
+from derive.checking.notes.context.facts import Fact, stated
+from derive.checking.notes.context.knowledge import Knowledge, place_of
+from derive.checking.notes.context.prose import Description
+from derive.checking.notes.context.relevance import Context
 from derive.checking.notes.finding import Finding, Premise
-from derive.checking.notes.judge import Judge
-from derive.checking.notes.knowledge import Knowledge, place_of
-from derive.checking.notes.names import is_zero, named
-from derive.checking.notes.outline import Outline, Passage, outline
-from derive.checking.notes.prose import Description
-from derive.checking.notes.steps import EQUALITIES, Step
+from derive.checking.notes.reading.names import is_zero, named
+from derive.checking.notes.reading.outline import Outline, Passage, outline
+from derive.checking.notes.reading.steps import EQUALITIES, Step
+from derive.checking.notes.verdicts.judge import Judge
 from derive.documents.model import Directive, Document
 from derive.errors import DeriveError
 
@@ -71,6 +71,7 @@ class _Walk:
                 is_stated = passage.block == "statement" and passage.theorem in proved
                 is_claim = is_stated and step.relation != "distributed" and cues.is_claim(step, passage, is_claim)
                 if is_claim:
+                    step.is_claim = True
                     waiting.append((step, passage))
                 else:
                     yield self._take(step, passage)

@@ -1,0 +1,1 @@
+"""From formulas to steps: rows, chains and sides, before any meaning."""

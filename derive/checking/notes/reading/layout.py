@@ -1,0 +1,280 @@
+"""The top level of a formula: which tokens are operands, and which are relations, breaks or words."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+
+from derive.latex.tokens import Token
+from derive.latex.vocabulary import commands
+
+
+class Kind(Enum):
+    OPERAND = auto()
+    OPERATOR = auto()
+    RELATION = auto()
+    ARROW = auto()
+    SPACE = auto()
+    ROW = auto()
+    COLUMN = auto()
+    GAP = auto()
+    COMMA = auto()
+    WORDS = auto()
+    LABEL = auto()
+
+
+@dataclass
+class Item:
+    """A token, or a whole bracket. `text` is a relation's standard sign, the words, or the label."""
+
+    kind: Kind
+    tokens: list[Token]
+    text: str = ""
+    note: str = ""  # what is written over a relation, or beside its row
+    space: list[Token] = field(default_factory=list)  # the spacing before it, which can end a function's argument
+    doubtful: bool = False  # the side that holds it may have been cut or joined wrongly
+
+
+def _table(**signs: str) -> dict[str, str]:
+    return {spelling: name for name, spellings in signs.items() for spelling in spellings.split()}
+
+
+RELATIONS = _table(
+    equal="=",
+    defines=r"\equiv \triangleq \coloneqq \coloneq \eqqcolon \doteq \defeq \eqdef",
+    distributed=r"\sim",
+    proportional=r"\propto \varpropto",
+    approximate=r"\approx \simeq \cong \approxeq \asymp",
+    greater=r"> \gt \ge \geq \geqslant \geqq \gg \succ \succeq",
+    less=r"< \lt \le \leq \leqslant \leqq \ll \prec \preceq",
+    unequal=r"\ne \neq",
+    member=r"\in",
+    other=r"\notin \subset \subseteq \supset \supseteq \to \rightarrow \longrightarrow \mapsto \leftarrow \gets \perp",
+)
+_KINDS = {
+    **dict.fromkeys({*"+-/*", *commands("cdot times pm mp odot otimes circ ast")}, Kind.OPERATOR),
+    **dict.fromkeys(commands("Rightarrow Longrightarrow implies Leftrightarrow Longleftrightarrow iff"), Kind.ARROW),
+    **dict.fromkeys(commands("Leftarrow Longleftarrow impliedby leftrightarrow longleftrightarrow"), Kind.ARROW),
+    **dict.fromkeys(commands("therefore leadsto rightsquigarrow"), Kind.ARROW),
+    **dict.fromkeys([r"\\", r"\newline", r"\cr"], Kind.ROW),
+    **dict.fromkeys([r"\quad", r"\qquad", r"\hfill", r"\enspace"], Kind.GAP),
+    **dict.fromkeys([",", ";", ":", r"\colon", r"\wedge", r"\land"], Kind.COMMA),
+    **dict.fromkeys([r"\forall", r"\exists", r"\because"], Kind.WORDS),
+    **dict.fromkeys([r"\,", r"\;", r"\:", "\\ ", "~"], Kind.SPACE),
+    "&": Kind.COLUMN,
+}
+_SILENT = {"$", "\\"} | commands(
+    "! > nonumber notag displaystyle textstyle small footnotesize scriptsize normalsize large Large tiny pause hline "
+    "qed qedhere square blacksquare allowbreak displaybreak"
+)
+_SIZES = re.compile(r"\\(left|right|middle|[bB]igg?[lrm]?)$")
+_DROPPED_WITH_ARGUMENT = {r"\phantom", r"\hphantom", r"\vphantom", r"\vspace", r"\color"}
+_WRAPPERS = {r"\boxed", r"\fbox", r"\Aboxed", r"\lefteqn", r"\mathrel", r"\mathop", r"\ensuremath", r"\alert"}
+_TEXTS = {r"\text", r"\mbox", r"\textrm", r"\textit", r"\textnormal", r"\hbox", r"\intertext", r"\shortintertext"}
+_OPENING = {"(", "[", r"\{", r"\langle", r"\lbrace", r"\lbrack"}
+_CLOSING = {")", "]", r"\}", r"\rangle", r"\rbrace", r"\rbrack"}
+_ROWS = re.compile(
+    r"\\begin\{(equation|displaymath|math|(fl|x)?align\w*|split|\w*eqnarray|gather\w*|multline\w*|dmath)"
+)
+_TABLES = re.compile(r"\\begin\{(array|[dr]?cases|matrix|subequations)")
+_CONNECTIVE = re.compile(
+    r"\W*($|(where|with|and|for|if|iff|since|by|because|as|so|thus|then|hence|therefore|or|s\W*t|subject|such|when|"
+    r"whenever|using|via|from|i\W*e|e\W*g|otherwise|else|apply|which|is|are|in|let|given|note|see|but|while)\b)",
+    re.IGNORECASE,
+)
+
+
+def top_level(tokens: Sequence[Token]) -> list[Item]:
+    """The formula's items. A bracket that is never closed hides no relation."""
+    return _bracketed(_spaced(_items(tokens)))
+
+
+def tokens_of(items: Iterable[Item]) -> list[Token]:
+    return [token for item in items for token in (*item.space, *item.tokens)]
+
+
+def _spaced(items: Iterable[Item]) -> list[Item]:
+    kept, space = [], []
+    for item in items:
+        if item.kind is Kind.SPACE:
+            space += item.tokens
+        else:
+            item.space, space = item.space + space, []
+            kept.append(item)
+    return kept
+
+
+def past(tokens: Sequence[Token], start: int) -> int:
+    """Where the argument, brace group or environment that begins at `start` ends."""
+    depth = 0
+    for k in range(start, len(tokens)):
+        text = tokens[k].text
+        depth += (text == "{" or text.startswith(r"\begin{")) - (text == "}" or text.startswith(r"\end{"))
+        if depth <= 0:
+            return k + 1
+    return min(start + 1, len(tokens))  # never closed, so it hides nothing
+
+
+def _words(tokens: Sequence[Token]) -> str:
+    return "".join(" " * token.gap + token.text.strip("{}") for token in tokens)
+
+
+def _inside(tokens: Sequence[Token]) -> Sequence[Token]:
+    return tokens[1:-1] if len(tokens) > 1 else tokens
+
+
+def _skip_option(tokens: Sequence[Token], k: int) -> int:
+    """Past a length or a position in square brackets, such as `[2pt]` or `[t]`."""
+    option = re.match(r"\[(-?[\d.]+(pt|ex|em|mm|cm|in)|[tbc])\]", "".join(t.text for t in tokens[k : k + 10]))
+    return k + len(option[0]) if option and not tokens[k].gap else k
+
+
+def _items(tokens: Sequence[Token], depth: int = 0) -> Iterator[Item]:
+    k = 0
+    while k < len(tokens):
+        token, start = tokens[k], k
+        text, k = token.text, k + 1
+        following = tokens[k].text if k < len(tokens) else ""
+        if text in _SILENT or text.startswith(r"\end{"):
+            continue
+        if (text, following) == ("{", "}") and not (start and _takes_argument(tokens[start - 1].text)):
+            k += 1
+        elif text in ("^", "_"):
+            k = past(tokens, k)
+            yield Item(Kind.OPERAND, list(tokens[start:k]))
+        elif text in (r"\label", r"\tag", r"\hspace", r"\eqref", r"\ref", *_DROPPED_WITH_ARGUMENT):
+            argument = k + (following == "*")
+            k = past(tokens, argument)
+            words = _words(tokens[argument:k]).strip()
+            if text in (r"\label", r"\tag"):
+                yield Item(Kind.LABEL, [token], words)
+            elif text == r"\hspace":
+                yield Item(Kind.GAP, [token])
+            elif text not in _DROPPED_WITH_ARGUMENT:
+                yield Item(Kind.WORDS, [token], rf"by \eqref{{{words}}}")
+        elif text in _TEXTS:
+            k = past(tokens, k)
+            words = _words(tokens[start + 1 : k])
+            is_name = not _CONNECTIVE.match(words) or (k < len(tokens) and tokens[k].text in "_^")
+            item = Item(
+                Kind.OPERAND if is_name and words[-1:] != ":" and words[-2:] != ": " else Kind.WORDS,
+                list(tokens[start:k]),
+                words,
+            )
+            yield from (
+                (Item(Kind.ROW, []), replace(item, kind=Kind.WORDS), Item(Kind.ROW, [])) if "inter" in text else (item,)
+            )
+        elif text in (r"\overset", r"\stackrel", r"\underset"):
+            middle = past(tokens, k)
+            k = past(tokens, middle)
+            inner = _spaced(_items(_inside(tokens[middle:k]), depth + 1)) if depth < 8 else []
+            if len(inner) == 1 and inner[0].kind in (Kind.RELATION, Kind.ARROW):
+                inner[0].note = _words(tokens[start + 1 : middle]).strip()
+                yield inner[0]
+            else:
+                yield Item(Kind.OPERAND, list(tokens[start:k]))
+        elif _ROWS.match(text):
+            k = past(tokens, k) if "alignat" in text or "alignedat" in text else _skip_option(tokens, k)
+        elif text in ("{", r"\textcolor", *_WRAPPERS) or text.startswith(r"\begin{"):
+            opening = past(tokens, k) if text == r"\textcolor" else k if text in _WRAPPERS else start
+            k = past(tokens, opening)
+            is_argument = text == "{" and start > 0 and _takes_argument(tokens[start - 1].text)
+            inner = [] if is_argument or depth > 8 else _opened(tokens[opening:k], depth + 1)
+            yield from inner or [Item(Kind.OPERAND, list(tokens[start:k]))]
+        elif (text, following) in ((":", "="), ("=", ":")):
+            k += 1
+            yield Item(Kind.RELATION, [token], "defines")
+        elif (text, following) in (
+            ("=", ">"),
+            ("<", "<"),
+            (">", ">"),
+            ("<", "="),
+            (">", "="),
+            ("=", "="),
+            (r"\not", "="),
+        ):
+            k += 1
+            sign = {"<": "less", ">": "greater", "=": "equal", r"\not": "unequal"}[text]
+            yield Item(Kind.ARROW if (text, following) == ("=", ">") else Kind.RELATION, [token], sign)
+        elif _SIZES.match(text) and following:
+            k += 1
+            yield Item(Kind.OPERAND, list(tokens[start:k]))
+        elif text in RELATIONS:
+            yield Item(Kind.RELATION, [token], RELATIONS[text])
+        elif text == "." and following in (".", *"0123456789"):
+            while k < len(tokens) and tokens[k].text == ".":
+                k += 1
+            yield Item(Kind.OPERAND, list(tokens[start:k]))
+        elif text == ".":
+            yield Item(Kind.COMMA, [token], ".")
+        else:
+            kind = _KINDS.get(text, Kind.OPERAND)
+            k = _skip_option(tokens, k) if kind is Kind.ROW else k
+            yield Item(kind, [token], "for all" if text == r"\forall" else text if kind is not Kind.OPERAND else "")
+
+
+def _takes_argument(before: str) -> bool:
+    is_command = before.startswith("\\") and before not in _SILENT and before not in _KINDS and before not in RELATIONS
+    return before == "}" or (is_command and not before.startswith(r"\begin{"))
+
+
+def _opened(group: Sequence[Token], depth: int) -> list[Item]:
+    """The items inside a group that holds whole relations, such as a box or an array of equations."""
+    first = group[0].text if group else ""
+    if first.startswith(r"\begin{") and not _TABLES.match(first):
+        return []
+    if not any(token.text in RELATIONS for token in group):
+        return []
+    content = group[past(group, _skip_option(group, 1)) : -1] if "array" in first else _inside(group)
+    items = _bracketed(_spaced(_items(content, depth)))
+    for item in items:
+        if item.kind is Kind.RELATION and item.text not in ("member", "other"):
+            is_piecewise = first != "{" and (item.text != "equal" or "cases" in first) and _has_condition(items, item)
+            return [] if is_piecewise else items
+        if item.kind is Kind.WORDS and first != "{":
+            break
+    return []
+
+
+def _has_condition(items: list[Item], relation: Item) -> bool:
+    """Whether the first relation of a table stands in a column of its own, after a value."""
+    k = next(k for k, item in enumerate(items) if item is relation)
+    before = [item.kind for item in items[: k - 1]]
+    return Kind.OPERAND in before and (Kind.COLUMN in before[1:] or Kind.COMMA in before)
+
+
+def _bracket(item: Item) -> int:
+    """1 for an opening bracket, -1 for a closing one."""
+    if item.kind is not Kind.OPERAND or len(item.tokens) > 2 or item.tokens[0].text in "^_":
+        return 0
+    first, last = item.tokens[0].text, item.tokens[-1].text
+    return (first == r"\left" or (last in _OPENING and first != r"\right")) or -(first == r"\right" or last in _CLOSING)
+
+
+def _bracketed(items: list[Item]) -> list[Item]:
+    """Each pair of brackets as one operand, unless a row's own relation stands between them."""
+    done: list[Item] = []
+    opened: list[int] = []
+    for k, item in enumerate(items):
+        neighbours = [other.kind for other in items[max(k - 1, 0) : k + 2]]
+        if item.kind is Kind.RELATION and (Kind.COLUMN in neighbours or Kind.ROW in neighbours):
+            for start in reversed(opened):  # a brace before a system of equations
+                if done[start].tokens[0].text == r"\left" and done[start].tokens[-1].text in (r"\{", "."):
+                    del done[start]
+            opened.clear()
+        direction = _bracket(item)
+        if direction < 0 and opened:
+            start = opened.pop()
+            inside = [*done[start:], item]
+            words = " ".join(part.text for part in inside if part.kind is Kind.WORDS or " " in part.text.strip())
+            kept = [part for part in inside if part.kind not in (Kind.ROW, Kind.COLUMN, Kind.LABEL, Kind.GAP)]
+            done[start:] = [Item(Kind.OPERAND, tokens_of(kept), words)]
+        elif direction < 0 and item.tokens[0].text == r"\right" and item.tokens[-1].text in (".", r"\}"):
+            continue
+        else:
+            if direction > 0:
+                opened.append(len(done))
+            done.append(item)
+    return done

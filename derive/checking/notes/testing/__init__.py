@@ -1,0 +1,1 @@
+"""Whether a step holds, and under which of the premises that bear on it."""

@@ -1,0 +1,141 @@
+"""The last doubts before a step is called wrong: guesses that may have been mistaken, and what may go unsaid."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import islice
+
+from derive.checking.notes.reading.names import stem_of
+from derive.checking.notes.testing.attempts import Success
+from derive.checking.notes.testing.inquiry import Inquiry
+from derive.checking.notes.testing.senses import Sense, UpToConstant, elsewhere
+from derive.checking.notes.testing.slack import variables
+from derive.checking.notes.testing.unfolding import atoms
+from derive.checking.notes.verdicts.misses import Miss
+from derive.expressions import build
+from derive.expressions.node import Node
+from derive.expressions.nodes import Add, Call, Diag, Entry, Equation, Member, Mul, Number, Pow, Sum, Symbol, Transpose
+from derive.expressions.shapes import letters
+from derive.expressions.walk import ordered_symbols, subterms
+
+_STRUCTURES = 12  # that are tried on one step
+# The structures that would explain each kind of edit away.
+_EXCUSES = {
+    "factor": ("simplex", "binary", "orthogonal", "idempotent", "diagonal", "centred", "residual"),
+    "term": ("centred", "residual", "simplex", "orthogonal"),
+    "power": ("binary", "idempotent"),
+    "order": ("diagonal",),
+    "inverse": ("orthogonal",),
+}
+
+
+def as_rows(inquiry: Inquiry) -> Success | None:
+    """How the step holds if its vectors are rows."""
+    symbols = inquiry.reading.symbols.values() if inquiry.reading else ()
+    rows = [s.name for s in symbols if s in inquiry.bent or s.shape[0] != s.shape[1] == 1]
+    rows += [s.name for s in symbols if "#" in s.name and s.shape[0] != s.shape[1]]
+    if inquiry.knowledge.are_settled(rows):
+        return None
+    other = inquiry.assuming(dict.fromkeys(rows, "row vector"))
+    found = other.reading.symbols.values() if other.reading else ()
+    return (
+        other.success
+        if all(symbol.shape[0] == 1 != symbol.shape[1] for symbol in found if symbol.name in rows)
+        else None
+    )
+
+
+def holds_for_scalars(inquiry: Inquiry) -> bool:
+    symbols = inquiry.reading.symbols.values() if inquiry.reading else ()
+    arrays = {symbol.name: "scalar" for symbol in symbols if not symbol.scalar}
+    return bool(arrays and inquiry.assuming(arrays).success)
+
+
+def is_excused(inquiry: Inquiry, miss: Miss) -> bool:
+    if _may_be_rounded(miss):
+        return True
+    if type(miss.sense) is not Sense:
+        return False
+    kind = miss.edit.kind if miss.edit else "factor"
+    return (
+        _holds_at_some_sizes(inquiry, miss)
+        or (kind in ("term", "factor") and _holds_up_to_constant(inquiry, miss))
+        or _holds_with_structure(inquiry, miss, kind)
+    )
+
+
+def _may_be_rounded(miss: Miss) -> bool:
+    """Whether the sides may differ only because decimals were rounded."""
+    left, right = miss.sides
+    numbers = [part for side in miss.sides for part in subterms(side) if type(part) is Number]
+    places = [len(number.digits.partition(".")[2]) for number in numbers if number.digits and "." in number.digits]
+    if atoms(left) or atoms(right) or not left.scalar:
+        return bool(places) and not (miss.edit and miss.edit.kind == "sign")
+    unit = Number(Fraction(1, 10 ** min(places, default=0)))
+    allowed = build.add(unit, build.mul(Number(Fraction(1, 50)), Call("abs", right))) if places else unit
+    signs = miss.sense.oracle.signs(build.subtract(Call("abs", build.subtract(left, right)), allowed))
+    return not signs or -1 in signs
+
+
+def _holds_at_some_sizes(inquiry: Inquiry, miss: Miss) -> bool:
+    """Whether it holds if a size that was only inferred is one of those that are written."""
+    written = dict.fromkeys(part.text for part in inquiry.tree.walk() if part.plain)
+    guessed = list(
+        dict.fromkeys(size for s in ordered_symbols(*miss.sides) for size in _sizes(s) if size not in written)
+    )
+    choices = [guessed, *([size] for size in guessed[:3] if len(guessed) > 1)] if guessed else []
+    for size in islice((letter for letter in written if letter in miss.attempt.reading.sizes), 3):
+        for some in choices:
+            oracle = miss.sense.oracle.given(*(Equation(build.size(letter), build.size(size)) for letter in some))
+            if oracle.confirms(*miss.sides):
+                return True
+    return False
+
+
+def _sizes(symbol: Symbol) -> list[str]:
+    return [symbol.name] if "size" in symbol.properties else [size for dim in symbol.shape for size in letters(dim)]
+
+
+def _holds_up_to_constant(inquiry: Inquiry, miss: Miss) -> bool:
+    """Whether a function's value has only lost a term or factor that is free of its variables."""
+    stems = variables(inquiry.step.head.tree)
+    varied = elsewhere(symbol for symbol in ordered_symbols(*miss.sides) if stem_of(symbol) in stems and atoms(symbol))
+    if not varied or miss.state.constraints or not miss.sides[0].scalar:
+        return False
+    senses = (UpToConstant(miss.sense.oracle, operation=operation, varied=varied) for operation in (Add, Mul))
+    return any(sense.decide(*miss.sides).status == "equal" for sense in senses)
+
+
+def _holds_with_structure(inquiry: Inquiry, miss: Miss, kind: str) -> bool:
+    """Whether it holds if one symbol has a structure that the document's words touch on."""
+    if miss.edit and kind == "inverse" and _transposes(miss.edit.old) == _transposes(miss.edit.new):
+        return False
+    topics = inquiry.knowledge.topics.intersection(_EXCUSES.get(kind, ()))
+    premises = dict.fromkeys(premise for topic, premise in _structures(miss.sides) if topic in topics)
+    oracles = map(miss.sense.oracle.given, islice(premises, _STRUCTURES))
+    return any(oracle.is_able and oracle.confirms(*miss.sides) for oracle in oracles)
+
+
+def _transposes(node: Node) -> int:
+    return sum(type(part) is Transpose for part in subterms(node))
+
+
+def _structures(sides: tuple[Node, Node]) -> Iterator[tuple[str, Node]]:
+    for total in (part for side in sides for part in subterms(side) if type(part) is Sum):
+        for part in subterms(total.arg):
+            family = part.args[0] if type(part) in (Member, Entry) and total.index in part.args[1:] else None
+            if type(family) is Symbol:
+                is_residual = re.search(r"epsilon|\b[eur]\b", stem_of(family))
+                yield "residual" if is_residual else "centred", Equation(total.over(part), build.zero(part.shape))
+                if part.scalar:
+                    yield "simplex", Equation(total.over(part), build.ONE)
+                    yield "binary", Equation(Pow(part, build.TWO), part)
+    for symbol in ordered_symbols(*sides):
+        rows, columns = symbol.shape
+        if rows != 1 and "#" not in symbol.name:
+            yield "orthogonal", Equation(Mul(Transpose(symbol), symbol), build.identity(columns))
+            if rows == columns:
+                yield "idempotent", Equation(Mul(symbol, symbol), symbol)
+                yield "diagonal", Equation(symbol, Diag(Symbol(f"{symbol.name}'", (rows, 1))))

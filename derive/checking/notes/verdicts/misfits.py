@@ -1,0 +1,89 @@
+"""Steps whose shapes do not fit: each other, or what the document has made of the same symbols."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from itertools import islice
+
+from derive.checking.notes.context import cues
+from derive.checking.notes.context.facts import Facts
+from derive.checking.notes.context.knowledge import is_bold, kind_of
+from derive.checking.notes.finding import Finding
+from derive.checking.notes.reading import arrays
+from derive.checking.notes.reading.names import named
+from derive.checking.notes.reading.outline import Passage
+from derive.checking.notes.reading.steps import Step
+from derive.checking.notes.testing.inquiry import Inquiry
+from derive.checking.notes.verdicts import rulings, slips
+from derive.checking.notes.verdicts.reshaping import reshapings
+from derive.errors import ShapeError
+from derive.latex.syntax import Tree, equation, spanning
+from derive.latex.write import spelling
+
+_RESHAPINGS = 40  # edits that are read
+_FITTING = 12  # of those whose shapes fit, that are tested
+_IN_CONTEXT = 4  # and of those, that are tested with premises
+
+
+def turned(step: Step, passage: Passage, facts: Facts, blank: Finding) -> tuple[Finding, Tree] | None:
+    """A matrix that is restated in the same passage with its rows for columns, and the value that was meant."""
+    name, value = step.left.tree, step.right.tree
+    if not name or not value or name.kind != "name" or step.before or cues.specialises(step, passage):
+        return None
+    for fact in facts.about(name):
+        source = fact.passage
+        is_near = source and source.section == passage.section and passage.display - source.display <= 1
+        if is_near and fact.left.key == name.key and (size := arrays.is_transposed(fact.right, value)):
+            problem = (
+                f"this is the transpose of ${name.written}$ as it was just defined: "
+                f"${size}$ counts the rows of one and the columns of the other"
+            )
+            finding = rulings.misshapen(blank, problem, None, [fact])
+            fix = f"{name.written} = {step.right.written}^T"
+            return replace(finding, fix=fix), spanning("transpose", value, text="T")
+    return None
+
+
+def may_be_slip(inquiry: Inquiry) -> bool:
+    """Whether a misfit could be more than a formula that was not understood, or a name that is new."""
+    step = inquiry.step
+    if (inquiry.error and not isinstance(inquiry.error, ShapeError)) or not slips.is_plainly_meant(inquiry):
+        return False
+    name = named(inquiry.tree.parts[0]) if inquiry.is_head else None
+    return not name or inquiry.context.speaks_of(name, step)
+
+
+def clash(inquiry: Inquiry, blank: Finding) -> Finding | None:
+    """`wrong` if one edit mends the shapes and makes the step hold, or if its neighbours agree without it."""
+    left, right = inquiry.tree.parts
+    trees = islice((equation(left, edited) for edited in reshapings(right, left)), _RESHAPINGS)
+    fitting = (other for other in map(inquiry.about, trees) if other.reading and not other.bent)
+    for k, mended in enumerate(islice(fitting, _FITTING)):
+        if found := mended.alone or (mended.in_context if k < _IN_CONTEXT else None):
+            if not _is_sure(inquiry):
+                return rulings.undecided(blank, "needs-premise", _problem(inquiry))
+            return rulings.misshapen(blank, _problem(inquiry), found.attempt.reading.nodes[0], found.facts)
+    if not inquiry.reading:
+        return None
+    if slips.is_detour(inquiry) and not inquiry.success:
+        return rulings.misshapen(blank, _problem(inquiry), None, [])
+    # Premises can make anything of a matrix that is square only by accident.
+    if inquiry.knowledge.squeezed(inquiry.reading, inquiry.passage.section) and not inquiry.alone and inquiry.success:
+        return rulings.undecided(blank, "needs-premise", _problem(inquiry))
+    return None
+
+
+def _is_sure(inquiry: Inquiry) -> bool:
+    """Whether a symbol that changes its kind cannot just have a new meaning."""
+    step, passage = inquiry.step, inquiry.passage
+    goes_on = step.before or passage.content.steps[0] is not step or passage.block
+    is_marked = any(not symbol.scalar or is_bold(symbol) for symbol in inquiry.bent)
+    return bool(inquiry.error or (not step.formula.inline and (goes_on or is_marked)))
+
+
+def _problem(inquiry: Inquiry) -> str:
+    if inquiry.error:
+        return inquiry.error.message
+    symbol = inquiry.bent[0]
+    kind = "square" if symbol.shape[0] == symbol.shape[1] != 1 else f"a {kind_of(symbol)}"
+    return f"the shapes fit only if ${spelling(symbol)}$ is {kind}, unlike before"

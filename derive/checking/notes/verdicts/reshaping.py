@@ -1,0 +1,43 @@
+"""The single edits that could undo a clash of shapes. They work on the syntax tree, since a clash has no node."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from derive.checking.notes.reading.names import names, rewritten
+from derive.latex.syntax import Tree, spanning
+
+
+def reshapings(side: Tree, other: Tree) -> Iterator[Tree]:
+    """The side with one transpose more or less, two factors swapped, or one name for another."""
+    parts = list(_operands(side))
+    transposed = {id(part.parts[0]) for part in parts if part.kind in ("transpose", "prime")}
+    for part in parts:
+        if part.kind in ("transpose", "prime"):
+            yield _replaced(side, part, part.parts[0])
+    for part in parts:
+        if part.kind in ("name", "group", "pow") and id(part) not in transposed and part.stems:
+            yield _replaced(side, part, spanning("transpose", part, text="T"))
+    for part in parts:
+        for k in range(len(part.parts) - 1) if part.kind == "mul" else ():
+            if part.parts[k].stems and part.parts[k + 1].stems:
+                factors = (*part.parts[:k], part.parts[k + 1], part.parts[k], *part.parts[k + 2 :])
+                yield _replaced(side, part, part.having(*factors))
+    for part in parts:
+        if part.kind == "pow":
+            yield _replaced(side, part, part.parts[0])
+            yield _replaced(side, part, spanning("transpose", part.parts[0], text="T"))
+    others = {name.key: name for name in names(other)}
+    for name in names(side):
+        yield from (_replaced(side, name, new) for key, new in others.items() if key != name.key)
+
+
+def _operands(tree: Tree) -> Iterator[Tree]:
+    yield tree
+    if tree.kind not in ("name", "sub", "opaque"):
+        for part in tree.parts[:1] if tree.kind in ("sum", "prod", "pow", "derivative") else tree.parts:
+            yield from _operands(part)
+
+
+def _replaced(tree: Tree, old: Tree, new: Tree) -> Tree:
+    return rewritten(tree, lambda part: new if part is old else None)

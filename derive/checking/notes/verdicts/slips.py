@@ -1,0 +1,173 @@
+"""Positive evidence that a step which fails is a slip, and not a definition or the work of an unknown premise."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from itertools import islice
+
+from derive.checking.edits import Edit
+from derive.checking.notes.context import cues
+from derive.checking.notes.context.facts import Fact
+from derive.checking.notes.reading.names import named, stem_of
+from derive.checking.notes.testing.dependence import MOMENTS, kinds
+from derive.checking.notes.testing.inquiry import Inquiry
+from derive.checking.notes.testing.unfolding import atoms, is_index, is_name
+from derive.checking.notes.verdicts import doubts
+from derive.checking.notes.verdicts.misses import Miss
+from derive.checking.notes.verdicts.roles import PLACES, PLAIN, WHOLE, Role, excuses, role_of, telling_edits, unknowns
+from derive.checking.repairs import known_mistake
+from derive.expressions import build
+from derive.expressions.nodes import Call, Derivative, Differential, Equation
+from derive.latex.syntax import Tree, equation
+from derive.latex.write import latex
+
+_ARITHMETIC = ("add", "neg", "mul", "times", "frac", "pow", "transpose", "number", "group")
+
+
+def is_plainly_meant(inquiry: Inquiry) -> bool:
+    """Whether the sides were read without a guess, and the author asserts them without a condition."""
+    step = inquiry.step
+    return not (step.left.doubtful or step.right.doubtful or step.clause.guarded or cues.denies(step, inquiry.passage))
+
+
+def find_slip(inquiry: Inquiry, misses: list[Miss]) -> Miss | None:
+    """The miss that shows the step to be wrong: with an edit that mends it, or else with nothing left to know."""
+    if not is_plainly_meant(inquiry):
+        return None
+    misses = [
+        miss
+        for miss in misses
+        if all(_is_current(inquiry, fact) for fact in miss.facts)
+        and not any(Differential in kinds(side) for side in miss.sides)  # what varies is not written
+    ]
+    cast = [(miss, role) for miss in misses if (role := role_of(inquiry, miss))]
+    found = (
+        next(filter(None, (_mended(inquiry, miss, role) for miss, role in cast)), None)
+        or next((miss for miss, role in cast if _is_closed(inquiry, miss, role)), None)
+        or (misses[0] if misses and is_detour(inquiry) else None)
+    )
+    return found if found and not doubts.is_excused(inquiry, found) else None
+
+
+def _is_current(inquiry: Inquiry, fact: Fact) -> bool:
+    """Whether a fact surely speaks of this step's symbols, and is sound."""
+    if fact.slip or (fact.step and (fact.step.left.doubtful or fact.step.right.doubtful)):
+        return False
+    if fact.role == "ahead":
+        return bool(fact.passage and fact.passage.display <= inquiry.passage.display + 1)
+    return not inquiry.context.facts.is_superseded(fact, inquiry.passage.section)
+
+
+def _mended(inquiry: Inquiry, miss: Miss, role: Role) -> Miss | None:
+    allowed = telling_edits(inquiry, miss, role)
+    if not allowed:
+        return None
+    variants = [(miss.generously(inquiry), allowed)]
+    if miss.centred and miss.centred.holds:  # what is missing may be noise with mean zero
+        variants = [(variants[0][0], allowed := allowed & (PLAIN | PLACES))]
+    elif miss.centred:
+        variants.append((miss.centred, allowed & {"sign", "number"}))
+    for variant, wanted in variants:
+        for slip in islice(variant.repairs(wanted), 4):
+            if slip.edit and _is_telling(inquiry, slip, slip.edit, role) and not _is_trivial(slip, role):
+                return replace(slip, sense=miss.sense)
+    return miss if role is Role.MOVE and "term" in allowed and miss.lacks_a_part() else None
+
+
+def _is_trivial(slip: Miss, role: Role) -> bool:
+    """Whether the edit only takes the step's content away."""
+    assert slip.edit and slip.repaired
+    left, right = slip.repaired.args
+    if build.is_zero(slip.edit.node) or (left == right and (is_name(left) or role is Role.IDENTITY)):
+        return True
+    unfolded = (slip.sense.prepared(slip.state.support.unfold(side)) for side in (left, right))
+    return bool(slip.state.constraints) and slip.attempt.trials.free.might_equal(*unfolded)
+
+
+def _is_telling(inquiry: Inquiry, slip: Miss, edit: Edit, role: Role) -> bool:
+    """Whether what the edit undoes is likelier a slip than something the author meant."""
+    step = inquiry.step
+    is_variant = role is Role.VALUE and not step.after
+    match edit.kind:
+        case _ if latex(edit.old) == latex(edit.new):
+            return False
+        case "transpose":
+            return Derivative not in (type(edit.old), type(edit.new))  # or there are two layouts side by side
+        case "power" if is_variant and len(slip.facts) == 1:
+            return slip.state.sides[1 - slip.side] == slip.state.support.unfold(edit.node)
+        case "limit":
+            written = {part.text for part in inquiry.tree.walk() if part.plain}
+            return all(symbol.name in written for symbol in edit.new.symbols if "size" in symbol.properties)
+        case "function" if Call not in kinds(edit.old) | kinds(edit.new):
+            return False
+        case "symbol" if cues.substitutes(step, inquiry.passage):
+            has_given_way = all(slip.stray & atoms(side) for side in slip.sides)
+            return not is_variant and not has_given_way and _is_loose(inquiry, slip, edit)
+    return edit.kind not in WHOLE or _is_loose(inquiry, slip, edit)
+
+
+def _is_loose(inquiry: Inquiry, slip: Miss, edit: Edit) -> bool:
+    """Whether nothing hints that the quantities which an edit drops or exchanges are 0, 1 or one and the same."""
+    stems = {stem_of(symbol) for symbol in edit.old.symbols ^ edit.new.symbols}
+    letters = {re.sub(r"\\(mathbf|boldsymbol|vec)|\W", "", stem) for stem in stems}
+    if "I" in letters:
+        return False
+    if edit.kind == "symbol":
+        gone = slip.written[slip.side].symbols - edit.node.symbols
+        is_new = any(not inquiry.knowledge.has_met(symbol) for symbol in gone if atoms(symbol))
+        return not (len(letters) == 1 < len(stems)) and not (is_new and slip.stray)
+    names = {str(atom[0]) for atom in slip.stray} - slip.attempt.trials.defined
+    return not any(_may_vanish(inquiry, name) for name in names)
+
+
+def _may_vanish(inquiry: Inquiry, name: str) -> bool:
+    """A mean or a residual that the document does not define may well be zero. An optimum is not."""
+    is_optimum = name.startswith(r"\hat{") and name[5:].partition("}")[0] in inquiry.context.variables
+    return name.startswith((r"\hat", r"\bar")) and not is_optimum
+
+
+def _is_closed(inquiry: Inquiry, miss: Miss, role: Role) -> bool:
+    """Whether the sides are over the same unknowns, of which the document says nothing more."""
+    left, right = miss.sides
+    if role in (Role.MOVE, Role.VALUE) or miss.state.constraints or inquiry.slack:
+        return False
+    if miss.stray and (role is Role.IDENTITY or not _is_lost(inquiry, miss)):
+        return False
+    if (inquiry.step.formula.inline and atoms(left)) or any(excuses(inquiry)):
+        return False
+    if miss.attempt.reading.liberties - {"hint", "scalar"} or any(map(is_index, left.symbols ^ right.symbols)):
+        return False
+    if any(unknowns(side) or not kinds(side).isdisjoint(MOMENTS) for side in miss.sides):
+        return False
+    if any(atoms(each.node) <= atoms(left) and not each.source.slip for each in miss.attempt.constraints):
+        return False
+    if role is Role.IDENTITY:
+        return known_mistake(Equation(left, right), miss.sense.oracle) is not None
+    return not doubts.holds_for_scalars(inquiry)
+
+
+def _is_lost(inquiry: Inquiry, miss: Miss) -> bool:
+    """Whether the right side only lacks a variable, which no special case can have fixed."""
+    names = {str(atom[0]) for atom in miss.stray}
+    stems = {re.split("[_^]", name)[0].removeprefix(r"\hat{") for name in names}
+    is_variable = all(stem in inquiry.context.variables or stem[:-1] in inquiry.context.variables for stem in stems)
+    return is_variable and miss.stray.isdisjoint(atoms(miss.sides[1])) and bool(atoms(miss.sides[1]))
+
+
+def is_detour(inquiry: Inquiry) -> bool:
+    """Whether the sides before and after the right side are equal, while it equals neither and holds nothing new."""
+    after = inquiry.step.after
+    if not after or after.relation != "equal" or not after.tree or after.right.doubtful or inquiry.slack:
+        return False
+    (left, middle), right = inquiry.tree.parts, after.tree.parts[1]
+    around = {_construct(part) for side in (left, right) for part in side.walk()}
+    if any(_construct(part) not in around for part in middle.walk() if part.kind not in _ARITHMETIC):
+        return False
+    if excuses(inquiry)[1] or not right.stems or named(left):
+        return False
+    return bool(inquiry.about(equation(left, right)).success) and not inquiry.about(after.tree).success
+
+
+def _construct(tree: Tree) -> str:
+    return tree.key if tree.kind in ("name", "opaque") else tree.kind + tree.text
