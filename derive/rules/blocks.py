@@ -13,6 +13,8 @@ from derive.expressions.shapes import Dim
 from derive.rules.rule import Focus, Rewrite, Rule, needing
 from derive.rules.traces import trace
 
+_MOST_BLOCKS = 4  # along the diagonal of an identity that is written out
+
 Cells = Sequence[Sequence[Node]]
 
 
@@ -103,6 +105,16 @@ def _plain(node: Node, _: Focus) -> Node | None:
     return identity(node.shape[0]) if node == _units(_heights(node)) else None
 
 
+def _kronecker(node: Node, _: Focus) -> Node | None:
+    left, right = node.args
+    rows = left.shape[0]
+    if type(left) is n.Identity and isinstance(rows, int) and rows <= _MOST_BLOCKS:
+        left = _units([1] * rows)
+    if type(left) is not n.Block or not all(cell.scalar for cell in left.args):
+        return None
+    return _each(left, lambda cell: mul(cell, right))
+
+
 def _det(matrix: Node) -> Node:
     return matrix if matrix.scalar else n.Det(matrix)
 
@@ -178,6 +190,15 @@ _LET, _M, _TR = "A: m x m; B: m x n; C: n x m; D: n x n", _m("A & B; C & D"), r"
 _UPPER = _m("A & B; 0 & D")
 
 RULES = [
+    Rule(
+        "kronecker-blocks",
+        _m("a; b") + r" \otimes A = " + _m("a A; b A"),
+        "a: scalar; b: scalar; A: m x n",
+        "definition of the Kronecker product",
+        "lemmas",
+        function=_kronecker,
+        on=(n.Kronecker,),
+    ),
     Rule(
         "swap-columns",
         r"\det " + _m("0 & A; B & 0") + r" = (-1)^{n m} \det " + _m("A & 0; 0 & B"),

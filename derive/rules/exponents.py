@@ -204,6 +204,7 @@ def _binomial(node: Node, _: Focus) -> Node:
 _AB = "a: scalar, positive; b: scalar, positive"
 
 RULES = [
+    Rule("zero-to-a-power", "0^k = 0", "k: scalar, positive", stage="plain-values"),
     Rule(
         "power-as-exp",
         r"a^k = \exp(k \log a)",

@@ -185,6 +185,12 @@ _SQUARE, _VEC, _DIAG = "A: n x n", r"\operatorname{vec}", r"\operatorname{diag}"
 
 RULES = [
     Rule(
+        "vec-hadamard",
+        rf"{_VEC}(A \odot B) = {_VEC}(A) \odot {_VEC}(B)",
+        "A: m x n; B: m x n",
+        stage="kronecker-linear",
+    ),
+    Rule(
         "similar-power",
         "(P A P^{-1})^k = P A^k P^{-1}",
         _SQUARE + "; P: n x n, invertible; k: scalar",

@@ -8,7 +8,7 @@ from contextlib import suppress
 from derive.algebra.length import length
 from derive.engine.prove.implications import implied
 from derive.engine.prove.tactics import proofs
-from derive.engine.prove.workshop import SpentError, Workshop
+from derive.engine.prove.workshop import SpentError, Workshop, has
 from derive.engine.prove.writing import write
 from derive.engine.record import Derivation
 from derive.engine.sheet import Sheet
@@ -18,7 +18,8 @@ from derive.expressions import nodes as n
 from derive.expressions.node import Node
 from derive.oracle.oracle import Oracle
 
-_HARDEST_PREMISES = 60  # symbols of the premises that are worth solving numerically to check a step
+# Symbols of the premises that are worth solving numerically to check a step, without and with an inverse in them.
+_HARDEST_PREMISES = {False: 60, True: 25}
 
 
 def prove(claim: Node, premises: Sequence[Node] = ()) -> Derivation | None:
@@ -66,7 +67,7 @@ def _confirmed(sheet: Sheet, premises: Sequence[Node]) -> bool:
     """Most steps are identities, and points that obey no premise are the cheaper and the stricter test of them."""
     for oracle in (Oracle(frugal=True), Oracle(premises, frugal=True)) if premises else ():
         sheet.claims = [claim for claim in sheet.claims if not oracle.confirms(*claim)]
-    if sheet.claims and sum(map(length, premises)) > _HARDEST_PREMISES:
+    if sheet.claims and sum(map(length, premises)) > _HARDEST_PREMISES[has(n.System(*premises), n.Inverse)]:
         return False
     try:
         sheet.checked(premises)

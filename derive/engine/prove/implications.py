@@ -15,7 +15,7 @@ from derive.algebra.rational import Field
 from derive.algebra.signs import invertible
 from derive.algebra.terms import Term, join, scaled, split
 from derive.engine.prove.calculus import differentiated
-from derive.engine.prove.chains import Chain, backwards, compact, condensed, end, start_of, step
+from derive.engine.prove.chains import Chain, backwards, compact, condensed, end, lines, start_of, step
 from derive.engine.prove.moves import LinearStep, isolated, linear, moves
 from derive.engine.prove.routes import OUTWARD, TIDY, Route
 from derive.engine.prove.tactics import equal
@@ -33,6 +33,8 @@ from derive.latex.write import latex
 from derive.rules.rule import needing
 
 _MOST_EQUATIONS = 30  # that are derived from the premise
+_MOST_CHAINS = 4  # to the goal, that are compared
+_SHORT, _ROUNDABOUT = 4, 7  # lines of a chain that is not worth bettering, and of one that is worth solving instead
 _AND_MOVE = ", and move terms across"
 _NOT_LINEAR = frozenset({"both-sides", "take-root", "zero-norm"})
 
@@ -42,17 +44,13 @@ def implied(shop: Workshop, sheet: Sheet, goal: Node) -> bool:
     premise = sheet.line
     if type(goal) is not n.Equation:
         return type(goal) is n.Either and type(premise) is n.Equation and _all_roots(sheet, goal)
-    derived: list[Chain] = []
-    if type(premise) is n.Equation:
-        with suppress(SpentError), shop.sharing(limits.PROOF_WORK // 2):
-            for chain in _consequences(shop, premise, goal):
-                derived.append(chain)
-                if (rest := _rearranged(shop, end(premise, chain), goal)) is not None:
-                    if not any(map(_is_leap, rest)) or not _solved(shop, sheet, goal):
-                        _write_equations(sheet, (*chain, *rest))
-                    return True
-        if _solved(shop, sheet, goal):
-            return True
+    derived, found = _by_moves(shop, premise, goal) if type(premise) is n.Equation else ([], None)
+    roundabout = found is None or lines(found) > _ROUNDABOUT or any(map(_is_leap, found))
+    if type(premise) is n.Equation and roundabout and _solved(shop, sheet, goal):
+        return True
+    if found is not None:
+        _write_equations(sheet, found)
+        return True
     simplest = sorted(derived[1:], key=lambda chain: min(map(length, chain[-1].expr.args)))
     for chain in ((), *simplest[:3]):
         known = end(premise, chain)
@@ -62,6 +60,19 @@ def implied(shop: Workshop, sheet: Sheet, goal: Node) -> bool:
                 _write_using(sheet, known, proof, goal)
                 return True
     return False
+
+
+def _by_moves(shop: Workshop, premise: Node, goal: Node) -> tuple[list[Chain], Chain | None]:
+    """The equations that were derived, and the shortest chain found through one of them to the goal."""
+    derived, found = list[Chain](), list[Chain]()
+    with suppress(SpentError), shop.sharing(limits.PROOF_WORK // 2):
+        for chain in _consequences(shop, premise, goal):
+            derived.append(chain)
+            if (rest := _rearranged(shop, end(premise, chain), goal)) is not None:
+                found.append((*chain, *rest))
+                if lines(found[-1]) <= _SHORT or len(found) == _MOST_CHAINS:
+                    break
+    return derived, min(found, key=lines, default=None)
 
 
 def _is_leap(link: Step) -> bool:
