@@ -11,10 +11,11 @@ import sympy
 from derive import limits
 from derive.errors import DeriveError, LimitError, Place
 from derive.expressions import nodes as n
+from derive.expressions.build import index
 from derive.expressions.node import Node
 from derive.expressions.shapes import Dim, letters
 from derive.expressions.stock import from_sympy
-from derive.expressions.walk import ordered_symbols, subterms
+from derive.expressions.walk import ordered_symbols, substitute, subterms
 from derive.latex.scope import Scope
 
 Formula: TypeAlias = "str | sympy.Basic"
@@ -87,7 +88,8 @@ def read_stack(text: str, scope: Scope) -> tuple[Node, n.Symbol]:
         raise DeriveError("a stack is a member and a new name", whole(text), r"Write it as in '\phi_n as \Phi'.")
     if any(symbol.name == other.name for other in (*scope.declared, *scope.inferred)):
         raise DeriveError(f"{name.strip()} already names something else", whole(text), "Give the stack another name.")
-    return scope.read(member), symbol
+    sample = scope.read(member)  # outside its sum, an index that is also a size elsewhere is read as the size
+    return substitute(sample, {s: index(s.name) for s in sample.symbols if "size" in s.properties}), symbol
 
 
 def read_sizes(text: str, nodes: Sequence[Node]) -> dict[str, int]:

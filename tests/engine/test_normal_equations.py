@@ -72,6 +72,13 @@ def test_design_matrix():
         assert any(r"\vdots" in line for line in lines(derivation))
 
 
+def test_an_index_may_be_a_size_elsewhere():
+    derivation = derive.minimize(
+        rf"{SUM} (t_n - w^T x_n)^2", wrt="w", let=["w: M", "A: n x n"], stack=["x_n as X", "t_n as t"]
+    )
+    assert derive.latex(derivation.result) == "(X^T X)^{-1} X^T t"
+
+
 def test_small_case():
     residual = r"(t_1 - w_1\phi_{11} - w_2\phi_{12})"
     assert_in_order(
