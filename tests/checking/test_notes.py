@@ -6,6 +6,7 @@ import re
 import pytest
 
 from derive.checking.notes.check import check_document
+from derive.checking.notes.context.relevance import Context
 from derive.documents.read import parse_document
 from derive.errors import DeriveError
 
@@ -77,6 +78,12 @@ TRAPS = {
 }
 
 SLIPS = {
+    "a solution in which an index is a number": (
+        r"Given $\frac{1}{s_n} = \frac{1}{s_0} + n a$, $$s_n = \frac{s_0}{1 + a s_0}$$",
+        "D[WU]",
+    ),
+    "an index out of range": (rows(r"q &= \mathbf{x}^T \mathbf{x}", r"&= \sum_{i=1}^n x_{i+1}^2"), "DW"),
+    "arithmetic": (r"$$t = 3 \cdot 4 + 5 = 27$$", "DW"),
     "a sign": (rows(r"f &= (a-b)^2", r"&= a^2 + 2ab + b^2"), "DW"),
     "one slip, not two": (rows(r"(a+b)^2 &= (a+b)(a+b)", r"&= a^2 + 3ab + b^2", r"&= a^2 + 2ab + b^2"), "HWU"),
     "a slip that is carried on": (rows(r"(a+b)^2 &= a^2 + 3ab + b^2", r"&= a(a + 3b) + b^2"), "WH"),
@@ -112,6 +119,15 @@ SLIPS = {
 }
 
 NEITHER = {
+    "rounding": (r"$$t = \frac{2}{3} + 1 = 1.67$$", "DU"),
+    "a system of normal equations": (
+        "We need" + rows(r"\sum_{i=1}^n (y_i - b x_i) &= 0", r"\sum_{i=1}^n x_i (y_i - b x_i) &= 0"),
+        "D[DU]",
+    ),
+    "weights that sum to one": (
+        "With probabilities $w_j$," + rows(r"f &= \sum_{j=1}^q w_j (c + a_j)", r"&= c + \sum_{j=1}^q w_j a_j"),
+        "DU",
+    ),
     "an unwritten function is not constant": (
         r"$$\frac{\partial L}{\partial w} = \frac{\partial M}{\partial w}$$",
         "U",
@@ -132,6 +148,12 @@ NEITHER = {
 }
 
 CONTEXT = {
+    "a prime on a defined function": (r"Let $g(z) = z^3$. $$g'(z) = 3z^2$$", "DH"),
+    "the same minimum": (r"$$\arg\min_w (w - a)^2 = \arg\min_w w^2 - 2aw + a^2$$", "H"),
+    "an eigendecomposition": (
+        r"The eigendecomposition is $H = Q \Lambda Q^T$. $$H + cI = Q(\Lambda + cI)Q^T$$",
+        "DH",
+    ),
     "stated moments": (
         r"Let $y = X\beta + \varepsilon$ with $\varepsilon \sim N(0, \sigma^2 I)$. "
         r"$$\operatorname{Var}(X^T y) = \sigma^2 X^T X$$",
@@ -187,8 +209,6 @@ def test_findings_can_be_sent_between_processes():
 
 
 def test_a_step_sees_a_bounded_number_of_facts_however_long_the_document(monkeypatch):
-    from derive.checking.notes.context.relevance import Context
-
     counts, relevant = [], Context.relevant
     monkeypatch.setattr(
         Context, "relevant", lambda *args: counts.append(len((found := relevant(*args)).facts)) or found

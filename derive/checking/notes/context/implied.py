@@ -52,6 +52,6 @@ def random_stems(outline: Outline) -> set[str]:
             stems.add(name.text)
         for part in step.tree.walk() if step.tree else ():
             operand = moment_operand(part)
-            if operand and (name := unbracketed(operand)).kind == "name" and name.stem.capital:
-                stems.add(name.text)
+            if operand and (inner := unbracketed(operand)).kind == "name" and inner.stem.capital:
+                stems.add(inner.text)
     return stems

@@ -15,6 +15,7 @@ from derive.checking.notes.reading.names import stem_of
 from derive.checking.notes.reading.outline import Outline, Passage
 from derive.errors import DeriveError
 from derive.expressions.nodes import Symbol
+from derive.expressions.shapes import letters
 from derive.latex.scope import Reading, Scope
 from derive.latex.syntax import Tree
 
@@ -64,6 +65,8 @@ class Knowledge:
         self._shapes: dict[tuple[str, int], set[object]] = defaultdict(set)  # by name and section
         for found in every:
             self._shapes[found.name.key, found.passage.section].update([found.shape] * isinstance(found.shape, tuple))
+        stated = (found.shape for found in every if isinstance(found.shape, tuple))
+        self.sizes = {letter for shape in stated for dim in shape for letter in letters(dim)}  # that the words give
         # A name's first description applies from the start.
         for found in sorted(every, key=lambda each: each.passage.number):
             is_first = _subject(found.name).key not in self.described
@@ -86,9 +89,9 @@ class Knowledge:
         name = _subject(found.name)
         earlier = self.described.get(name.key)
         if earlier and (earlier.passage.section == found.passage.section or not found.shape):
-            shape = earlier.shape if isinstance(earlier.shape, tuple) and not isinstance(found.shape, tuple) else None
+            sizes = earlier.shape if isinstance(earlier.shape, tuple) and not isinstance(found.shape, tuple) else None
             properties = earlier.properties | found.properties
-            found = replace(found, shape=shape or found.shape or earlier.shape, properties=properties)
+            found = replace(found, shape=sizes or found.shape or earlier.shape, properties=properties)
         self.described[name.key] = found
         shapes = self._shapes[name.key, found.passage.section]
         self._oblong.pop(name.text, None)

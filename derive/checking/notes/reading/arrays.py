@@ -72,7 +72,7 @@ def columns(tree: Tree) -> Iterator[tuple[Tree, Tree]]:
             letters = {cell.stem.letter for cell in cells}
             wholes = {whole.key: whole for whole in _wholes(tree, letters)} if len(letters) == 1 else {}
             if len(wholes) == 1:
-                yield *wholes.values(), column
+                yield next(iter(wholes.values())), column
 
 
 def _wholes(tree: Tree, letters: set[str]) -> Iterator[Tree]:

@@ -136,7 +136,9 @@ def _kept(pieces: list[Clause]) -> list[Clause]:
 
 
 def _is_tag(piece: Clause) -> bool:
-    return bool(re.fullmatch(r"\([\d.*a-z]{1,4}\)", "".join(t.text for item in piece.items for t in item.tokens)))
+    """Whether it is an equation's number or a remark in words."""
+    written = "".join(token.text for item in piece.items for token in item.tokens)
+    return bool(re.fullmatch(r"\([\d.*a-z]{1,4}\)|(\(|\\textcolor\{\w+\}\{)?\\(text|mbox)\{.*", written))
 
 
 def _continues(main: Clause, part: Clause, row: list[Item]) -> bool:

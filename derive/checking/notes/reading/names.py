@@ -54,7 +54,8 @@ def has(tree: Tree, *kinds: str) -> bool:
 
 
 def is_zero(tree: Tree) -> bool:
-    tree = tree.parts[0] if tree.kind == "transpose" else tree
+    while tree.kind in ("transpose", "entry"):
+        tree = tree.parts[0]
     return tree.text == "0" if tree.kind == "number" else tree.kind == "name" and tree.stem.letter == "0"
 
 

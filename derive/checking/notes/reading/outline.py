@@ -144,3 +144,5 @@ def _surround(passages: list[Passage], prose: str) -> None:
         passage.before = prose[max(match.start() - _REACH, 0) : match.start()].rpartition("⟫")[2]
         passage.lead = _SENTENCE_END.split(passage.before.rstrip().rstrip("."))[-1]
         passage.trail = _SENTENCE_END.split(prose[match.end() : match.end() + _REACH], maxsplit=1)[0]
+        if not passage.formula.inline and passage.trail.lstrip()[:1].isupper():
+            passage.trail = ""  # a new sentence

@@ -129,7 +129,7 @@ def _moments(stated: list[Constraint]) -> tuple[Constraint, ...]:
     for constraint in stated:
         node = constraint.node
         if type(node) is Normal and (name := symbol_of(node.args[0])):
-            keys = [(name,), (name, name)]
+            keys: list[tuple[Node | None, ...]] = [(name,), (name, name)]
         elif type(node) is Equation and kinds(node.args[1]).isdisjoint(MOMENTS) and (moment := as_moment(*node.args)):
             keys = [tuple(map(symbol_of, moment.operands))]
         else:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, product
 
 from derive.checking.notes.reading.names import stem_of
@@ -75,7 +75,7 @@ def random_choices(nodes: Sequence[Node], stems: Collection[str]) -> list[frozen
     for choice, symbols in product((most, fewest), spread):
         if choice.isdisjoint(symbols):
             choice.update(s for s in symbols if s in functions or s.name.startswith(r"\hat"))
-    return list(dict.fromkeys(frozenset(choice or chain(*inside)) for choice in (most, fewest)))  # type: ignore[arg-type]
+    return list(dict.fromkeys(frozenset(choice or chain(*inside)) for choice in (most, fewest)))
 
 
 def with_properties(symbol: Symbol, added: Iterable[str] = (), removed: Iterable[str] = ()) -> Symbol:
@@ -83,7 +83,7 @@ def with_properties(symbol: Symbol, added: Iterable[str] = (), removed: Iterable
     return Symbol(symbol.name, symbol.shape, properties, symbol.tex, symbol.notation)
 
 
-def renamed(node: Node, symbols: dict[Symbol, Symbol]) -> Node:
+def renamed(node: Node, symbols: Mapping[Symbol, Node]) -> Node:
     if node.symbols.isdisjoint(symbols):
         return node
     return symbols[node] if type(node) is Symbol else node.rebuild([renamed(arg, symbols) for arg in node.args])

@@ -22,7 +22,7 @@ from derive.expressions.nodes import Symbol
 from derive.latex.scope import Reading, Scope
 from derive.latex.syntax import Tree
 
-_READINGS = 6
+_READINGS = 5
 _INDICES = frozenset("ijkmnN")
 
 

@@ -104,7 +104,7 @@ def unfoldings(start: State, rules: Sequence[Rule[Fact]], budget: int = _STATES)
     """The step unfolded in one way after another. Names that have no partner go first, as they must go."""
     ticket = count()
     queue: list[tuple[float, int, float, State, Move[Fact] | None]] = [(0, 0, 0, start, None)]
-    seen = set()
+    seen: set[tuple[tuple[Node, Node], tuple[Node, ...]]] = set()
     while queue and len(seen) < budget:
         _, _, spent, state, move = heapq.heappop(queue)
         state = state.after(move) if move else state

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import islice, product
 
 from derive.checking.notes.testing.dependence import MOMENTS, Derivatives, renamed
-from derive.checking.notes.testing.unfolding import atoms, is_index, is_name, moves, rules
+from derive.checking.notes.testing.unfolding import atoms, is_index, is_name
 from derive.expressions import build
 from derive.expressions.node import Node
 from derive.expressions.nodes import (
     Add,
     Binder,
     Call,
+    Derivative,
     Div,
     Inverse,
     Mul,
@@ -26,7 +27,7 @@ from derive.expressions.nodes import (
     Trace,
     Transpose,
 )
-from derive.expressions.walk import subterms
+from derive.expressions.walk import substitute, subterms
 from derive.oracle.oracle import Oracle, Outcome
 
 _SMALL = 60  # nodes in a claim that is worth testing at many points
@@ -38,7 +39,7 @@ class Sense:
     """Equal at every point that meets the oracle's premises, with `symbols` for those that were written."""
 
     oracle: Oracle
-    symbols: dict[Symbol, Symbol] = field(default_factory=dict)
+    symbols: Mapping[Symbol, Node] = field(default_factory=dict)
     derivatives: Derivatives | None = None
 
     def prepared(self, node: Node) -> Node:
@@ -104,13 +105,12 @@ class Rearranged(Sense):
                 yield Mul(was, other), Mul(now, one)
         elif not was.scalar and not now.scalar:
             yield from (_parallel(a, b) for a, b in self._multiples(was, now) if a.shape == b.shape)
-        if is_name(left.args[0] if type(left) is Pow else left):
-            solved = self.before
-            for rule in rules(left, right, None):
-                for move in moves(rule, solved):
-                    solved = move.apply(solved)
-            if solved is not self.before:
-                yield solved.args[0], solved.args[1]
+        is_square = type(left) is Pow and left.scalar and left.args[1] == build.TWO
+        name = left.args[0] if is_square else left
+        is_solved = is_name(name) and not atoms(name) <= atoms(right) and name in subterms(self.before)
+        if is_solved and not _varies(self.before, name):
+            solved = substitute(self.before, {left: right, name: Call("sqrt", right) if is_square else right})
+            yield solved.args[0], solved.args[1]
 
     def _multiples(self, was: Node, now: Node) -> Iterator[tuple[Node, Node]]:
         """The two as they are, transposed, and with one multiplied by a matrix that is inverted somewhere."""
@@ -128,7 +128,8 @@ class Rearranged(Sense):
         if not sifting and not self.oracle.refutes(*self.before.args):
             return Outcome("unknown")  # anything is a multiple of an identity
         pairs = (pair for pair in self.claims(left, right) if self.oracle.might_equal(*pair))
-        return Outcome("equal" if any(self.oracle.confirms(*pair) for pair in pairs) else "different")
+        tests = ((self.oracle.compare if _counts(*pair) else self.oracle.check)(*pair) for pair in pairs)
+        return Outcome("equal" if any(outcome.status == "equal" for outcome in tests) else "different")
 
 
 def _counts(*sides: Node) -> bool:
@@ -150,6 +151,10 @@ def _has_kinks(*sides: Node) -> bool:
         or any(roots)
         or any(type(p) is Symbol and "binary" in p.properties for p in parts)
     )
+
+
+def _varies(node: Node, name: Node) -> bool:
+    return any(type(part) is Derivative and atoms(name) <= atoms(part.variable) for part in subterms(node))
 
 
 def _parallel(one: Node, other: Node) -> tuple[Node, Node]:

@@ -11,15 +11,27 @@ from derive.checking.notes.testing.dependence import (
     Derivatives,
     kinds,
     random_choices,
+    renamed,
     root,
     with_properties,
 )
 from derive.checking.notes.testing.search import State
 from derive.checking.notes.testing.senses import Rearranged, Sense, UpToConstant, elsewhere
-from derive.checking.notes.testing.unfolding import atoms
+from derive.checking.notes.testing.unfolding import atoms, is_index
 from derive.expressions import build
 from derive.expressions.node import Node
-from derive.expressions.nodes import Derivative, Equation, Expectation, Member, Symbol, Variance
+from derive.expressions.nodes import (
+    Derivative,
+    Entry,
+    Equation,
+    Expectation,
+    Member,
+    Pow,
+    Product,
+    Sum,
+    Symbol,
+    Variance,
+)
 from derive.expressions.shapes import SCALAR
 from derive.expressions.walk import ordered_symbols, subterms
 from derive.oracle.oracle import Oracle, Outcome
@@ -41,6 +53,7 @@ class Trials:
         self.random, self.independent, self.slack = random, independent, slack
         self.defined: set[str] = set()
         self.refuted: list[State] = []  # each state that was tried and certainly fails
+        self.undefined: list[State] = []  # and each that has no value anywhere
         self.doubts: list[Outcome] = []  # the tests that gave no answer, which is slow
         self._oracles: dict[tuple[tuple[Node, ...], bool], Oracle] = {}
 
@@ -57,6 +70,7 @@ class Trials:
             failed |= outcome.status == "different"
             if outcome.reason:
                 self.doubts.append(outcome)
+                self.undefined += [state] * (outcome.cause == "needs-premise" and not state.constraints)
         if failed and state not in self.refuted:
             self.refuted.append(state)
         return None
@@ -84,8 +98,10 @@ class Trials:
             imposed = tuple(map(free.prepared, (*moments, *constraints)))
             if len(constraints) == 1:
                 yield Rearranged(free.oracle, symbols, derivatives, imposed[-1])
-            if (not constraints or (solving and not randoms)) and self._can_impose(imposed):
-                yield Sense(self._oracle(imposed), symbols, derivatives)
+            if not constraints or (solving and not randoms):
+                fixed = _one_instance(state) if constraints else {}
+                if self._can_impose(premises := tuple(renamed(node, fixed) for node in imposed)):
+                    yield Sense(self._oracle(premises), {**symbols, **fixed}, derivatives)
             if randoms and self.independent and not constraints:
                 imposed += tuple(_variances(imposed, [*map(free.prepared, state.sides)], self.defined))
                 yield Sense(self._oracle(imposed, True), symbols, derivatives)
@@ -127,6 +143,14 @@ class Trials:
         return [
             UpToConstant(sense.oracle, sense.symbols, sense.derivatives, each, varied) for each in self.slack.operations
         ]
+
+
+def _one_instance(state: State) -> dict[Symbol, Node]:
+    """A value for the step's one free index, such as a time step, so that matrices are solved for only once."""
+    nodes = (*state.sides, *state.constraints)
+    free = [symbol for symbol in ordered_symbols(*state.sides) if is_index(symbol)]
+    is_plain = not any(kind in kinds(node) for node in nodes for kind in (Sum, Product, Entry, Pow))
+    return {free[0]: build.number(3)} if len(free) == 1 and is_plain and not all(n.scalar for n in nodes) else {}
 
 
 def _subjects(moment: Node) -> set[Node]:

@@ -95,6 +95,8 @@ class Rule(Generic[_Source]):
             return False
         if len(pattern.args) != len(node.args) or any(map(is_density, (pattern.args[0], *self.value.symbols))):
             return False
+        if pattern.primes and type(node.args[1]) is not Symbol:
+            return False
         for parameter, argument in zip(pattern.args[1:], node.args[1:], strict=True):
             if type(parameter) is Pow and type(argument) is Pow and parameter.args[1] == argument.args[1]:
                 parameter, argument = parameter.args[0], argument.args[0]
@@ -127,8 +129,18 @@ def rules(left: Node, right: Node, source: _Source) -> Iterator[Rule[_Source]]:
             yield Rule(root, build.transpose(value), source)
         else:
             yield Rule(pattern, value, source)
+            if type(pattern) is Apply and len(pattern.args) == 2 and pattern.scalar and not pattern.primes:
+                yield from _primed(pattern, value, source)
             if is_name(root) and type(pattern) is Pow and pattern.scalar and pattern.args[1] == build.TWO:
                 yield Rule(root, Call("sqrt", value), source)
+
+
+def _primed(call: Node, value: Node, source: _Source) -> Iterator[Rule[_Source]]:
+    """What the definition of g(z) says of g'(z) and g''(z)."""
+    function, variable = call.args
+    for primes in (1, 2) if type(variable) is Symbol and variable.scalar else ():
+        value = Derivative(value, variable)
+        yield Rule(Apply(function, variable, primes=primes), value, source)
 
 
 def _match(pattern: Node, node: Node, binding: Binding) -> bool:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from dataclasses import replace
 from fractions import Fraction
 from itertools import islice
 
@@ -60,7 +61,7 @@ def is_excused(inquiry: Inquiry, miss: Miss) -> bool:
         return False
     kind = miss.edit.kind if miss.edit else "factor"
     return (
-        _holds_at_some_sizes(inquiry, miss)
+        at_some_sizes(inquiry, miss) is not None
         or (kind in ("term", "factor") and _holds_up_to_constant(inquiry, miss))
         or _holds_with_structure(inquiry, miss, kind)
     )
@@ -79,19 +80,18 @@ def _may_be_rounded(miss: Miss) -> bool:
     return not signs or -1 in signs
 
 
-def _holds_at_some_sizes(inquiry: Inquiry, miss: Miss) -> bool:
-    """Whether it holds if a size that was only inferred is one of those that are written."""
+def at_some_sizes(inquiry: Inquiry, miss: Miss, fixed: Collection[str] = ()) -> Success | None:
+    """How it holds if a size that was only inferred, and is not `fixed`, is one of those that are written."""
     written = dict.fromkeys(part.text for part in inquiry.tree.walk() if part.plain)
-    guessed = list(
-        dict.fromkeys(size for s in ordered_symbols(*miss.sides) for size in _sizes(s) if size not in written)
-    )
+    sizes = dict.fromkeys(size for symbol in ordered_symbols(*miss.sides) for size in _sizes(symbol))
+    guessed = [size for size in sizes if size not in written and size not in fixed]
     choices = [guessed, *([size] for size in guessed[:3] if len(guessed) > 1)] if guessed else []
     for size in islice((letter for letter in written if letter in miss.attempt.reading.sizes), 3):
-        for some in choices:
+        for some in choices if type(miss.sense) is Sense and not miss.state.constraints else ():
             oracle = miss.sense.oracle.given(*(Equation(build.size(letter), build.size(size)) for letter in some))
             if oracle.confirms(*miss.sides):
-                return True
-    return False
+                return Success(miss.attempt, miss.state, replace(miss.sense, oracle=oracle))
+    return None
 
 
 def _sizes(symbol: Symbol) -> list[str]:

@@ -8,10 +8,12 @@ from derive.checking.notes.finding import Finding
 from derive.checking.notes.reading.outline import Passage
 from derive.checking.notes.reading.steps import EQUALITIES, Step
 from derive.checking.notes.testing.attempts import Success
+from derive.checking.notes.testing.dependence import kinds
 from derive.checking.notes.testing.inquiry import Inquiry
 from derive.checking.notes.verdicts import doubts, misfits, provisos, rulings, slips, unmarked
 from derive.checking.notes.verdicts.misses import near_misses
 from derive.errors import DeriveError
+from derive.expressions.nodes import Identity
 from derive.latex.scope import Reading
 from derive.latex.syntax import Tree, equation
 
@@ -97,6 +99,9 @@ class Judge:
         if closest and (found := inquiry.in_context_otherwise(2)):
             return self._holds(step, found, blank)
         for miss in closest:
+            has_identity = any(Identity in kinds(side) for side in miss.sides)  # as in tr(A^{-1} A) = tr(I_p)
+            if has_identity and (found := doubts.at_some_sizes(inquiry, miss, self.knowledge.sizes)):
+                return self._holds(step, found, blank)
             if proviso := provisos.would_hold(miss, self.knowledge.may_be_symmetric):
                 repair = next(miss.repairs(("transpose", "order", "sign")), None)
                 return rulings.conditional(blank, miss, proviso, repair)

@@ -56,7 +56,8 @@ def may_be_slip(inquiry: Inquiry) -> bool:
 def clash(inquiry: Inquiry, blank: Finding) -> Finding | None:
     """`wrong` if one edit mends the shapes and makes the step hold, or if its neighbours agree without it."""
     left, right = inquiry.tree.parts
-    trees = islice((equation(left, edited) for edited in reshapings(right, left)), _RESHAPINGS)
+    around = [left, *(fact.tree for fact in inquiry.relevant.equations[:1])]
+    trees = islice((equation(left, edited) for edited in reshapings(right, around)), _RESHAPINGS)
     fitting = (other for other in map(inquiry.about, trees) if other.reading and not other.bent)
     for k, mended in enumerate(islice(fitting, _FITTING)):
         if found := mended.alone or (mended.in_context if k < _IN_CONTEXT else None):

@@ -18,7 +18,7 @@ from derive.checking.notes.testing.unfolding import Atoms, atoms, is_name
 from derive.errors import ShapeError
 from derive.expressions import build
 from derive.expressions.node import Node
-from derive.expressions.nodes import Derivative, Equation, Expectation, Number, Symbol
+from derive.expressions.nodes import Add, Derivative, Entry, Equation, Expectation, Member, Number, Symbol
 from derive.expressions.walk import ordered_symbols, subterms
 
 _MISSES = 3  # ways to unfold a step in which a repair is sought
@@ -44,8 +44,9 @@ class Miss:
 
     @property
     def repaired(self) -> Node | None:
-        edit = self.edit
-        return edit and Equation(*(edit.node if k == self.side else side for k, side in enumerate(self.written)))
+        if not self.edit:
+            return None
+        return Equation(*(self.edit.node if k == self.side else side for k, side in enumerate(self.written)))
 
     @property
     def facts(self) -> list[Fact]:
@@ -93,7 +94,7 @@ class Miss:
         means = {root(p.arg) for p in subterms(self.sides[1]) if type(p) is Expectation and is_name(p.arg)}
         is_plain = type(self.sense) is Sense and not self.state.constraints
         sense = self.attempt.trials.centred(self.state, self.sense, means) if is_plain else None
-        return sense and replace(self, sense=sense)
+        return replace(self, sense=sense) if sense else None
 
     @cached_property
     def holds(self) -> bool:
@@ -111,7 +112,7 @@ class Miss:
                 pair[side] = state.support.unfold(edit.node)
                 if stray and not self._settles(pair):
                     continue
-                if pair[0] == pair[1] or (tests > 0 and sense.decide(*pair, sifting=True).status == "equal"):
+                if pair[0] == pair[1] or (tests > 0 and sense.decide(pair[0], pair[1], sifting=True).status == "equal"):
                     yield replace(self, edit=edit, side=side)
             except ShapeError:
                 continue
@@ -120,17 +121,18 @@ class Miss:
                 break
 
     def lacks_a_part(self) -> bool:
-        """Whether the step would follow from the equation before it if that had one term or factor less."""
-        if self.stray:
+        """Whether the step would hold if its premise had one term less, which no edit of the step itself may show."""
+        constraints = self.state.constraints
+        whole = self.sense.prepared(constraints[-1]) if constraints else self.sides[0]
+        if (constraints and self.stray) or not (constraints or self.state.support.moves):
             return False
-        before = self.sense.prepared(self.state.constraints[-1])
-        shorter = (
-            before.rebuild([edit.node if k == side else other for k, other in enumerate(before.args)])
-            for side in (0, 1)
-            for edit in edits(before.args[side], (), tuple(pair for pair in LIKELY + UNLIKELY if pair[0] == "term")[:1])
-        )
-        senses = (Rearranged(self.attempt.trials.free, before=line) for line in islice(shorter, _TESTS // 10))
-        return any(sense.decide(*self.sides).status == "equal" for sense in senses)
+        drops = tuple(pair for pair in UNLIKELY if pair[0] == "term")[:1]
+        for edit in islice(edits(whole, (), drops), _TESTS // 8):
+            sense = Rearranged(self.attempt.trials.free, before=edit.node) if constraints else Sense(self.sense.oracle)
+            left = self.sides[0] if constraints else edit.node
+            if not build.is_zero(left) and sense.decide(left, self.sides[1], not constraints).status == "equal":
+                return True
+        return False
 
     def _settles(self, pair: list[Node]) -> bool:
         left, right = (atoms(self.sense.prepared(side)) for side in pair)
@@ -183,6 +185,23 @@ def near_misses(inquiry: Inquiry) -> list[Miss]:
     found.sort(key=lambda miss: len(miss.stray) + len(miss.facts) / 2)
     unconstrained = [miss for miss in found if not miss.state.constraints and not miss.stray]
     return list({id(miss): miss for miss in (*found[: _MISSES - 1], *unconstrained[:1], *found)}.values())[:_MISSES]
+
+
+def out_of_range(inquiry: Inquiry) -> Miss | None:
+    """The step with an index shifted back, if it has no value as written and then holds."""
+    for attempt in inquiry.attempts:
+        for state in attempt.trials.undefined[:3] if _shifts(attempt.right) else ():
+            shifted = edits(attempt.right, (), tuple(pair for pair in LIKELY if pair[0] == "index"))
+            for edit in islice((edit for edit in shifted if _shifts(edit.node) < _shifts(attempt.right)), 4):
+                mended = State.of(attempt.left, edit.node, state.support, attempt.moments)
+                if sense := attempt.trials.holds(mended):
+                    return Miss(attempt, state, sense, edit)
+    return None
+
+
+def _shifts(node: Node) -> int:
+    indexed = (part for part in subterms(node) if type(part) in (Entry, Member))
+    return sum(type(index) is Add for part in indexed for index in part.args[1:])
 
 
 def _unlikeliness(state: State) -> tuple[float, int]:

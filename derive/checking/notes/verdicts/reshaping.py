@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from derive.checking.notes.reading.names import names, rewritten
 from derive.latex.syntax import Tree, spanning
 
 
-def reshapings(side: Tree, other: Tree) -> Iterator[Tree]:
+def reshapings(side: Tree, around: Iterable[Tree]) -> Iterator[Tree]:
     """The side with one transpose more or less, two factors swapped, or one name for another."""
     parts = list(_operands(side))
     transposed = {id(part.parts[0]) for part in parts if part.kind in ("transpose", "prime")}
@@ -27,7 +27,7 @@ def reshapings(side: Tree, other: Tree) -> Iterator[Tree]:
         if part.kind == "pow":
             yield _replaced(side, part, part.parts[0])
             yield _replaced(side, part, spanning("transpose", part.parts[0], text="T"))
-    others = {name.key: name for name in names(other)}
+    others = {name.key: name for other in around for name in names(other)}
     for name in names(side):
         yield from (_replaced(side, name, new) for key, new in others.items() if key != name.key)
 

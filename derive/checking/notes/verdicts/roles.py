@@ -10,6 +10,7 @@ from derive.checking.notes.reading.names import has_moments, is_derivative, name
 from derive.checking.notes.testing.inquiry import Inquiry
 from derive.checking.notes.testing.unfolding import is_density, is_name
 from derive.checking.notes.verdicts.misses import Miss
+from derive.expressions import build
 from derive.expressions.node import Node
 from derive.expressions.nodes import Apply, Symbol
 from derive.expressions.walk import subterms
@@ -47,8 +48,8 @@ def role_of(inquiry: Inquiry, miss: Miss) -> Role | None:
         return None
     source = state.support.moves[0].rule.source
     is_derived = not source.is_new and source.step and source.passage and source.passage.section == passage.section
-    is_restated = inquiry.is_theorem or not (cues.specialises(step, passage) or cues.introduces(step, passage))
-    return Role.RESULT if is_derived and is_restated else Role.VALUE
+    is_restated = not (cues.specialises(step, passage) or cues.introduces(step, passage))
+    return Role.RESULT if inquiry.is_theorem or (is_derived and is_restated) else Role.VALUE
 
 
 def _is_move(inquiry: Inquiry, miss: Miss) -> bool:
@@ -80,10 +81,12 @@ def telling_edits(inquiry: Inquiry, miss: Miss, role: Role) -> frozenset[str]:
             return (PLAIN - {"number"}) | {"index"}
         if not step.after:
             return (PLAIN | PLACES | {"symbol"}) - ({"number"} if drops else _NONE)
+    if role is Role.MOVE and any(map(build.is_zero, miss.written)) and not step.clause.follows:
+        return PLAIN - {"power"}  # the equations of a system differ from each other in a factor, a power or a symbol
     if role is Role.MOVE and miss.state.support.constraints[-1].source.passage is not passage:
         return PLAIN if is_special or drops or not cues.derives(step, passage) else PLAIN | PLACES | WHOLE
     if is_special:
-        return PLAIN | PLACES
+        return PLAIN | PLACES | (_NONE if miss.stray else {"symbol"})
     is_integral = any(is_measure(symbol.name) for side in miss.sides for symbol in side.symbols)
     return PLAIN | PLACES | ({"symbol"} if drops or is_integral else WHOLE)
 

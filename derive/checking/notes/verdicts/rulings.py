@@ -68,13 +68,14 @@ def wrong(blank: Finding, slip: Miss) -> Finding:
         verdict="wrong",
         message=message,
         uses=_uses(slip.facts),
-        counterexample=example and example.as_json(),
-        fix=slip.repaired and latex(slip.repaired),
+        counterexample=example.as_json() if example else None,
+        fix=latex(slip.repaired) if slip.repaired else None,
     )
 
 
 def misshapen(blank: Finding, problem: str, repaired: Node | None, facts: list[Fact]) -> Finding:
-    return replace(blank, verdict="wrong", message=problem, fix=repaired and latex(repaired), uses=_uses(facts))
+    fix = latex(repaired) if repaired else None
+    return replace(blank, verdict="wrong", message=problem, fix=fix, uses=_uses(facts))
 
 
 def definition(blank: Finding, message: str) -> Finding:

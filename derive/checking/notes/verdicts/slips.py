@@ -14,7 +14,7 @@ from derive.checking.notes.testing.dependence import MOMENTS, kinds
 from derive.checking.notes.testing.inquiry import Inquiry
 from derive.checking.notes.testing.unfolding import atoms, is_index, is_name
 from derive.checking.notes.verdicts import doubts
-from derive.checking.notes.verdicts.misses import Miss
+from derive.checking.notes.verdicts.misses import Miss, out_of_range
 from derive.checking.notes.verdicts.roles import PLACES, PLAIN, WHOLE, Role, excuses, role_of, telling_edits, unknowns
 from derive.checking.repairs import known_mistake
 from derive.expressions import build
@@ -35,12 +35,16 @@ def find_slip(inquiry: Inquiry, misses: list[Miss]) -> Miss | None:
     """The miss that shows the step to be wrong: with an edit that mends it, or else with nothing left to know."""
     if not is_plainly_meant(inquiry):
         return None
+    if not misses and (not inquiry.is_head or inquiry.step.after):
+        return out_of_range(inquiry)
     misses = [
         miss
         for miss in misses
         if all(_is_current(inquiry, fact) for fact in miss.facts)
         and not any(Differential in kinds(side) for side in miss.sides)  # what varies is not written
     ]
+    if any(miss.centred and miss.centred.holds for miss in misses):
+        misses = [miss for miss in misses if miss.centred and miss.centred.holds]
     cast = [(miss, role) for miss in misses if (role := role_of(inquiry, miss))]
     found = (
         next(filter(None, (_mended(inquiry, miss, role) for miss, role in cast)), None)
@@ -72,7 +76,12 @@ def _mended(inquiry: Inquiry, miss: Miss, role: Role) -> Miss | None:
         for slip in islice(variant.repairs(wanted), 4):
             if slip.edit and _is_telling(inquiry, slip, slip.edit, role) and not _is_trivial(slip, role):
                 return replace(slip, sense=miss.sense)
-    return miss if role is Role.MOVE and "term" in allowed and miss.lacks_a_part() else None
+    return miss if "term" in allowed and not _may_lose(inquiry, miss) and miss.lacks_a_part() else None
+
+
+def _may_lose(inquiry: Inquiry, miss: Miss) -> bool:
+    names = {str(atom[0]) for atom in miss.stray} - miss.attempt.trials.defined
+    return any(_may_vanish(inquiry, name) for name in names)
 
 
 def _is_trivial(slip: Miss, role: Role) -> bool:
@@ -80,6 +89,8 @@ def _is_trivial(slip: Miss, role: Role) -> bool:
     assert slip.edit and slip.repaired
     left, right = slip.repaired.args
     if build.is_zero(slip.edit.node) or (left == right and (is_name(left) or role is Role.IDENTITY)):
+        return True
+    if role in (Role.VALUE, Role.RESULT) and slip.side == 0 and slip.edit.kind == "symbol":
         return True
     unfolded = (slip.sense.prepared(slip.state.support.unfold(side)) for side in (left, right))
     return bool(slip.state.constraints) and slip.attempt.trials.free.might_equal(*unfolded)
@@ -94,7 +105,7 @@ def _is_telling(inquiry: Inquiry, slip: Miss, edit: Edit, role: Role) -> bool:
             return False
         case "transpose":
             return Derivative not in (type(edit.old), type(edit.new))  # or there are two layouts side by side
-        case "power" if is_variant and len(slip.facts) == 1:
+        case "power" if is_variant:
             return slip.state.sides[1 - slip.side] == slip.state.support.unfold(edit.node)
         case "limit":
             written = {part.text for part in inquiry.tree.walk() if part.plain}
@@ -109,16 +120,19 @@ def _is_telling(inquiry: Inquiry, slip: Miss, edit: Edit, role: Role) -> bool:
 
 def _is_loose(inquiry: Inquiry, slip: Miss, edit: Edit) -> bool:
     """Whether nothing hints that the quantities which an edit drops or exchanges are 0, 1 or one and the same."""
-    stems = {stem_of(symbol) for symbol in edit.old.symbols ^ edit.new.symbols}
+    changed = [symbol for symbol in edit.old.symbols ^ edit.new.symbols if not is_index(symbol)]
+    stems = set(map(stem_of, changed))
     letters = {re.sub(r"\\(mathbf|boldsymbol|vec)|\W", "", stem) for stem in stems}
-    if "I" in letters:
-        return False
+    bases = {stem.removeprefix(r"\hat{")[:-1] if stem.startswith(r"\hat{") else stem for stem in stems}
+    if "I" in letters or (len(stems) == 2 and len(bases) == 1 and bases <= inquiry.context.variables):
+        return False  # hats come and go at the optimum
     if edit.kind == "symbol":
+        if len(stems) == 1 and len({"#" in symbol.name for symbol in changed}) == 2:
+            return False  # a family and its whole
         gone = slip.written[slip.side].symbols - edit.node.symbols
         is_new = any(not inquiry.knowledge.has_met(symbol) for symbol in gone if atoms(symbol))
         return not (len(letters) == 1 < len(stems)) and not (is_new and slip.stray)
-    names = {str(atom[0]) for atom in slip.stray} - slip.attempt.trials.defined
-    return not any(_may_vanish(inquiry, name) for name in names)
+    return not _may_lose(inquiry, slip)
 
 
 def _may_vanish(inquiry: Inquiry, name: str) -> bool:
