@@ -34,10 +34,11 @@ def _changes(before: Node, after: Node, path: Path) -> Iterator[Span]:
 def _changed_runs(before: Node, after: Node, path: Path) -> Iterator[Span]:
     matcher = SequenceMatcher(None, before.args, after.args, autojunk=False)
     for tag, old_start, old_stop, start, stop in matcher.get_opcodes():
-        if tag == "replace" and old_stop - old_start == stop - start:
+        whole = stop - start == len(after.args)
+        if tag == "replace" and old_stop - old_start == stop - start and not (whole and isinstance(after, Mul)):
             for old, k in zip(before.args[old_start:old_stop], range(start, stop), strict=True):
                 yield from _changes(old, after.args[k], (*path, k))
         elif tag == "delete" and isinstance(after, Mul) and len(matcher.get_opcodes()) == 2:
             yield Span(path)  # a factor has gone, and nothing else would show it
         elif tag in ("replace", "insert"):
-            yield Span(path) if stop - start == len(after.args) else Span(path, range(start, stop))
+            yield Span(path) if whole else Span(path, range(start, stop))
