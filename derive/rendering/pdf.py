@@ -13,6 +13,8 @@ import typst
 from derive.errors import DeriveError
 from derive.rendering.glyphs import MissingGlyph
 
+# Evaluated text has no source positions, so Typst reuses the layout of each line that an earlier copy had too.
+_MAIN = b'#eval(read("page.typ"), mode: "markup")'
 _MISSING = re.compile(r'the text `"(.*?)"` could not be displayed')
 
 
@@ -46,7 +48,7 @@ def _fonts(system: bool) -> typst.Fonts:
 def _compile(source: str, files: Mapping[str, bytes], system_fonts: bool) -> bytes:
     """Typst can read only its root, a new folder that holds nothing but the pictures."""
     with TemporaryDirectory() as root:
-        for name, data in {"main.typ": source.encode(), **files}.items():
+        for name, data in {"main.typ": _MAIN, "page.typ": source.encode(), **files}.items():
             Path(root, name).write_bytes(data)
         main, fonts = str(Path(root, "main.typ")), _fonts(system_fonts)
         return typst.compile(main, root=root, font_paths=fonts, pdf_standards="ua-1", timestamp=0)

@@ -19,7 +19,7 @@ from derive.expressions.node import Node
 from derive.expressions.shapes import size_of
 from derive.latex.plain import to_unicode
 
-Array = np.ndarray[Any, Any]  # always two-dimensional, of fractions or floats
+Array = np.ndarray[Any, Any]  # always two-dimensional, of whole numbers, fractions or floats
 Indices = Mapping[Node, int]
 ONE = Fraction(1)
 _FUNCTIONS: dict[str, Callable[[Any], Any]] = {
@@ -102,7 +102,7 @@ def _operate(node: Node, values: list[Array]) -> Array:
             product = reduce(np.dot, matrices) if matrices else array(ONE)
             return product if scale == 1 else product * scale
         case n.Div():
-            return a / values[1]
+            return array(a * ONE / values[1])
         case n.Hadamard():
             return reduce(np.multiply, values)
         case n.Kronecker():
@@ -168,8 +168,8 @@ def _power(node: Node, base: Array, exponent: Any) -> Array:
 
 def _eliminated(matrix: Array) -> tuple[Any, list[list[Any]]]:
     """The determinant and, unless that is 0, the inverse, by Gauss-Jordan elimination."""
-    size, product = len(matrix), ONE
-    rows = [[*row, *(ONE * (i == j) for j in range(size))] for i, row in enumerate(matrix.tolist())]
+    size, product = len(matrix), 1
+    rows = [[*row, *(int(i == j) for j in range(size))] for i, row in enumerate(matrix.tolist())]
     for k in range(size):
         best = max(range(k, size), key=lambda i: abs(rows[i][k]))
         rows[k], rows[best] = rows[best], rows[k]
@@ -177,6 +177,7 @@ def _eliminated(matrix: Array) -> tuple[Any, list[list[Any]]]:
         product *= pivot if best == k else -pivot
         if not pivot:
             break
+        pivot *= ONE
         rows[k] = [x / pivot for x in rows[k]]
         rows = [
             row if i == k else [x - row[k] * y for x, y in zip(row, rows[k], strict=True)] for i, row in enumerate(rows)

@@ -78,14 +78,14 @@ def _drawn(rows: int, columns: int, properties: frozenset[str], random: Random, 
     """A list of data ranges more widely than the entries of a matrix, which get multiplied together."""
 
     def entries(least: int, most: int) -> Array:
-        return array([[ONE * random.randint(least, most) for _ in range(columns)] for _ in range(rows)])
+        return array([[random.randint(least, most) for _ in range(columns)] for _ in range(rows)])
 
     identity = np.eye(rows, columns, dtype=int)
     if "binary" in properties:
         return entries(0, 1)
     if properties & {"probability", "simplex"}:
         weights = entries(1, 4)
-        return array(weights / (weights.sum() if "simplex" in properties else 5))
+        return array(weights * ONE / (weights.sum() if "simplex" in properties else 5))
     if "orthogonal" in properties:
         return array(identity[random.sample(range(rows), rows)] * ONE)
     if "diagonal" in properties:
@@ -184,7 +184,7 @@ def _table(text: str, assignment: Directive) -> Array:
 
 def _number(entry: str) -> Any:
     top, _, bottom = entry.partition("/")
-    return None if entry == "?" else Fraction(top) / int(bottom or 1)
+    return None if entry == "?" else int(entry) if entry.isdigit() else Fraction(top) / int(bottom or 1)
 
 
 def _entered(datum: Datum, table: Array) -> Iterator[tuple[Dim, int]]:

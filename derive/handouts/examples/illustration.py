@@ -25,18 +25,24 @@ class Illustration:
         self.is_exercise = self.is_worked and request.texts("exercise") != ["none"]
         self.follows_derivation = working.request is request
         self._numbers: dict[str, Numbers] = {}
+        self._made: dict[Mode, list[Block]] = {}
         if any("contours" in plot for plot in self.plots) and not plots.can_trace_contours():
             self.plots = [plot for plot in self.plots if "fit" in plot]
             hint = "Install derive with the extra `plot`, or what that brings: pip install contourpy"
             warn(request.all("plot")[0].error("the contours are left out, as they need the extra `plot`", hint))
 
-    def blocks(self, mode: Mode, seed: str) -> Iterator[Block]:
-        example, mode = self.example, mode if self.is_exercise else "notes"
-        seed = "" if example.is_fixed else seed
+    def blocks(self, mode: Mode, seed: str) -> list[Block]:
+        """What is made for one seed is kept until the next. Fixed numbers need no seed."""
+        mode, seed = mode if self.is_exercise else "notes", "" if self.example.is_fixed else seed
         if seed not in self._numbers:
             suits = plots.shows_residuals if any("fit" in plot for plot in self.plots) else None
-            self._numbers = {seed: example.numbers(Random(seed), suits)}  # kept for the copy's key
-        numbers, answers = self._numbers[seed], mode != "student"
+            self._numbers, self._made = {seed: self.example.numbers(Random(seed), suits)}, {}
+        if mode not in self._made:
+            self._made[mode] = list(self._blocks(self._numbers[seed], mode))
+        return self._made[mode]
+
+    def _blocks(self, numbers: Numbers, mode: Mode) -> Iterator[Block]:
+        example, answers = self.example, mode != "student"
         pictures = [
             plots.fit(example, numbers, answers) if "fit" in plot else plots.contours(example, numbers)
             for plot in self.plots

@@ -33,7 +33,7 @@ def fit(example: Example, numbers: Numbers, answers: bool) -> Plot:
     """Without `answers` it has only the data, for a student to draw on."""
     x, y, fitted = _fit_points(example, numbers)
     across, up = _axis(x, 0.12), _axis(y, 0.3)
-    plot = Plot("fit", across, up, points=list(zip(x, y, strict=True)))
+    plot = Plot("fit", across, up, points=np.column_stack([x, y]).tolist())
     if not answers:
         return plot
     slope = (fitted[x.argmax()] - fitted[x.argmin()]) / np.ptp(x)
@@ -140,7 +140,7 @@ def _heights(objective: Callable[..., float], u: Array, v: Array) -> Array:
 
 def _axis(values: Array, margin: float, label: str = "") -> Axis:
     spare = margin * (np.ptp(values) or 1)
-    low, high = values.min() - spare, values.max() + spare
+    low, high = float(values.min() - spare), float(values.max() + spare)
     unit = 10.0 ** math.floor(math.log10((high - low) / 5))
     step = next(unit * k for k in (1, 2, 5, 10) if (high - low) / (unit * k) <= 6)
     return Axis(low, high, [k * step for k in range(math.ceil(low / step), math.floor(high / step) + 1)], label)
