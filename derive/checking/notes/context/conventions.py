@@ -133,6 +133,24 @@ def distribution(fact: Fact) -> list[Fact]:
     return [replace(fact, left=moment, right=value, sign="=") for moment, value in zip(moments, law.parts, strict=True)]
 
 
+def by_entry(fact: Fact, tree: Tree) -> Fact:
+    """`y = a + b x` as `y_i = a + b x_i`, where the step has those members and the fact's other names too."""
+    if not fact.left.plain or fact.left.text not in tree.stems:
+        return fact
+    present = {name.key: name for name in names(tree)}
+    members = {name.text: name for name in present.values() if len(_items(name)) == 1 and name.parts[0].parts[0].plain}
+    own = list(names(fact.tree))
+    if fact.left.key in present or not all(
+        name.key in present or (name.plain and name.text in members) for name in own
+    ):
+        return fact
+
+    def member(name: Tree) -> Tree | None:
+        return None if name.kind != "name" else name if name.key in present else members.get(name.text, name)
+
+    return fact.with_sides(rewritten(fact.left, member), rewritten(fact.right, member))
+
+
 def _marks(name: Tree) -> list[Tree]:
     return [script for script in name.parts if len(script.parts) == 1 and script.parts[0].text in _OPTIMUM_MARKS]
 

@@ -127,7 +127,7 @@ class Context:
             is_new = not self.facts.mentions(name) and name.text in trees[0].stems and not self.optima(name)
             for fact in (*self._later(name, step, passage, is_new), *earlier[:_PER_NAME]):
                 if fact not in found and len(found) < _DEFINITIONS:
-                    found[fact] = conventions.fitted(fact, spellings)
+                    found[fact] = conventions.by_entry(conventions.fitted(fact, spellings), trees[0])
                     parts.update(part.key for part in found[fact].right.walk())
                     for other in names(found[fact].tree):
                         if other.key not in keys:

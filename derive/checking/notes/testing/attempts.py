@@ -26,7 +26,7 @@ from derive.oracle.definitions import as_moment, symbol_of
 _CLASHES = 8  # failures to read facts together, after which the rest are left out
 _SHORT = 40  # nodes
 _DOUBTS = 3  # tests with no answer, after which the search ends
-_SOLVED = 2  # ways to impose equations in which they are solved, which is slow
+_SOLVED = 3  # ways to impose equations in which they are solved, which is slow
 _CONSTRAINED = 10  # ways to impose equations that are tried on a step
 
 
@@ -80,8 +80,7 @@ class Attempt:
             tried.append(state)
             if is_head and len(state.imposed) == state.background + 1:
                 yield state, False
-        if not is_head:  # a link leans on a short equation, such as Q^T Q = I
-            tried = [state for state in tried if sum(1 for node in state.constraints for _ in subterms(node)) <= _SHORT]
+        tried = [state for state in tried if not self.reading.choices and _is_cheap_to_solve(state, is_head)]
         for state in sorted(tried, key=lambda state: len(state.unmatched))[:_SOLVED]:
             yield state, True
 
@@ -104,6 +103,14 @@ class Attempt:
             else:
                 break
         return found
+
+
+def _is_cheap_to_solve(state: State, is_head: bool) -> bool:
+    """A link leans on a short equation, such as Q^T Q = I, and only a short one between matrices is solved."""
+    is_short = sum(1 for node in state.constraints for _ in subterms(node)) <= _SHORT
+    is_flat = all(1 in node.shape for node in state.constraints)
+    has_slip = any(constraint.source.slip for constraint in state.support.constraints)
+    return not has_slip and (is_short or (is_head and is_flat))
 
 
 def _may_lose_symbols(state: State) -> bool:

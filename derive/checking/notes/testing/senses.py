@@ -154,7 +154,9 @@ def _has_kinks(*sides: Node) -> bool:
 
 
 def _varies(node: Node, name: Node) -> bool:
-    return any(type(part) is Derivative and atoms(name) <= atoms(part.variable) for part in subterms(node))
+    """Whether the name is the variable of a derivative, or a function, so that no value can take its place."""
+    places = (part.args[type(part) is Derivative] for part in subterms(node) if type(part) in (Derivative, Apply))
+    return any(atoms(name) <= atoms(place) for place in places if type(name) is not Apply)
 
 
 def _parallel(one: Node, other: Node) -> tuple[Node, Node]:

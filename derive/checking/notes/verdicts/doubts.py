@@ -82,7 +82,7 @@ def _may_be_rounded(miss: Miss) -> bool:
 
 def at_some_sizes(inquiry: Inquiry, miss: Miss, fixed: Collection[str] = ()) -> Success | None:
     """How it holds if a size that was only inferred, and is not `fixed`, is one of those that are written."""
-    written = dict.fromkeys(part.text for part in inquiry.tree.walk() if part.plain)
+    written = dict.fromkeys(part.text for part in inquiry.tree.walk() if part.plain and part.text not in "ij")
     sizes = dict.fromkeys(size for symbol in ordered_symbols(*miss.sides) for size in _sizes(symbol))
     guessed = [size for size in sizes if size not in written and size not in fixed]
     choices = [guessed, *([size] for size in guessed[:3] if len(guessed) > 1)] if guessed else []

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sys
+
 from derive.checking.notes.context.knowledge import Knowledge
 from derive.checking.notes.context.relevance import Context
 from derive.checking.notes.finding import Finding
@@ -50,6 +52,10 @@ class Judge:
             return self._equality(Inquiry(step, passage, step.tree, self.knowledge, self.context), blank)
         except DeriveError as error:
             return rulings.unread(blank, error)
+        except Exception as error:  # the other steps are still checked
+            if sys.flags.dev_mode:
+                raise
+            return rulings.undecided(blank, "limit", f"a fault in derive itself: {type(error).__name__}")
 
     def _equality(self, inquiry: Inquiry, blank: Finding) -> Finding:
         step = inquiry.step

@@ -104,7 +104,8 @@ class Miss:
         """Each single edit of these kinds that makes the step hold, the likeliest first."""
         state, sense, stray = self.state, self.sense, self.stray
         is_slow = isinstance(sense, Rearranged) or any(kinds(s) & {Derivative, *MOMENTS} for s in self.sides)
-        tests = _TESTS // (2 if is_slow else 1)
+        has_random_matrix = any("random" in s.properties and 1 not in s.shape for s in self.sides[0].symbols)
+        tests = _TESTS // (8 if has_random_matrix or sense.oracle.independent else 2 if is_slow else 1)
         is_copy = len({sum(1 for _ in subterms(side)) for side in state.sides}) == 1  # then comparing is enough
         for side, edit in islice(self._edits(allowed, sides), _EDITS):
             try:
