@@ -119,6 +119,8 @@ SLIPS = {
 }
 
 NEITHER = {
+    "a sum that would have to run on": (r"$$\sum_{k=1}^m (u_k - a) = \sum_{k=1}^m u_k - a$$", "U"),
+    "a rare layout": (r"$$\frac{\partial}{\partial X} \mathrm{tr}(AX) = A$$", "[UC]"),
     "rounding": (r"$$t = \frac{2}{3} + 1 = 1.67$$", "DU"),
     "a system of normal equations": (
         "We need" + rows(r"\sum_{i=1}^n (y_i - b x_i) &= 0", r"\sum_{i=1}^n x_i (y_i - b x_i) &= 0"),

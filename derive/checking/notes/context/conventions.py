@@ -140,9 +140,8 @@ def by_entry(fact: Fact, tree: Tree) -> Fact:
     present = {name.key: name for name in names(tree)}
     members = {name.text: name for name in present.values() if len(_items(name)) == 1 and name.parts[0].parts[0].plain}
     own = list(names(fact.tree))
-    if fact.left.key in present or not all(
-        name.key in present or (name.plain and name.text in members) for name in own
-    ):
+    is_covered = all(name.key in present or (name.plain and name.text in members) for name in own)
+    if fact.left.key in present or not is_covered:
         return fact
 
     def member(name: Tree) -> Tree | None:

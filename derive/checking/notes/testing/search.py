@@ -121,6 +121,8 @@ def unfoldings(start: State, rules: Sequence[Rule[Fact]], budget: int = _STATES)
 def _cost(state: State, move: Move[Fact]) -> float | None:
     unmatched, fact = state.unmatched, move.rule.source
     penalty = 0.5 * bool(fact.slip) + 0.3 * (fact.role == "ahead")
+    if move.target == atoms(state.sides[0]) and is_name(state.sides[0]) and not state.constraints:
+        return penalty - 3  # a side that is only a name
     if not unmatched.isdisjoint(move.target):
         return penalty
     if not unmatched.isdisjoint(move.result):

@@ -13,6 +13,7 @@ from derive.expressions import build
 from derive.expressions.node import Node
 from derive.expressions.nodes import (
     Add,
+    Apply,
     Binder,
     Call,
     Derivative,

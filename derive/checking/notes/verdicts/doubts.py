@@ -17,7 +17,21 @@ from derive.checking.notes.testing.unfolding import atoms
 from derive.checking.notes.verdicts.misses import Miss
 from derive.expressions import build
 from derive.expressions.node import Node
-from derive.expressions.nodes import Add, Call, Diag, Entry, Equation, Member, Mul, Number, Pow, Sum, Symbol, Transpose
+from derive.expressions.nodes import (
+    Add,
+    Call,
+    Derivative,
+    Diag,
+    Entry,
+    Equation,
+    Member,
+    Mul,
+    Number,
+    Pow,
+    Sum,
+    Symbol,
+    Transpose,
+)
 from derive.expressions.shapes import letters
 from derive.expressions.walk import ordered_symbols, subterms
 
@@ -46,6 +60,18 @@ def as_rows(inquiry: Inquiry) -> Success | None:
         if all(symbol.shape[0] == 1 != symbol.shape[1] for symbol in found if symbol.name in rows)
         else None
     )
+
+
+def stretch(found: Success) -> str:
+    """The rare reading that a step needs, if that is as likely to hide a slip as to be meant."""
+    attempt = found.attempt
+    parts = [part for side in (attempt.left, attempt.right) for part in subterms(side)]
+    derivatives = [part for part in parts if type(part) is Derivative]
+    if "layout" in attempt.reading.choices and any(d.flipped and 1 not in d.variable.shape for d in derivatives):
+        return "a derivative by a matrix is laid out as the transpose of that matrix"
+    if "all" in attempt.reading.choices.values() and not derivatives and any(type(part) is Sum for part in parts):
+        return "a sum also covers the terms after it that do not have its index"
+    return ""
 
 
 def holds_for_scalars(inquiry: Inquiry) -> bool:

@@ -126,6 +126,8 @@ class Judge:
         if slip := next((fact.slip for fact in found.facts if fact.slip), None):
             self.slips[step] = slip
             return rulings.echo(blank, slip)
+        if reading := doubts.stretch(found):
+            return rulings.undecided(blank, "needs-premise", f"this holds only if {reading}")
         self._reading = None if found.attempt.nodes else found.attempt.reading
         if found.state.constraints:
             self.consequences.add(step)

@@ -24,6 +24,7 @@ from derive.expressions.walk import ordered_symbols, subterms
 _MISSES = 3  # ways to unfold a step in which a repair is sought
 _EDITS = 900  # that are looked at in each of those ways
 _TESTS = 180  # of those that are evaluated; fewer where that is slow
+_SMALL = 20  # nodes
 _CHANGE_ATOMS = ("index", "symbol", "factor", "term")
 EDIT_KINDS = frozenset({"number", *(kind for kind, _ in LIKELY + UNLIKELY)})
 
@@ -105,7 +106,8 @@ class Miss:
         state, sense, stray = self.state, self.sense, self.stray
         is_slow = isinstance(sense, Rearranged) or any(kinds(s) & {Derivative, *MOMENTS} for s in self.sides)
         has_random_matrix = any("random" in s.properties and 1 not in s.shape for s in self.sides[0].symbols)
-        tests = _TESTS // (8 if has_random_matrix or sense.oracle.independent else 2 if is_slow else 1)
+        is_large = sum(1 for _ in subterms(self.sides[0])) > _SMALL
+        tests = _TESTS // (8 if is_large and (has_random_matrix or sense.oracle.independent) else 2 if is_slow else 1)
         is_copy = len({sum(1 for _ in subterms(side)) for side in state.sides}) == 1  # then comparing is enough
         for side, edit in islice(self._edits(allowed, sides), _EDITS):
             try:

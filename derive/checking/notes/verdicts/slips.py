@@ -18,7 +18,8 @@ from derive.checking.notes.verdicts.misses import Miss, out_of_range
 from derive.checking.notes.verdicts.roles import PLACES, PLAIN, WHOLE, Role, excuses, role_of, telling_edits, unknowns
 from derive.checking.repairs import known_mistake
 from derive.expressions import build
-from derive.expressions.nodes import Call, Derivative, Differential, Equation
+from derive.expressions.nodes import Binder, Call, Derivative, Differential, Equation
+from derive.expressions.walk import subterms
 from derive.latex.syntax import Tree, equation
 from derive.latex.write import latex
 
@@ -152,13 +153,20 @@ def _is_closed(inquiry: Inquiry, miss: Miss, role: Role) -> bool:
         return False
     if miss.attempt.reading.liberties - {"hint", "scalar"} or any(map(is_index, left.symbols ^ right.symbols)):
         return False
-    if any(unknowns(side) or not kinds(side).isdisjoint(MOMENTS) for side in miss.sides):
+    if any(kinds(side) & set(MOMENTS) for side in miss.sides) or not _are_inert(miss):
         return False
     if any(atoms(each.node) <= atoms(left) and not each.source.slip for each in miss.attempt.constraints):
         return False
     if role is Role.IDENTITY:
         return known_mistake(Equation(left, right), miss.sense.oracle) is not None
     return not doubts.holds_for_scalars(inquiry)
+
+
+def _are_inert(miss: Miss) -> bool:
+    """Whether both sides have the very same densities and unknown functions, and sum or integrate none of them."""
+    left, right = (set(unknowns(side)) for side in miss.sides)
+    summed = (part for side in miss.sides for part in subterms(side) if isinstance(part, Binder | Derivative))
+    return left == right and all(part.args for part in left) and not any(map(unknowns, summed))
 
 
 def _is_lost(inquiry: Inquiry, miss: Miss) -> bool:
