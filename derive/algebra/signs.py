@@ -33,6 +33,10 @@ def _times(a: Signs, b: Signs) -> Signs:
     return frozenset(x * y for x in a for y in b)
 
 
+def _product(factors: Iterable[Signs]) -> Signs:
+    return reduce(_times, factors, POSITIVE)
+
+
 def _total(parts: Iterable[Signs]) -> Signs:
     def plus(a: Signs, b: Signs) -> Signs:
         return ANY if -1 in _times(a, b) else frozenset(x or y for x in a for y in b)
@@ -70,8 +74,7 @@ def signs(node: Node) -> Signs:
     if kind is n.Hadamard:
         odd = [f for f in dict.fromkeys(args) if args.count(f) % 2]
         squares: list[Signs] = [frozenset(map(abs, signs(f))) for f in args if f not in odd]
-        factors: list[Signs] = [*map(signs, odd), *squares]
-        return reduce(_times, factors)
+        return _product([*map(signs, odd), *squares])
     if kind is n.Div:
         return _times(signs(args[0]), signs(args[1]) - NOUGHT)
     if kind is n.Norm:
@@ -83,7 +86,7 @@ def signs(node: Node) -> Signs:
     if isinstance(node, n.Call):
         return _function(node)
     if is_inner_product(node):
-        return _chain(args) & (reduce(_times, map(signs, args)) if _dense(args) else ANY)
+        return _chain(args) & (_product(map(signs, args)) if _dense(args) else ANY)
     if kind is n.Trace:
         return _trace(args[0])
     if kind is n.Det:
@@ -145,7 +148,7 @@ def definiteness(node: Node) -> Signs:
     if kind is n.Diag and args[0].shape[1] == 1:
         return signs(args[0])
     if kind in (n.Kronecker, n.Hadamard) or (kind is n.Pow and definiteness(args[0]) == POSITIVE):
-        return reduce(_times, map(definiteness, args)) if kind is not n.Pow else POSITIVE
+        return _product(map(definiteness, args)) if kind is not n.Pow else POSITIVE
     return ANY
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, Literal, NamedTuple, get_args
 
-from derive.engine import algebra, derivatives
+from derive.engine.calculus.verbs import diff, hessian
 from derive.engine.domains import fault
 from derive.engine.inputs import (
     Formula,
@@ -27,9 +27,11 @@ from derive.engine.premises import definitions, depending_on, equations, folding
 from derive.engine.problem import Answer, Problem, Route
 from derive.engine.record import Derivation, Detail, Step
 from derive.engine.sheet import Sheet
-from derive.engine.square import complete_square
-from derive.engine.stacking import restate_stacked
+from derive.engine.simplifying.square import complete_square
+from derive.engine.simplifying.verbs import expand, simplify, start
+from derive.engine.solving.solve import solve
 from derive.engine.stand_ins import StandIns
+from derive.engine.teaching.stacking import restate_stacked
 from derive.errors import DeriveError, Place
 from derive.expressions import nodes as n
 from derive.expressions.node import Node
@@ -49,13 +51,13 @@ class Verb(NamedTuple):
 
 _OF_GRADIENTS = ("layout", "route", "stack", "small_case")
 VERBS = {
-    "start": Verb(algebra.start, "A derivation", "anything"),
-    "expand": Verb(algebra.expand, "Expanding an expression", "anything", ("stack",)),
-    "simplify": Verb(algebra.simplify, "Simplifying an expression", "anything", ("stack",)),
-    "solve": Verb(algebra.solve, "Solving for {}", "anything", ("stack",)),
+    "start": Verb(start, "A derivation", "anything"),
+    "expand": Verb(expand, "Expanding an expression", "anything", ("stack",)),
+    "simplify": Verb(simplify, "Simplifying an expression", "anything", ("stack",)),
+    "solve": Verb(solve, "Solving for {}", "anything", ("stack",)),
     "complete-square": Verb(complete_square, "Completing the square in {}", "scalar", ("stack",)),
-    "diff": Verb(derivatives.diff, "The derivative with respect to {}", "expression", _OF_GRADIENTS),
-    "hessian": Verb(derivatives.hessian, "The Hessian with respect to {}", "scalar", ("layout", "route", "stack")),
+    "diff": Verb(diff, "The derivative with respect to {}", "expression", _OF_GRADIENTS),
+    "hessian": Verb(hessian, "The Hessian with respect to {}", "scalar", ("layout", "route", "stack")),
     "minimize": Verb(partial(optimise, aim=MINIMUM), "Minimising over {}", "scalar", (*_OF_GRADIENTS, "subject_to")),
     "maximize": Verb(partial(optimise, aim=MAXIMUM), "Maximising over {}", "scalar", (*_OF_GRADIENTS, "subject_to")),
 }

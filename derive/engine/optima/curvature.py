@@ -9,12 +9,12 @@ from typing import NamedTuple
 from derive.algebra.length import length
 from derive.algebra.likeness import SYMMETRIC
 from derive.algebra.signs import ANY, Signs, properties
-from derive.engine.differentiate import differentiate
+from derive.engine.calculus.differentiate import differentiate
 from derive.engine.domains import is_affine, is_smooth_on_convex_domain
 from derive.engine.optima.forms import is_one_sided, of_form, of_matrix
 from derive.engine.premises import folding, replaced
 from derive.engine.sheet import Sheet
-from derive.engine.simplify import OPEN, TIDY, shorten, shortened, tidy
+from derive.engine.simplifying.routes import OPEN, TIDY, shorten, shortened, tidy
 from derive.engine.solving.isolate import isolate
 from derive.engine.solving.systems import Solution
 from derive.expressions import nodes as n

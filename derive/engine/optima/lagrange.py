@@ -10,7 +10,7 @@ from derive.engine.domains import is_affine
 from derive.engine.optima.kinds import MINIMUM, Aim
 from derive.engine.problem import Answer, Problem
 from derive.engine.sheet import Sheet
-from derive.engine.simplify import tidied
+from derive.engine.simplifying.routes import tidied
 from derive.engine.solving import linear
 from derive.engine.solving.systems import Stated
 from derive.expressions import nodes as n

@@ -8,15 +8,15 @@ from derive.algebra.length import length
 from derive.algebra.likeness import SYMMETRIC, is_symmetric
 from derive.algebra.signs import properties
 from derive.algebra.terms import flipped, tidy_product
-from derive.engine.differentiate import differentiate
+from derive.engine.calculus.differentiate import differentiate
+from derive.engine.calculus.objectives import expands_well, rewrite_objective
 from derive.engine.domains import domain_conditions
-from derive.engine.objectives import expands_well, rewrite_objective
 from derive.engine.optima.kinds import MAXIMUM, Aim, Stationary, classify, classify_unsolved
 from derive.engine.optima.lagrange import eigenproblem, lagrangian
 from derive.engine.premises import definitions, depending_on, unfolded
 from derive.engine.problem import Answer, Problem
 from derive.engine.sheet import Sheet
-from derive.engine.simplify import shorten, shortest, tidied, tidy
+from derive.engine.simplifying.routes import shorten, shortest, tidied, tidy
 from derive.engine.solving.roots import NoRootError
 from derive.engine.solving.systems import Stated, as_result, show_solutions, solve_system
 from derive.errors import DeriveError

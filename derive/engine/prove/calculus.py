@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import reduce
 
 from derive.algebra.length import length
-from derive.engine.differentiate import apply_derivative_rules, differentiate, has_derivative, prepare
+from derive.engine.calculus.differentiate import apply_derivative_rules, differentiate, has_derivative, prepare
 from derive.engine.premises import depending_on
 from derive.engine.prove.chains import Chain, end, inside, step
 from derive.engine.prove.workshop import Workshop

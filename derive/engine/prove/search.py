@@ -10,7 +10,6 @@ from derive.algebra.gap import gap
 from derive.algebra.length import length
 from derive.algebra.likeness import multiple, signature
 from derive.algebra.rational import shortest_fraction
-from derive.engine.moments import random_definitions, stated_moments, stated_rules
 from derive.engine.prove import routes
 from derive.engine.prove.calculus import differentiated
 from derive.engine.prove.chains import Chain, end, lines, step
@@ -18,6 +17,7 @@ from derive.engine.prove.meeting import Meeting, joined
 from derive.engine.prove.relations import Relation, as_written, of_inverses, of_signs, solved
 from derive.engine.prove.routes import Route, rules_of
 from derive.engine.prove.workshop import Budget, Workshop, has
+from derive.engine.simplifying.moments import random_definitions, stated_moments, stated_rules
 from derive.expressions import nodes as n
 from derive.expressions.build import subtract, zero
 from derive.expressions.node import Node

@@ -11,7 +11,7 @@ from derive.engine.domains import fault
 from derive.engine.optima.forms import sign_of
 from derive.engine.premises import replaced
 from derive.engine.sheet import Sheet
-from derive.engine.simplify import shorten, shortened, tidied
+from derive.engine.simplifying.routes import shorten, shortened, tidied
 from derive.engine.solving import linear, roots
 from derive.engine.solving.roots import NoRootError, either
 from derive.errors import LimitError

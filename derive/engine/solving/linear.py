@@ -19,7 +19,7 @@ from derive.algebra.terms import (
 )
 from derive.engine.components import worked_out
 from derive.engine.sheet import Sheet
-from derive.engine.simplify import OPEN, TIDY, shortest, tidied
+from derive.engine.simplifying.routes import OPEN, TIDY, shortest, tidied
 from derive.expressions import nodes as n
 from derive.expressions.build import ZERO, add, inverse, is_zero, mul, neg, terms, zero
 from derive.expressions.node import Node

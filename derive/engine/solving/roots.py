@@ -10,7 +10,7 @@ from derive.algebra.signs import NEGATIVE, NONPOSITIVE, invertible, signs
 from derive.algebra.terms import HALF, Term, flipped, join, leading_positive, split
 from derive.engine.domains import fault
 from derive.engine.sheet import Sheet
-from derive.engine.simplify import tidied
+from derive.engine.simplifying.routes import tidied
 from derive.engine.solving.linear import all_terms
 from derive.expressions import nodes as n
 from derive.expressions.build import (

@@ -14,7 +14,7 @@ from derive.algebra.terms import split
 from derive.engine.domains import conditions_on_value, fault, is_affine
 from derive.engine.premises import replaced
 from derive.engine.sheet import Sheet
-from derive.engine.simplify import shorten, tidy
+from derive.engine.simplifying.routes import shorten, tidy
 from derive.engine.solving.isolate import isolate
 from derive.engine.solving.linear import has_sum
 from derive.engine.solving.roots import NoRootError, either

@@ -7,8 +7,8 @@ from derive.algebra.length import length
 from derive.algebra.likeness import SYMMETRIC
 from derive.algebra.signs import properties
 from derive.algebra.terms import Term, join, split
+from derive.engine.calculus.differentiate import differentiate
 from derive.engine.components import Components, Grid, as_block
-from derive.engine.differentiate import differentiate
 from derive.engine.premises import unfolded
 from derive.engine.problem import Problem
 from derive.engine.sheet import Sheet

@@ -7,9 +7,9 @@ from dataclasses import replace
 import sympy
 
 from derive.algebra.length import length
-from derive.engine.differentiate import differentiate
+from derive.engine.calculus.differentiate import differentiate
+from derive.engine.calculus.objectives import rewrite_function
 from derive.engine.domains import domain_conditions
-from derive.engine.objectives import rewrite_function
 from derive.engine.problem import Answer, Problem
 from derive.engine.record import Step
 from derive.engine.sheet import Sheet

@@ -9,7 +9,7 @@ from derive.algebra.likeness import same
 from derive.algebra.terms import flipped
 from derive.engine.premises import definitions, depending_on, replaced
 from derive.engine.sheet import Sheet
-from derive.engine.simplify import OPEN, TIDY
+from derive.engine.simplifying.routes import OPEN, TIDY
 from derive.expressions import nodes as n
 from derive.expressions.build import add, identity, mul, ones, subtract, value_of
 from derive.expressions.node import Node

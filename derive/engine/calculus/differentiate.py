@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from derive.engine.gradient import read_gradient
-from derive.engine.jacobian import read_jacobian
+from derive.engine.calculus.gradient import read_gradient
+from derive.engine.calculus.jacobian import read_jacobian
 from derive.engine.sheet import Sheet
-from derive.engine.simplify import shorten, tidy
+from derive.engine.simplifying.routes import shorten, tidy
 from derive.errors import DeriveError
 from derive.expressions import nodes as n
 from derive.expressions.build import is_zero, zero

@@ -10,7 +10,7 @@ import sympy
 from derive.engine.premises import replaced
 from derive.engine.problem import Answer
 from derive.engine.sheet import Sheet
-from derive.engine.simplify import tidied
+from derive.engine.simplifying.routes import tidied
 from derive.errors import DeriveError
 from derive.expressions import nodes as n
 from derive.expressions.build import ONE, size, transpose

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from derive.algebra.terms import flipped, join, rebuilt, split, tidy_product, with_inner_products
-from derive.engine.gradient import gradient_of, kronecker
+from derive.engine.calculus.gradient import gradient_of, kronecker
 from derive.engine.sheet import Sheet
 from derive.errors import DeriveError
 from derive.expressions import nodes as n

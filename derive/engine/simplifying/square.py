@@ -10,7 +10,7 @@ from derive.algebra.terms import HALF, chain_product, flipped, join, leading_pos
 from derive.engine.premises import definitions, depending_on, unfold
 from derive.engine.problem import Answer, Problem
 from derive.engine.sheet import Sheet
-from derive.engine.simplify import OPEN, TIDY, expand, shortened
+from derive.engine.simplifying.routes import OPEN, TIDY, expand, shortened
 from derive.errors import DeriveError
 from derive.expressions import nodes as n
 from derive.expressions.build import add, inverse, is_zero, mul, number, power, subtract, terms, transpose, zero

@@ -8,13 +8,13 @@ from dataclasses import replace
 
 from derive.algebra.signs import POSITIVE, signs
 from derive.algebra.terms import split
-from derive.engine.differentiate import evaluate_derivatives, prepare
+from derive.engine.calculus.differentiate import evaluate_derivatives, prepare
 from derive.engine.domains import is_affine
 from derive.engine.premises import definitions, depending_on, unfold
 from derive.engine.problem import Problem
 from derive.engine.sheet import Sheet
-from derive.engine.simplify import expand
-from derive.engine.small_case import work_small_case
+from derive.engine.simplifying.routes import expand
+from derive.engine.teaching.small_case import work_small_case
 from derive.expressions import nodes as n
 from derive.expressions.build import terms
 from derive.expressions.node import Node

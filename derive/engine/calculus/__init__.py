@@ -1,0 +1,1 @@
+"""Derivatives: by named identities, and by differentials."""

@@ -1,0 +1,1 @@
+"""Expanding, simplifying and completing the square."""
