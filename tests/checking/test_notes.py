@@ -150,6 +150,11 @@ NEITHER = {
 }
 
 CONTEXT = {
+    "back from a special case": (
+        r"$$J(w) = \sum_{n=1}^N (t_n - w x_n)^2$$ When there is one point, $$J(w) = (t_1 - w x_1)^2$$"
+        r"$$\frac{dJ}{dw} = -2 x_1 (t_1 - w x_1)$$ In general, $$\frac{dJ}{dw} = -2 \sum_{n=1}^N x_n (t_n - w x_n)$$",
+        "DDHH",
+    ),
     "a prime on a defined function": (r"Let $g(z) = z^3$. $$g'(z) = 3z^2$$", "DH"),
     "the same minimum": (r"$$\arg\min_w (w - a)^2 = \arg\min_w w^2 - 2aw + a^2$$", "H"),
     "an eigendecomposition": (
@@ -188,6 +193,10 @@ def test_a_slip_has_its_place_numbers_edit_and_premises():
     assert [(premise.text, premise.line) for premise in finding.uses] == [("$r = y - m$", 1)]
     y, m = (finding.counterexample["values"][name] for name in "ym")
     assert finding.counterexample["sides"] == [(y - m) ** 2, (y + m) ** 2]
+
+
+def test_a_fix_needs_no_unstated_property():
+    assert check("$$(A B)^T = A^T B^T$$")[0].fix == "(A B)^T = B^T A^T"
 
 
 def test_only_the_premises_that_are_needed_are_listed():

@@ -100,6 +100,10 @@ class Facts:
     def mentions(self, name: Tree) -> bool:
         return signature(name) in self._mentioned
 
+    def with_left(self, side: Tree) -> list[Fact]:
+        name = named(side)
+        return self._about.get(signature(name), {}).get(side.key, []) if name else []
+
     def about(self, name: Tree) -> Iterator[Fact]:
         """The facts whose subject is this name or holds it, the likeliest first."""
         heads = self._about.get(signature(name), {})

@@ -27,7 +27,7 @@ from derive.checking.notes.reading.steps import EQUALITIES, Step
 from derive.latex.syntax import Tree
 
 _DEFINITIONS = 11  # that a step is read with
-_PER_NAME = 5  # of those
+_PER_NAME = 4  # definitions of one name among those
 _CONSTRAINTS = 4  # equations that a step is read with
 _REFERENCE = re.compile(r"ref\W([^{}`]+)|@(eq-[\w-]+)|\((\d[\d.]*)\)|\b[Ee]q\w*\.? ?(\d[\d.]*\d|\d)")
 
@@ -124,8 +124,11 @@ class Context:
             earlier = [fact for fact in earlier if not _has_lapsed(fact, passage) and _may_occur(fact, parts)]
             if name.text in both and name.parts:
                 earlier = [fact for fact in earlier if not _is_old_model(fact, passage)]
+            own = [fact for fact in earlier if _defines(fact, name)]
+            earlier = [fact for fact in earlier if fact not in own][: _PER_NAME - 1] + own[:_PER_NAME]
+            earlier.sort(key=lambda fact: -fact.order)
             is_new = not self.facts.mentions(name) and name.text in trees[0].stems and not self.optima(name)
-            for fact in (*self._later(name, step, passage, is_new), *earlier[:_PER_NAME]):
+            for fact in (*self._later(name, step, passage, is_new), *earlier):
                 if fact not in found and len(found) < _DEFINITIONS:
                     found[fact] = conventions.by_entry(conventions.fitted(fact, spellings), trees[0])
                     parts.update(part.key for part in found[fact].right.walk())

@@ -112,15 +112,15 @@ class Inquiry:
         symbols = self.reading.symbols if self.reading else {}
         arrays = {name for name, symbol in symbols.items() if not symbol.scalar and self.knowledge.is_array(symbol)}
         facts = [fact for fact in self.relevant.facts if self.knowledge.can_read(fact.tree)]
+        facts.sort(key=lambda fact: fact.role != "ahead")  # what is said of this very step comes first
         # A fact that has clashed before is tried by itself, and only if it is about one of the step's own names.
         awkward, own = self.context.awkward, self.tree.stems
         together = Together(self.scope, self.tree, arrays)
         together.add([fact for fact in facts if fact.premise not in awkward])
         for fact in [fact for fact in facts if fact.premise in awkward and fact.left.stems <= own][:3]:
             together.add([fact])
-        awkward.update(
-            fact.premise for fact in facts if fact not in together.facts and self.scope is self.knowledge.scope
-        )
+        if self.scope is self.knowledge.scope:
+            awkward.update(fact.premise for fact in facts if fact not in together.facts and fact.role != "ahead")
         return together
 
     @cached_property

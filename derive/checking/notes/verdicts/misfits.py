@@ -57,13 +57,15 @@ def clash(inquiry: Inquiry, blank: Finding) -> Finding | None:
     """`wrong` if one edit mends the shapes and makes the step hold, or if its neighbours agree without it."""
     left, right = inquiry.tree.parts
     around = [left, *(fact.tree for fact in inquiry.relevant.equations[:1])]
-    trees = islice((equation(left, edited) for edited in reshapings(right, around)), _RESHAPINGS)
-    fitting = (other for other in map(inquiry.about, trees) if other.reading and not other.bent)
-    for k, mended in enumerate(islice(fitting, _FITTING)):
+    edits = islice(reshapings(right, around), _RESHAPINGS)
+    edited = ((inquiry.about(equation(left, side)), words) for side, words in edits)
+    fitting = ((other, words) for other, words in edited if other.reading and not other.bent)
+    for k, (mended, words) in enumerate(islice(fitting, _FITTING)):
         if found := mended.alone or (mended.in_context if k < _IN_CONTEXT else None):
             if not _is_sure(inquiry):
                 return rulings.undecided(blank, "needs-premise", _problem(inquiry))
-            return rulings.misshapen(blank, _problem(inquiry), found.attempt.reading.nodes[0], found.facts)
+            problem = f"{_problem(inquiry)}: on the right, {words}"
+            return rulings.misshapen(blank, problem, found.attempt.reading.nodes[0], found.facts)
     if not inquiry.reading:
         return None
     if slips.is_detour(inquiry) and not inquiry.success:

@@ -38,6 +38,7 @@ class Miss:
     sense: Sense
     edit: Edit | None = None
     side: int = 1  # the one that is edited
+    is_partial: bool = False  # the edit is enough only with symmetric matrices or uncorrelated noise
 
     @property
     def written(self) -> tuple[Node, Node]:

@@ -8,28 +8,33 @@ from derive.checking.notes.reading.names import names, rewritten
 from derive.latex.syntax import Tree, spanning
 
 
-def reshapings(side: Tree, around: Iterable[Tree]) -> Iterator[Tree]:
-    """The side with one transpose more or less, two factors swapped, or one name for another."""
+def reshapings(side: Tree, around: Iterable[Tree]) -> Iterator[tuple[Tree, str]]:
+    """The side with one transpose more or less, two factors swapped or one name for another, and that in words."""
     parts = list(_operands(side))
     transposed = {id(part.parts[0]) for part in parts if part.kind in ("transpose", "prime")}
     for part in parts:
         if part.kind in ("transpose", "prime"):
-            yield _replaced(side, part, part.parts[0])
+            yield _replaced(side, part, part.parts[0]), f"drop the transpose of ${part.parts[0].written}$"
     for part in parts:
         if part.kind in ("name", "group", "pow") and id(part) not in transposed and part.stems:
-            yield _replaced(side, part, spanning("transpose", part, text="T"))
+            yield _replaced(side, part, spanning("transpose", part, text="T")), f"transpose ${part.written}$"
     for part in parts:
         for k in range(len(part.parts) - 1) if part.kind == "mul" else ():
             if part.parts[k].stems and part.parts[k + 1].stems:
                 factors = (*part.parts[:k], part.parts[k + 1], part.parts[k], *part.parts[k + 2 :])
-                yield _replaced(side, part, part.having(*factors))
+                yield (
+                    _replaced(side, part, part.having(*factors)),
+                    f"swap ${factors[k + 1].written}$ and ${factors[k].written}$",
+                )
     for part in parts:
         if part.kind == "pow":
-            yield _replaced(side, part, part.parts[0])
-            yield _replaced(side, part, spanning("transpose", part.parts[0], text="T"))
+            base = part.parts[0]
+            yield _replaced(side, part, base), f"drop the power of ${base.written}$"
+            yield _replaced(side, part, spanning("transpose", base, text="T")), f"transpose ${base.written}$ instead"
     others = {name.key: name for other in around for name in names(other)}
     for name in names(side):
-        yield from (_replaced(side, name, new) for key, new in others.items() if key != name.key)
+        for new in (other for key, other in others.items() if key != name.key):
+            yield _replaced(side, name, new), f"replace ${name.written}$ by ${new.written}$"
 
 
 def _operands(tree: Tree) -> Iterator[Tree]:

@@ -62,14 +62,14 @@ def wrong(blank: Finding, slip: Miss) -> Finding:
     is_move = len(state.imposed) > state.background
     message = "this does not follow from the equation before" if is_move else "the two sides differ"
     if slip.edit:
-        message += f": on the {('left', 'right')[slip.side]}, {slip.edit.description}"
+        message += f": {'perhaps, ' * slip.is_partial}on the {('left', 'right')[slip.side]}, {slip.edit.description}"
     return replace(
         blank,
         verdict="wrong",
         message=message,
         uses=_uses(slip.facts),
         counterexample=example.as_json() if example else None,
-        fix=latex(slip.repaired) if slip.repaired else None,
+        fix=latex(slip.repaired) if slip.repaired and not slip.is_partial else None,
     )
 
 

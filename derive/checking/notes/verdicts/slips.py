@@ -59,6 +59,10 @@ def _is_current(inquiry: Inquiry, fact: Fact) -> bool:
     """Whether a fact surely speaks of this step's symbols, and is sound."""
     if fact.slip or (fact.step and (fact.step.left.doubtful or fact.step.right.doubtful)):
         return False
+    if fact.step and fact.passage and fact.passage.display + 2 < inquiry.passage.display:
+        is_one_of_several = any(other.order < fact.order for other in inquiry.context.facts.with_left(fact.left))
+        if is_one_of_several and fact.is_new and cues.specialises(fact.step, fact.passage):
+            return False  # a special case that has been left behind
     if fact.role == "ahead":
         return bool(fact.passage and fact.passage.display <= inquiry.passage.display + 1)
     return not inquiry.context.facts.is_superseded(fact, inquiry.passage.section)
@@ -76,8 +80,17 @@ def _mended(inquiry: Inquiry, miss: Miss, role: Role) -> Miss | None:
     for variant, wanted in variants:
         for slip in islice(variant.repairs(wanted), 4):
             if slip.edit and _is_telling(inquiry, slip, slip.edit, role) and not _is_trivial(slip, role):
-                return replace(slip, sense=miss.sense)
+                return _as_stated(inquiry, replace(slip, sense=miss.sense), role, wanted)
     return miss if "term" in allowed and not _may_lose(inquiry, miss) and miss.lacks_a_part() else None
+
+
+def _as_stated(inquiry: Inquiry, slip: Miss, role: Role, wanted: frozenset[str]) -> Miss:
+    """The slip with an edit that needs no more than the document states, if there is one."""
+    assert slip.repaired
+    if slip.sense.decide(*map(slip.state.support.unfold, slip.repaired.args)).status == "equal":
+        return slip
+    others = (other for other in islice(slip.repairs(wanted), 4) if not _is_trivial(other, role))
+    return next(others, replace(slip, is_partial=True))
 
 
 def _may_lose(inquiry: Inquiry, miss: Miss) -> bool:
