@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from derive.latex.tokens import Token
@@ -53,6 +53,8 @@ RELATIONS = _table(
     member=r"\in",
     other=r"\notin \subset \subseteq \supset \supseteq \to \rightarrow \longrightarrow \mapsto \leftarrow \gets \perp",
 )
+# Signs of two tokens. "=>" is an arrow.
+_PAIRS = {"=>": "", **_table(defines=":= =:", equal="==", less="<= <<", greater=">= >>", unequal=r"\not=")}
 _KINDS = {
     **dict.fromkeys({*"+-/*", *commands("cdot times pm mp odot otimes circ ast")}, Kind.OPERATOR),
     **dict.fromkeys(commands("Rightarrow Longrightarrow implies Leftrightarrow Longleftrightarrow iff"), Kind.ARROW),
@@ -158,14 +160,11 @@ def _items(tokens: Sequence[Token], depth: int = 0) -> Iterator[Item]:
             k = past(tokens, k)
             words = _words(tokens[start + 1 : k])
             is_name = not _CONNECTIVE.match(words) or (k < len(tokens) and tokens[k].text in "_^")
-            item = Item(
-                Kind.OPERAND if is_name and words[-1:] != ":" and words[-2:] != ": " else Kind.WORDS,
-                list(tokens[start:k]),
-                words,
-            )
-            yield from (
-                (Item(Kind.ROW, []), replace(item, kind=Kind.WORDS), Item(Kind.ROW, [])) if "inter" in text else (item,)
-            )
+            kind = Kind.OPERAND if is_name and not words.rstrip().endswith(":") else Kind.WORDS
+            if "inter" in text:  # words between two rows
+                yield from (Item(Kind.ROW, []), Item(Kind.WORDS, list(tokens[start:k]), words), Item(Kind.ROW, []))
+            else:
+                yield Item(kind, list(tokens[start:k]), words)
         elif text in (r"\overset", r"\stackrel", r"\underset"):
             middle = past(tokens, k)
             k = past(tokens, middle)
@@ -183,21 +182,9 @@ def _items(tokens: Sequence[Token], depth: int = 0) -> Iterator[Item]:
             is_argument = text == "{" and start > 0 and _takes_argument(tokens[start - 1].text)
             inner = [] if is_argument or depth > 8 else _opened(tokens[opening:k], depth + 1)
             yield from inner or [Item(Kind.OPERAND, list(tokens[start:k]))]
-        elif (text, following) in ((":", "="), ("=", ":")):
+        elif (sign := _PAIRS.get(text + following)) is not None:
             k += 1
-            yield Item(Kind.RELATION, [token], "defines")
-        elif (text, following) in (
-            ("=", ">"),
-            ("<", "<"),
-            (">", ">"),
-            ("<", "="),
-            (">", "="),
-            ("=", "="),
-            (r"\not", "="),
-        ):
-            k += 1
-            sign = {"<": "less", ">": "greater", "=": "equal", r"\not": "unequal"}[text]
-            yield Item(Kind.ARROW if (text, following) == ("=", ">") else Kind.RELATION, [token], sign)
+            yield Item(Kind.RELATION if sign else Kind.ARROW, [token], sign)
         elif _SIZES.match(text) and following:
             k += 1
             yield Item(Kind.OPERAND, list(tokens[start:k]))

@@ -75,7 +75,8 @@ def _level(tokens: list[Token], start: int) -> Iterator[int]:
 
 def _averages(tokens: list[Token]) -> list[Token]:
     r"""`\langle x \rangle_p` is an expectation, unlike `\langle x, y \rangle`."""
-    tokens = [token for token in tokens if token.text not in SIZES or "." in {t.text for t in tokens}]
+    has_blank_bracket = any(token.text == "." for token in tokens)
+    tokens = [token for token in tokens if token.text not in SIZES or has_blank_bracket]
     for start in reversed([k for k, token in enumerate(tokens) if token.text == r"\langle"]):
         inside = list(_level(tokens, start + 1))
         end = inside[-1] if inside else start
@@ -99,22 +100,20 @@ def _integrals(tokens: list[Token]) -> list[Token]:
     outside, done = list(tokens), list(tokens)
     for start, body, measure, end in reversed(spans):
         del outside[start:end]
-        name = "".join(
-            re.findall(r"[A-Za-z0-9]", "".join(t.text for t in tokens[start + 1 : body] + tokens[measure:end]))
-        )
-        name = "Measure" + name.replace("mathrm", "").replace("limits", "").translate(
-            str.maketrans("0123456789", "ABCDEFGHIJ")
-        )
-        weight = _as(rf") \cdot \mathrm{{{name}}})", tokens[end - 1])
-        done[start:end] = [*_as("((", tokens[start]), *(tokens[body:measure] or _as("1", tokens[start])), *weight]
-        done.insert(start, tokens[start]._replace(text=r"\cdot")) if start and tokens[start - 1].text in (
-            "}",
-            ")",
-            *LETTERS,
-        ) else None
+        place, is_factor = tokens[start], start and tokens[start - 1].text in ("}", ")", *LETTERS)
+        opening = _as(r"\cdot ((" if is_factor else "((", place)
+        weight = _weight(tokens[start + 1 : body] + tokens[measure:end])
+        done[start:end] = [*opening, *tokens[body:measure], *_as(rf") \cdot {weight})", tokens[end - 1])]
     variables = {t.text for _, _, measure, end in spans for t in tokens[measure:end] if t.text in LETTERS} - {"d"}
     is_divided = len(spans) > 1 and any(tokens[start - 1].text in ("{", "/") for start, *_ in spans)
     return tokens if is_divided or any(token.text in variables for token in outside) else done
+
+
+def _weight(limits_and_measure: list[Token]) -> str:
+    """A name, in letters alone, that two integrals share if they have the same limits and variable."""
+    written = "".join(token.text for token in limits_and_measure if token.text not in (r"\mathrm", r"\limits"))
+    spelled = written.translate(str.maketrans("0123456789-", "ABCDEFGHIJK"))
+    return rf"\mathrm{{Measure{re.sub('[^A-Za-z]', '', spelled)}}}"
 
 
 def _integral(tokens: list[Token], start: int) -> tuple[int, int, int, int] | None:

@@ -8,6 +8,7 @@ from derive.checking.counterexamples import smallest
 from derive.checking.notes.context.facts import Fact
 from derive.checking.notes.context.knowledge import Knowledge
 from derive.checking.notes.finding import Finding, Premise
+from derive.checking.notes.reading.mending import is_measure
 from derive.checking.notes.reading.outline import Passage
 from derive.checking.notes.reading.steps import Step
 from derive.checking.notes.testing.attempts import Success
@@ -58,8 +59,10 @@ def conditional(blank: Finding, miss: Miss, proviso: Proviso, repair: Miss | Non
 
 def wrong(blank: Finding, slip: Miss) -> Finding:
     state, sense = slip.state, slip.sense
-    example = smallest(Equation(*map(sense.prepared, state.sides)), sense.oracle) if type(sense) is Sense else None
-    is_move = len(state.imposed) > state.background
+    # The weight that stands for an integral would only puzzle the reader.
+    is_plain = not any(is_measure(symbol.name) for side in slip.sides for symbol in side.symbols)
+    example = smallest(Equation(*slip.sides), sense.oracle) if is_plain and type(sense) is Sense else None
+    is_move = bool(state.constraints)
     message = "this does not follow from the equation before" if is_move else "the two sides differ"
     if slip.edit:
         message += f": {'perhaps, ' * slip.is_partial}on the {('left', 'right')[slip.side]}, {slip.edit.description}"
@@ -69,7 +72,7 @@ def wrong(blank: Finding, slip: Miss) -> Finding:
         message=message,
         uses=_uses(slip.facts),
         counterexample=example.as_json() if example else None,
-        fix=latex(slip.repaired) if slip.repaired and not slip.is_partial else None,
+        fix=latex(slip.repaired) if slip.repaired and is_plain and not slip.is_partial else None,
     )
 
 
