@@ -13,6 +13,7 @@ from derive.checking.clashes import TextRepair, repair_text
 from derive.checking.counterexamples import Counterexample
 from derive.checking.explanations import explain
 from derive.engine.inputs import listed, read_together
+from derive.engine.large_sizes import LargeSizes
 from derive.errors import DeriveError, LimitError, Place, ShapeError
 from derive.expressions import nodes
 from derive.expressions.node import Node
@@ -68,6 +69,10 @@ class Verdict:
             self._clash = clash
         else:
             self._judgement = judge(claim, self._premises)
+            if self._judgement.verdict == "undecided" and (sizes := LargeSizes([claim, *self._premises])):
+                premises = [sizes.forward(premise) for premise in self._premises]
+                if (at_every_size := judge(sizes.forward(claim), premises)).verdict == "holds":
+                    self._judgement, self._premises = at_every_size, premises
         self.verdict: str = self._judgement.verdict if self._judgement else "wrong"
 
     @property

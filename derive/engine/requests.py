@@ -121,14 +121,15 @@ def run(
 
 
 def _work(strategy: Callable[[Sheet, Problem], Answer], problem: Problem) -> tuple[tuple[Step, ...], Answer]:
-    stand_ins = StandIns(problem.unknowns, problem.premises)
-    into = stand_ins.forward
+    stand_ins = StandIns(problem.unknowns, problem.premises, (problem.expr, *problem.constraints))
+    into, back = stand_ins.forward, stand_ins.backward
     problem = replace(
         problem,
         expr=into(problem.expr),
         unknowns=tuple(map(into, problem.unknowns)),
         premises=tuple(map(into, problem.premises)),
         constraints=tuple(map(into, problem.constraints)),
+        stacks=tuple((into(member), name) for member, name in problem.stacks),
     )
     domain = [] if isinstance(problem.expr, _STATEMENTS) else [problem.expr]
     written = [unfolded(f, depending_on(definitions(problem.premises), problem.unknowns)) for f in domain]
@@ -137,7 +138,9 @@ def _work(strategy: Callable[[Sheet, Problem], Answer], problem: Problem) -> tup
     if problem.stacks:
         answer = restate_stacked(sheet, answer, problem.stacks)
     steps = sheet.checked(problem.premises)
-    return stand_ins.restore(steps), answer._replace(result=stand_ins.backward(answer.result))
+    return stand_ins.restore(steps), answer._replace(
+        result=back(answer.result), premises=tuple(map(back, answer.premises))
+    )
 
 
 def _check_options(verb: str, options: dict[str, Any], variables: list[Formula]) -> None:

@@ -11,6 +11,7 @@ import sympy
 
 from derive.algebra.signs import has_property, properties
 from derive.algebra.terms import HALF
+from derive.engine.large_sizes import LargeSizes
 from derive.engine.record import Step
 from derive.errors import DeriveError
 from derive.expressions import nodes as n
@@ -46,7 +47,11 @@ def _implied_properties(premises: tuple[Node, ...]) -> Iterator[tuple[n.Symbol, 
 class StandIns:
     """Maps expressions to and from those in the stand-ins."""
 
-    def __init__(self, variables: tuple[Node, ...], premises: tuple[Node, ...] = ()) -> None:
+    def __init__(
+        self, variables: tuple[Node, ...], premises: tuple[Node, ...] = (), others: tuple[Node, ...] = ()
+    ) -> None:
+        self._sizes = LargeSizes((*variables, *premises, *others))
+        variables, premises = (tuple(map(self._sizes.forward, nodes)) for nodes in (variables, premises))
         self._forward: dict[Node, tuple[Node, Fraction]] = {}
         self._backward: dict[Node, tuple[Node, Fraction]] = {}
         for variable in variables:
@@ -68,15 +73,15 @@ class StandIns:
                 self._forward[symbol], self._backward[richer] = (richer, Fraction(1)), (symbol, Fraction(1))
 
     def __bool__(self) -> bool:
-        return bool(self._forward)
+        return bool(self._forward or self._sizes)
 
     def forward(self, node: Node) -> Node:
-        return _mapped(node, self._forward) if self else node
+        return _mapped(self._sizes.forward(node), self._forward) if self else node
 
     def backward(self, node: Node) -> Node:
         if isinstance(node, sympy.Tuple):
             return cast(Node, sympy.Tuple(*map(self.backward, node.args)))
-        return _mapped(node, self._backward) if self else node
+        return self._sizes.backward(_mapped(node, self._backward)) if self else node
 
     def restore(self, steps: tuple[Step, ...]) -> tuple[Step, ...]:
         if not self:

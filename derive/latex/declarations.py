@@ -193,5 +193,5 @@ def _polynomial(tree: Tree) -> Dim:
     else:
         raise DeriveError(f"{tree.written} is not a size", tree.place)
     if sum(abs(count) * 2 ** len(names) for names, count in monomials(dim)) > limits.DECLARED_SIZE:
-        raise LimitError(f"a size may be at most {limits.DECLARED_SIZE}: use a letter for a larger one", tree.place)
+        raise LimitError(f"a size may be at most {limits.DECLARED_SIZE:,}: use a letter for a larger one", tree.place)
     return dim

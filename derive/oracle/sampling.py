@@ -175,4 +175,4 @@ class Sampler:
     def largest_number(self) -> int:
         symbols = [*(self.seen or ()), *self.premises.symbols]
         numbers = [dim for symbol in symbols for dim in symbol.shape if isinstance(dim, int)]
-        return max(numbers + [int(c) for c in self.survey.constants if c <= limits.DECLARED_SIZE], default=0)
+        return max(numbers + [int(c) for c in self.survey.constants if c <= limits.ORACLE_SIZE], default=0)

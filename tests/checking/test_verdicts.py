@@ -37,3 +37,8 @@ def test_past_a_limit_it_is_undecided(step, let):
 
 def test_vast_exponents_do_not_abort_the_process():
     assert derive.verify(r"\lambda^{e^{-x}} = \exp(e^{-x} \log \lambda)", let=r"\lambda: scalar, positive")
+
+
+def test_a_claim_too_large_to_test_holds_if_it_does_at_every_size():
+    assert derive.verify("(X w)^T = w^T X^T", let="X: 60000 x 784").verdict == "holds"
+    assert derive.verify("(A B)^T = A^T B^T", let=["A: 1000 x 1000", "B: 1000 x 1000"]).verdict == "undecided"

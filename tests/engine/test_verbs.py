@@ -118,6 +118,13 @@ def test_a_given_can_settle_the_curvature():
     assert (derivation.optimum, derivation.conditions) == ("global", ())
 
 
+def test_sizes_of_real_data():
+    derivation = call("minimize", r"\|y - Xw - b\mathbf{1}\|^2", "b", "X: 60000 x 784;b: scalar")
+    assert "60000" in shown(derivation)
+    assert call("minimize", r"\|y - Xw\|^2", "w", "X: 60000 x 784").result.shape == (784, 1)
+    assert not call("minimize", r"\|y - Xw\|^2", "w", "X: 50 x 784").solved
+
+
 def test_mean_and_variance_from_the_likelihood():
     likelihood = r"\prod_{i=1}^n \frac{1}{\sqrt{2\pi\sigma^2}} e^{-\frac{(x_i - \mu)^2}{2\sigma^2}}"
     derivation = call(

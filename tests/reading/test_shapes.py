@@ -55,7 +55,7 @@ def test_a_bad_declaration_says_what_to_write(text, words):
 
 
 def test_a_huge_size_is_refused():
-    with pytest.raises(LimitError, match="at most 100"):
+    with pytest.raises(LimitError, match="at most 65,536"):
         Scope(["X: 100000 x 100000"])
 
 

@@ -23,6 +23,7 @@ from derive.engine.simplifying.routes import OPEN, TIDY, shortest, tidied
 from derive.expressions import nodes as n
 from derive.expressions.build import ZERO, add, inverse, is_zero, mul, neg, terms, zero
 from derive.expressions.node import Node
+from derive.expressions.shapes import Dim
 from derive.expressions.walk import subterms
 from derive.latex.write import latex
 from derive.rules.entrywise import diagonal_of, hadamard
@@ -234,14 +235,17 @@ def _same_chain(a: tuple[Node, ...], b: tuple[Node, ...]) -> bool:
     return len(a) == len(b) and all(map(same, a, b))
 
 
+def _count(dim: Dim) -> int:
+    """The number that a size is, or 0 for a letter."""
+    return int(str(dim)) if str(dim).isdigit() else 0
+
+
 def can_invert(chain: tuple[Node, ...]) -> bool:
     """Whether the product is square, and passes through nothing that is known to be narrower."""
     if not chain:
         return True
     rows = chain[0].shape[0]
-    narrow = (
-        f.shape[1] == 1 or (isinstance(f.shape[1], int) and isinstance(rows, int) and f.shape[1] < rows) for f in chain
-    )
+    narrow = (f.shape[1] == 1 or 0 < _count(f.shape[1]) < _count(rows) for f in chain)
     return rows == chain[-1].shape[1] and not any(narrow) and worked_out(n.Det(mul(*chain))) != ZERO
 
 
