@@ -24,7 +24,7 @@ def test_verdict(claim):
     [
         (r"\sum_{i=1}^{1000000000} i = 1", []),
         (r"A \otimes B = B \otimes A", ["A: 100 x 100", "B: 100 x 100"]),
-        (r"AB = BA \implies AAB = BAA", ["A: 100 x 100", "B: 100 x 100"]),
+        (r"AB = BA \implies AAB = ABB", ["A: 100 x 100", "B: 100 x 100"]),
         (r"(1000!)! = 1", []),
         (r"\binom{10^9}{10^8} = 1", []),
         (r"x + e^{-10^{30}} = x", []),
