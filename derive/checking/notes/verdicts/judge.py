@@ -78,9 +78,10 @@ class Judge:
             return rulings.echo(blank, self.slips.pop(step) if self._returns(inquiry) else self.slips[step])
         if not misfits.may_be_slip(inquiry):
             return None
-        if found := doubts.as_rows(inquiry):
+        is_new = misfits.is_new_name(inquiry)
+        if not is_new and (found := doubts.as_rows(inquiry)):
             return self._holds(step, found, blank)
-        finding = misfits.clash(inquiry, blank)
+        finding = (misfits.in_definition if is_new else misfits.clash)(inquiry, blank)
         if finding and finding.verdict == "wrong":
             self.slips[step] = step
         return finding

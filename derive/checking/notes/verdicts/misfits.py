@@ -15,7 +15,7 @@ from derive.checking.notes.reading.outline import Passage
 from derive.checking.notes.reading.steps import Step
 from derive.checking.notes.testing.inquiry import Inquiry
 from derive.checking.notes.verdicts import rulings, slips
-from derive.checking.notes.verdicts.reshaping import reshapings
+from derive.checking.notes.verdicts.reshaping import reshapings, transpositions
 from derive.errors import ShapeError
 from derive.latex.syntax import Tree, equation, spanning
 from derive.latex.write import spelling
@@ -44,13 +44,25 @@ def turned(step: Step, passage: Passage, facts: Facts, blank: Finding) -> tuple[
     return None
 
 
-def may_be_slip(inquiry: Inquiry) -> bool:
-    """Whether a misfit could be more than a formula that was not understood, or a name that is new."""
-    step = inquiry.step
-    if (inquiry.error and not isinstance(inquiry.error, ShapeError)) or not slips.is_plainly_meant(inquiry):
-        return False
+def is_new_name(inquiry: Inquiry) -> bool:
     name = named(inquiry.tree.parts[0]) if inquiry.is_head else None
-    return not name or inquiry.context.speaks_of(name, step)
+    return bool(name and not inquiry.context.speaks_of(name, inquiry.step))
+
+
+def may_be_slip(inquiry: Inquiry) -> bool:
+    """Whether a misfit could be more than a formula that was not understood."""
+    return (not inquiry.error or isinstance(inquiry.error, ShapeError)) and slips.is_plainly_meant(inquiry)
+
+
+def in_definition(inquiry: Inquiry, blank: Finding) -> Finding | None:
+    """`wrong` if a new name's value fits the sizes that the words give only once an oblong matrix is transposed."""
+    section, (left, right) = inquiry.passage.section, inquiry.tree.parts
+    oblong = {symbol.name for symbol in inquiry.knowledge.squeezed(inquiry.reading, section)} if inquiry.reading else ()
+    for side, words in islice(transpositions(right, oblong), _RESHAPINGS):
+        mended = inquiry.about(equation(left, side))
+        if mended.reading and not mended.bent and not mended.reading.liberties:
+            return rulings.misshapen(blank, f"{_problem(inquiry)}: on the right, {words}", mended.reading.nodes[0], [])
+    return None
 
 
 def clash(inquiry: Inquiry, blank: Finding) -> Finding | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from derive.checking.notes.reading.names import names, rewritten
 from derive.latex.syntax import Tree, spanning
@@ -11,13 +11,7 @@ from derive.latex.syntax import Tree, spanning
 def reshapings(side: Tree, around: Iterable[Tree]) -> Iterator[tuple[Tree, str]]:
     """The side with one transpose more or less, two factors swapped or one name for another, and that in words."""
     parts = list(_operands(side))
-    transposed = {id(part.parts[0]) for part in parts if part.kind in ("transpose", "prime")}
-    for part in parts:
-        if part.kind in ("transpose", "prime"):
-            yield _replaced(side, part, part.parts[0]), f"drop the transpose of ${part.parts[0].written}$"
-    for part in parts:
-        if part.kind in ("name", "group", "pow") and id(part) not in transposed and part.stems:
-            yield _replaced(side, part, spanning("transpose", part, text="T")), f"transpose ${part.written}$"
+    yield from transpositions(side, side.stems)
     for part in parts:
         for k in range(len(part.parts) - 1) if part.kind == "mul" else ():
             if part.parts[k].stems and part.parts[k + 1].stems:
@@ -35,6 +29,17 @@ def reshapings(side: Tree, around: Iterable[Tree]) -> Iterator[tuple[Tree, str]]
     for name in names(side):
         for new in (other for key, other in others.items() if key != name.key):
             yield _replaced(side, name, new), f"replace ${name.written}$ by ${new.written}$"
+
+
+def transpositions(side: Tree, stems: Collection[str]) -> Iterator[tuple[Tree, str]]:
+    """The side with one transpose more or less, on a part that has one of these stems."""
+    parts = [part for part in _operands(side) if not part.stems.isdisjoint(stems)]
+    transposed = [part for part in parts if part.kind in ("transpose", "prime")]
+    for part in transposed:
+        yield _replaced(side, part, part.parts[0]), f"drop the transpose of ${part.parts[0].written}$"
+    for part in parts:
+        if part.kind in ("name", "group", "pow") and all(part is not other.parts[0] for other in transposed):
+            yield _replaced(side, part, spanning("transpose", part, text="T")), f"transpose ${part.written}$"
 
 
 def _operands(tree: Tree) -> Iterator[Tree]:
