@@ -78,6 +78,7 @@ TRAPS = {
 }
 
 SLIPS = {
+    "a definition that is rearranged": (rows(r"y &= a x + e", r"a x &= y + e"), "DW"),
     "a definition whose shapes clash": (r"$X$ is an $n \times p$ matrix. $$b = (X^T X)^{-1} X y$$", "W"),
     "a solution in which an index is a number": (
         r"Given $\frac{1}{s_n} = \frac{1}{s_0} + n a$, $$s_n = \frac{s_0}{1 + a s_0}$$",

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import islice, product
 
-from derive.checking.notes.testing.dependence import MOMENTS, Derivatives, renamed
+from derive.checking.notes.testing.dependence import MOMENTS, Derivatives, kinds, renamed
 from derive.checking.notes.testing.unfolding import atoms, is_index, is_name
 from derive.expressions import build
 from derive.expressions.node import Node
@@ -64,9 +64,16 @@ class Sense:
                 _counts(one, other) or (not self.oracle.statements and _has_kinks(one, other))
             ):
                 outcome = self.oracle.compare(one, other)
+            if outcome.status == "equal" and self._is_void(one, other):
+                return Outcome("unknown")
             if outcome.status == "equal":
                 break
         return outcome
+
+    def _is_void(self, left: Node, right: Node) -> bool:
+        """Whether derivatives agree only by being zero, as they are when their variable has been mistaken."""
+        has_derivatives = all(Derivative in kinds(side) for side in (left, right))
+        return has_derivatives and not self.oracle.statements and self.oracle.might_equal(left, build.zero(left.shape))
 
 
 @dataclass

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
@@ -108,7 +108,14 @@ class Rule(Generic[_Source]):
                 return False
             if binding.setdefault(parameter, argument) != argument:
                 return False
-        return True
+        # f(x_t) = h_t says nothing of f(x_j): the value's t is no parameter.
+        changed = {old: new for old, new in binding.items() if old != new}
+        indices = {symbol for old in changed for symbol in old.symbols if type(old) is not Symbol and not atoms(symbol)}
+        return not indices or indices.isdisjoint(substitute(self.value, changed).symbols - _symbols(changed.values()))
+
+
+def _symbols(nodes: Iterable[Node]) -> set[Node]:
+    return {symbol for node in nodes for symbol in node.symbols}
 
 
 def is_density(function: Node) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -65,7 +66,7 @@ class Miss:
 
     @cached_property
     def stray(self) -> Atoms:
-        """The unknowns that one side really depends on, and nothing else does. An edit must see to them."""
+        """The unknowns that one side really depends on, and nothing else does."""
         left, right = map(atoms, self.sides)
         held = frozenset().union(*(atoms(self.sense.prepared(node)) for node in self.state.constraints))
         found = (left | right) - held if held else left ^ right
@@ -77,6 +78,13 @@ class Miss:
                 if own and symbol not in other.symbols and self._is_idle(symbol, side):
                     found -= own
         return found
+
+    @cached_property
+    def _lone(self) -> Atoms:
+        """The strays that stand only once, so that no sign or number can make them cancel."""
+        leaves = (part for side in self.sides for part in subterms(side) if type(part) in (Symbol, Member))
+        counts = Counter(atom for leaf in leaves for atom in atoms(leaf))
+        return frozenset(atom for atom in self.stray if counts[atom] < 2)
 
     def _is_idle(self, symbol: Node, side: Node) -> bool:
         if isinstance(self.sense, UpToConstant):
@@ -104,7 +112,7 @@ class Miss:
 
     def repairs(self, allowed: Collection[str], sides: tuple[int, ...] = (1, 0)) -> Iterator[Miss]:
         """Each single edit of these kinds that makes the step hold, the likeliest first."""
-        state, sense, stray = self.state, self.sense, self.stray
+        state, sense = self.state, self.sense
         is_slow = isinstance(sense, Rearranged) or any(kinds(s) & {Derivative, *MOMENTS} for s in self.sides)
         has_random_matrix = any("random" in s.properties and 1 not in s.shape for s in self.sides[0].symbols)
         is_large = sum(1 for _ in subterms(self.sides[0])) > _SMALL
@@ -114,7 +122,7 @@ class Miss:
             try:
                 pair = list(state.sides)
                 pair[side] = state.support.unfold(edit.node)
-                if stray and not self._settles(pair):
+                if self._lone and not self._settles(pair):
                     continue
                 if pair[0] == pair[1] or (tests > 0 and sense.decide(pair[0], pair[1], sifting=True).status == "equal"):
                     yield replace(self, edit=edit, side=side)
@@ -140,7 +148,7 @@ class Miss:
 
     def _settles(self, pair: list[Node]) -> bool:
         left, right = (atoms(self.sense.prepared(side)) for side in pair)
-        return self.stray.isdisjoint(left | right if self.state.constraints else left ^ right)
+        return self._lone.isdisjoint(left | right if self.state.constraints else left ^ right)
 
     def _edits(self, allowed: Collection[str], sides: tuple[int, ...]) -> Iterator[tuple[int, Edit]]:
         attempt = self.attempt
@@ -149,7 +157,7 @@ class Miss:
         common = set(build.terms(self.written[0])).intersection(build.terms(self.written[1]))
         common &= set() if self.state.constraints or self.state.support.moves else common
         wanted = {"factor" if kind == "number" else kind for kind in allowed}
-        wanted &= set(_CHANGE_ATOMS) if self.stray else wanted
+        wanted &= set(_CHANGE_ATOMS) if self._lone else wanted
         for tier in (LIKELY, UNLIKELY):
             for side in sides:
                 for edit in edits(self.written[side], sources, tuple(pair for pair in tier if pair[0] in wanted)):

@@ -8,7 +8,7 @@ from derive.checking.notes.context import cues
 from derive.checking.notes.reading.mending import is_measure
 from derive.checking.notes.reading.names import has_moments, is_derivative, named
 from derive.checking.notes.testing.inquiry import Inquiry
-from derive.checking.notes.testing.unfolding import is_density, is_name
+from derive.checking.notes.testing.unfolding import atoms, is_density, is_name
 from derive.checking.notes.verdicts.misses import Miss
 from derive.expressions import build
 from derive.expressions.node import Node
@@ -44,8 +44,13 @@ def role_of(inquiry: Inquiry, miss: Miss) -> Role | None:
         return Role.LINK
     if not state.support.moves:
         return None if is_named or cues.imposes(step, passage) or is_name(miss.written[1]) else Role.IDENTITY
-    if (step.formula.inline and not step.after) or (not is_named and all(f.passage is passage for f in miss.facts)):
+    is_local = not is_named and all(fact.passage is passage for fact in miss.facts)
+    if step.formula.inline and (is_local or not step.after):
         return None
+    if is_local:
+        # A row above with the same symbols is being rearranged. Other rows make a system.
+        own = atoms(miss.written[0]) | atoms(miss.written[1])
+        return Role.RESULT if any(own == atoms(miss.attempt.nodes[fact]) for fact in miss.facts) else None
     source = state.support.moves[0].rule.source
     is_derived = not source.is_new and source.step and source.passage and source.passage.section == passage.section
     is_restated = not (cues.specialises(step, passage) or cues.introduces(step, passage))

@@ -18,7 +18,7 @@ from derive.checking.notes.verdicts.misses import Miss, out_of_range
 from derive.checking.notes.verdicts.roles import PLACES, PLAIN, WHOLE, Role, excuses, role_of, telling_edits, unknowns
 from derive.checking.repairs import known_mistake
 from derive.expressions import build
-from derive.expressions.nodes import Binder, Call, Derivative, Differential, Equation
+from derive.expressions.nodes import Add, Apply, Binder, Call, Derivative, Differential, Equation, Symbol
 from derive.expressions.walk import subterms
 from derive.latex.syntax import Tree, equation
 from derive.latex.write import latex
@@ -121,6 +121,8 @@ def _is_telling(inquiry: Inquiry, slip: Miss, edit: Edit, role: Role) -> bool:
             return Derivative not in (type(edit.old), type(edit.new))  # or there are two layouts side by side
         case "power" if is_variant:
             return slip.state.sides[1 - slip.side] == slip.state.support.unfold(edit.node)
+        case _ if _only_decouples(slip, edit):
+            return False
         case "limit":
             written = {part.text for part in inquiry.tree.walk() if part.plain}
             return all(symbol.name in written for symbol in edit.new.symbols if "size" in symbol.properties)
@@ -132,6 +134,14 @@ def _is_telling(inquiry: Inquiry, slip: Miss, edit: Edit, role: Role) -> bool:
     return edit.kind not in WHOLE or _is_loose(inquiry, slip, edit)
 
 
+def _only_decouples(slip: Miss, edit: Edit) -> bool:
+    """Whether the edit may help just by making a covariance, or an unknown function's derivative, vanish."""
+    around = kinds(slip.written[slip.side])
+    if type(edit.old) is type(edit.new) is Apply:
+        return Derivative in around
+    return edit.kind == "index" and Add in kinds(edit.new) - kinds(edit.old) and not around.isdisjoint(MOMENTS)
+
+
 def _is_loose(inquiry: Inquiry, slip: Miss, edit: Edit) -> bool:
     """Whether nothing hints that the quantities which an edit drops or exchanges are 0, 1 or one and the same."""
     changed = [symbol for symbol in edit.old.symbols ^ edit.new.symbols if not is_index(symbol)]
@@ -140,6 +150,8 @@ def _is_loose(inquiry: Inquiry, slip: Miss, edit: Edit) -> bool:
     bases = {stem.removeprefix(r"\hat{")[:-1] if stem.startswith(r"\hat{") else stem for stem in stems}
     if "I" in letters or (len(stems) == 2 and len(bases) == 1 and bases <= inquiry.context.variables):
         return False  # hats come and go at the optimum
+    if any("#" in symbol.name and _is_defined_by_chain(inquiry, symbol) for symbol in changed):
+        return False
     if edit.kind == "symbol":
         if len(stems) == 1 and len({"#" in symbol.name for symbol in changed}) == 2:
             return False  # a family and its whole
@@ -147,6 +159,13 @@ def _is_loose(inquiry: Inquiry, slip: Miss, edit: Edit) -> bool:
         is_new = any(not inquiry.knowledge.has_met(symbol) for symbol in gone if atoms(symbol))
         return not (len(letters) == 1 < len(stems)) and not (is_new and slip.stray)
     return not _may_lose(inquiry, slip)
+
+
+def _is_defined_by_chain(inquiry: Inquiry, family: Symbol) -> bool:
+    """Whether the chain began with one member of this family, so that it may be using the same formula for another."""
+    head = inquiry.step.head.tree
+    name = named(head) if head and not inquiry.is_head else None
+    return bool(name and family.name.removesuffix("_{#}") in name.stems)
 
 
 def _may_vanish(inquiry: Inquiry, name: str) -> bool:
