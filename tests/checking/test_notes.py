@@ -229,3 +229,17 @@ def test_a_step_sees_a_bounded_number_of_facts_however_long_the_document(monkeyp
     text = "".join(rf"$$z_{{{k}}} = a + {k}$$ $$2 z_{{{k}}} = 2a + {2 * k}$$" + "\n\n" for k in range(1, 120))
     assert verdicts(text) == "DH" * 119
     assert max(counts) <= 20
+
+
+def test_a_zero_in_passing_does_not_hide_a_slip():
+    text = r"The bias vanishes for $c = 0$. In general $$(a + c)^2 = a^2 - 2ac + c^2$$"
+    assert verdicts(text)[-1] == "W"
+
+
+def test_a_matrix_is_not_taken_to_be_square_to_confirm_a_step():
+    assert verdicts(r"$$P = X (X^T X)^{-1} X^T$$ $$I_n - P - P + P^2 = I_n - 2 I_n + P$$")[-1] != "H"
+
+
+def test_a_recursion_over_the_family_being_defined_is_not_a_slip():
+    text = r"$$Q_{n+1} = \frac1n \sum_{i=1}^n R_i = \frac1n (R_n + \sum_{i=1}^{n-1} R_i) = \frac1n (R_n + (n-1) Q_n)$$"
+    assert "W" not in verdicts(text)

@@ -124,6 +124,8 @@ class Context:
             earlier = [fact for fact in earlier if not _has_lapsed(fact, passage) and _may_occur(fact, parts)]
             if name.text in both and name.parts:
                 earlier = [fact for fact in earlier if not _is_old_model(fact, passage)]
+            if name.text in both:  # had the author set it to zero, it would be gone from one side
+                earlier = [fact for fact in earlier if not (_is_in_passing(fact) and is_zero(fact.right))]
             own = [fact for fact in earlier if _defines(fact, name)]
             earlier = [fact for fact in earlier if fact not in own][: _PER_NAME - 1] + own[:_PER_NAME]
             earlier.sort(key=lambda fact: -fact.order)
@@ -234,7 +236,12 @@ def _may_occur(fact: Fact, parts: set[str]) -> bool:
     return is_derivative(fact.left) or has_moments(fact.left)
 
 
+def _is_in_passing(fact: Fact) -> bool:
+    """Whether it gives a name a value within a sentence, as in "when λ = 0"."""
+    is_value = named(fact.left) and not fact.right.stems and not has_moments(fact.left)
+    return bool(is_value and fact.passage and fact.passage.formula.inline)
+
+
 def _has_lapsed(fact: Fact, passage: Passage) -> bool:
-    """A value in passing, as in "when λ = 0", is good only for the next display."""
-    in_passing = fact.passage and fact.passage.formula.inline and not fact.right.stems and not has_moments(fact.left)
-    return bool(in_passing and fact.passage and named(fact.left) and fact.passage.display < passage.display)
+    """A value in passing is good only for the next display."""
+    return bool(_is_in_passing(fact) and fact.passage and fact.passage.display < passage.display)

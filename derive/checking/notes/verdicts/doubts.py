@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 from itertools import islice
@@ -106,14 +106,21 @@ def _may_be_rounded(miss: Miss) -> bool:
     return not signs or -1 in signs
 
 
-def at_some_sizes(inquiry: Inquiry, miss: Miss, fixed: Collection[str] = ()) -> Success | None:
-    """How it holds if a size that was only inferred, and is not `fixed`, is one of those that are written."""
+def at_some_sizes(inquiry: Inquiry, miss: Miss, strict: bool = False) -> Success | None:
+    """How it holds if a size that was only inferred is one of those that are written.
+
+    If `strict`, the sizes that the document names stay apart, and no matrix becomes square.
+    """
+    fixed = inquiry.knowledge.sizes if strict else ()
+    shapes = [set(_sizes(symbol)) for symbol in ordered_symbols(*miss.sides)] if strict else []
     written = dict.fromkeys(part.text for part in inquiry.tree.walk() if part.plain and part.text not in "ij")
     sizes = dict.fromkeys(size for symbol in ordered_symbols(*miss.sides) for size in _sizes(symbol))
     guessed = [size for size in sizes if size not in written and size not in fixed]
     choices = [guessed, *([size] for size in guessed[:3] if len(guessed) > 1)] if guessed else []
     for size in islice((letter for letter in written if letter in miss.attempt.reading.sizes), 3):
         for some in choices if type(miss.sense) is Sense and not miss.state.constraints else ():
+            if any(size in shape and not shape.isdisjoint(some) for shape in shapes):
+                continue
             oracle = miss.sense.oracle.given(*(Equation(build.size(letter), build.size(size)) for letter in some))
             if oracle.confirms(*miss.sides):
                 return Success(miss.attempt, miss.state, replace(miss.sense, oracle=oracle))

@@ -107,7 +107,7 @@ class Judge:
             return self._holds(step, found, blank)
         for miss in closest:
             has_identity = any(Identity in kinds(side) for side in miss.sides)  # as in tr(A^{-1} A) = tr(I_p)
-            if has_identity and (found := doubts.at_some_sizes(inquiry, miss, self.knowledge.sizes)):
+            if has_identity and (found := doubts.at_some_sizes(inquiry, miss, strict=True)):
                 return self._holds(step, found, blank)
             if proviso := provisos.would_hold(miss, self.knowledge.may_be_symmetric):
                 repair = next(miss.repairs(("transpose", "order", "sign")), None)
