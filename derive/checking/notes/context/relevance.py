@@ -124,8 +124,7 @@ class Context:
             earlier = [fact for fact in earlier if not _has_lapsed(fact, passage) and _may_occur(fact, parts)]
             if name.text in both and name.parts:
                 earlier = [fact for fact in earlier if not _is_old_model(fact, passage)]
-            if name.text in both:  # had the author set it to zero, it would be gone from one side
-                earlier = [fact for fact in earlier if not (_is_in_passing(fact) and is_zero(fact.right))]
+            earlier = [fact for fact in earlier if not _was_left_behind(fact, trees[0])]
             own = [fact for fact in earlier if _defines(fact, name)]
             earlier = [fact for fact in earlier if fact not in own][: _PER_NAME - 1] + own[:_PER_NAME]
             earlier.sort(key=lambda fact: -fact.order)
@@ -240,6 +239,14 @@ def _is_in_passing(fact: Fact) -> bool:
     """Whether it gives a name a value within a sentence, as in "when λ = 0"."""
     is_value = named(fact.left) and not fact.right.stems and not has_moments(fact.left)
     return bool(is_value and fact.passage and fact.passage.formula.inline)
+
+
+def _was_left_behind(fact: Fact, tree: Tree) -> bool:
+    """Whether a name was 0 or 1 in passing and is still written, which it would not be if that value were meant."""
+    name, (left, right) = fact.left, tree.parts
+    if name.kind != "name" or name.text not in right.stems or not _is_in_passing(fact):
+        return False
+    return fact.right.key in ("0", "1") and (name.text in left.stems or has(right, "sum"))
 
 
 def _has_lapsed(fact: Fact, passage: Passage) -> bool:
