@@ -18,7 +18,7 @@ from bench import peers, scaling, verbs
 
 
 def main() -> None:
-    tables = {"peers": peers, "verbs": verbs, "scaling": scaling}
+    tables = {"scaling": scaling, "verbs": verbs, "peers": peers}  # a child's peak memory counts its parent's
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("tables", nargs="*", help="which tables to make; by default all")
     parser.add_argument("--notes", type=lambda path: Path(path).resolve(), help="a folder of real notes to check")

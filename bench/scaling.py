@@ -6,7 +6,7 @@ from pathlib import Path
 
 from bench.timing import DERIVE, duration, process
 
-COLUMNS = ("Job", "Usual size", "Ten times", "Growth", "Peak memory")
+COLUMNS = ("Job", "A tenth", "Full size", "Growth", "Peak memory")
 
 
 def _terms(count: int, folder: Path) -> list[str]:
