@@ -243,3 +243,12 @@ def test_a_matrix_is_not_taken_to_be_square_to_confirm_a_step():
 def test_a_recursion_over_the_family_being_defined_is_not_a_slip():
     text = r"$$Q_{n+1} = \frac1n \sum_{i=1}^n R_i = \frac1n (R_n + \sum_{i=1}^{n-1} R_i) = \frac1n (R_n + (n-1) Q_n)$$"
     assert "W" not in verdicts(text)
+
+
+def test_a_function_of_a_variance_may_be_written_without_its_arguments():
+    model = r"$$\ell(m, s^2) = -\log s^2 - \frac{(x - m)^2}{s^2}$$"
+    assert verdicts(model + r"$$\frac{\partial \ell}{\partial m} = \frac{2 (x - m)}{s^2}$$") == "DH"
+
+
+def test_a_value_that_lacks_the_parameter_says_nothing_of_other_arguments():
+    assert verdicts(r"$$f(x) = y$$ $$2 f(z) = y + y$$")[-1] != "H"

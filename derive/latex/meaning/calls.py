@@ -140,10 +140,15 @@ def _name_or_call(cx: Context, tree: Tree) -> Term:
     return names.name(cx, tree)
 
 
+def _is_parameter(tree: Tree) -> bool:
+    """A name, or its square, as a variance is written."""
+    return tree.kind == "name" or (tree.kind == "pow" and tree.parts[0].kind == "name" and tree.parts[1].key == "2")
+
+
 def _implied_arguments(cx: Context, name: Tree, key: str) -> Tree | None:
     if name.text in cx.expanding or key == r"\sigma" or key in cx.census.sizes or key in cx.bound:
         return None
-    bracket = next((b for b in cx.census.applied[key] if all(part.kind == "name" for part in b.parts)), None)
+    bracket = next((b for b in cx.census.applied[key] if all(map(_is_parameter, b.parts))), None)
     if not bracket or bracket.text[0] != "(" or name.text in bracket.stems:
         return None
     if key_of(cx, name) not in cx.table.functions if is_declared(cx, name) else built_in(cx, name, name, bracket, name):

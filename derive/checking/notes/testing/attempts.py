@@ -109,7 +109,7 @@ def _is_cheap_to_solve(state: State, is_head: bool) -> bool:
     """A link leans on a short equation, such as Q^T Q = I, and only a short one between matrices is solved."""
     is_short = sum(1 for node in state.constraints for _ in subterms(node)) <= _SHORT
     is_flat = all(1 in node.shape for node in state.constraints)
-    has_slip = any(constraint.source.slip for constraint in state.support.constraints)
+    has_slip = any(fact.slip for fact in state.support.facts)
     return not has_slip and (is_short or (is_head and is_flat))
 
 

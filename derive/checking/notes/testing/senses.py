@@ -18,6 +18,7 @@ from derive.expressions.nodes import (
     Call,
     Derivative,
     Div,
+    Equation,
     Inverse,
     Mul,
     Neg,
@@ -60,15 +61,22 @@ class Sense:
             if sifting and not self.oracle.might_equal(one, other):
                 continue
             outcome = self.oracle.check(one, other)
-            if outcome.status == "equal" and (
-                _counts(one, other) or (not self.oracle.statements and _has_kinks(one, other))
-            ):
+            if outcome.status == "equal" and self._needs_more_points(one, other):
                 outcome = self.oracle.compare(one, other)
             if outcome.status == "equal" and self._is_void(one, other):
                 return Outcome("unknown")
             if outcome.status == "equal":
                 break
         return outcome
+
+    def _needs_more_points(self, left: Node, right: Node) -> bool:
+        """Solving for a matrix may, at some sizes, force more than the premise says: X^T e = 0 gives e = 0."""
+        if not self.oracle.statements:
+            return _counts(left, right) or _has_kinks(left, right)
+        return _counts(left, right) or any(
+            type(node) is Equation and 1 not in node.shape and kinds(node).isdisjoint(MOMENTS)
+            for node in self.oracle.statements
+        )
 
     def _is_void(self, left: Node, right: Node) -> bool:
         """Whether derivatives agree only by being zero, as they are when their variable has been mistaken."""

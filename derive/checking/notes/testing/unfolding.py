@@ -108,8 +108,10 @@ class Rule(Generic[_Source]):
                 return False
             if binding.setdefault(parameter, argument) != argument:
                 return False
-        # f(x_t) = h_t says nothing of f(x_j): the value's t is no parameter.
         changed = {old: new for old, new in binding.items() if old != new}
+        if changed and atoms(self.value) and all(atoms(old).isdisjoint(atoms(self.value)) for old in changed):
+            return False  # f(x) = y says nothing of f(z)
+        # f(x_t) = h_t says nothing of f(x_j): the value's t is no parameter.
         indices = {symbol for old in changed for symbol in old.symbols if type(old) is not Symbol and not atoms(symbol)}
         return not indices or indices.isdisjoint(substitute(self.value, changed).symbols - _symbols(changed.values()))
 
