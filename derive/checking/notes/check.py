@@ -78,6 +78,7 @@ class _Walk:
         yield from starmap(self._take, waiting)
 
     def _take(self, step: Step, passage: Passage) -> tuple[Step, Finding]:
+        step.clause.guarded |= cues.compares_indices(step, passage)
         finding = self.judge.judge(step, passage)
         self._remember(step, passage, finding)
         return step, finding

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from derive.checking.notes.reading.outline import Passage
-from derive.checking.notes.reading.steps import Step
+from derive.checking.notes.reading.steps import EQUALITIES, Step
 
 
 def _words(pattern: str) -> re.Pattern[str]:
@@ -22,9 +22,11 @@ _SPECIALISES = _words(
     r"approximat|without|irrelevant|absorb|rescal|redefin|convention|some (authors|books|texts)|sometimes|modif|"
     r"replac|for (large|small)"
 )
+_CONDITION = re.compile(r"\b(?:if|when|whenever|for|case)\b[^⟦]{0,24}⟦(\d+)⟧", re.IGNORECASE)
+_OTHERWISE = _words(r"otherwise|else\b")
 _INTRODUCES = _words(
     r"let\b|defin(e\b|ing)|denot|consider|introduc|choos|chose|version|another|other|example|unbiased|biased|"
-    r"similarly|likewise|analog|update|new\b|correct|adjust|penal|regulari|whereas"
+    r"similarly|likewise|analog|update|new\b|correct|adjust|penal|regulari|whereas|while|convers|convenien|averag"
 )
 _IMPOSES = _words(
     r"set(ting)?\b|equat(e|ing)|requir|condition|constraint|satisf|such that|subject|solv|must|want|need|impos"
@@ -60,6 +62,29 @@ def specialises(step: Step, passage: Passage) -> bool:
     """Whether the step may hold only in a special case, or up to something left out."""
     return step.clause.guarded or bool(
         _SPECIALISES.search(f"{passage.lead} {step.note} {step.clause.words} {passage.trail[:60]}")
+    )
+
+
+def compares_indices(step: Step, passage: Passage) -> bool:
+    """Whether the words compare two of the step's indices, as in "for i ≠ j", so that it may hold only then."""
+    subscripts = (part.stems for part in step.tree.walk() if part.kind == "sub") if step.tree else ()
+    indices = frozenset[str]().union(*subscripts)
+    return any(
+        all(side.tree and side.tree.plain and side.tree.text in indices for side in (other.left, other.right))
+        for inline in passage.nearby
+        for other in inline.content.steps
+    )
+
+
+def names_a_case(passage: Passage) -> bool:
+    """Whether its sentence has a condition such as "if x < 0", or "otherwise"."""
+    sentence = f"{passage.lead} {passage.trail[:60]}"
+    conditions = set(map(int, _CONDITION.findall(sentence)))
+    return bool(_OTHERWISE.search(sentence)) or any(
+        other.relation not in EQUALITIES
+        for inline in passage.nearby
+        if inline.number in conditions
+        for other in inline.content.steps
     )
 
 

@@ -26,8 +26,9 @@ _TOPICS = {
     "centred": r"cent(er|re)|zero.mean|mean (of )?zero|standardi[sz]",
     "residual": r"residual|error",
     "binary": r"binary|indicator|bernoulli|one-hot|dummy",
-    "orthogonal": r"orthog|orthonorm|eigen|svd|singular value|unit (vector|length|norm)|rotation",
+    "orthogonal": r"orthog|orthonorm|eigen|svd|singular value|unit (vector|length|norm)|rotation|principal comp|pca",
     "idempotent": r"projection|idempotent|hat matrix|residual.forming|centering",
+    "symmetric": r"symmetric|undirected|covariance|hessian|kernel",
     "diagonal": r"diagonal|commut|eigen|singular value",
 }
 _BOLD = re.compile(r"^[^_^]*\\(mathbf|boldsymbol|vec)")

@@ -42,6 +42,7 @@ class Passage:
     before: str = ""  # the prose since the last display
     lead: str = ""  # the start of its own sentence
     trail: str = ""  # the rest of that sentence
+    nearby: list[Passage] = field(default_factory=list)  # the inline formulas shortly before, and in its sentence
 
 
 @dataclass
@@ -146,3 +147,6 @@ def _surround(passages: list[Passage], prose: str) -> None:
         passage.trail = _SENTENCE_END.split(prose[match.end() : match.end() + _REACH], maxsplit=1)[0]
         if not passage.formula.inline and passage.trail.lstrip()[:1].isupper():
             passage.trail = ""  # a new sentence
+        around = prose[max(match.start() - _REACH, 0) : match.start()] + passage.trail
+        inline = (passages[int(number)] for number in re.findall(r"⟦(\d+)⟧", around))
+        passage.nearby = [other for other in inline if other.section == passage.section]

@@ -6,10 +6,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
-from itertools import islice
+from itertools import islice, starmap
 
 from derive.checking.notes.reading.names import stem_of
 from derive.checking.notes.testing.attempts import Success
+from derive.checking.notes.testing.dependence import with_properties
 from derive.checking.notes.testing.inquiry import Inquiry
 from derive.checking.notes.testing.senses import Sense, UpToConstant, elsewhere
 from derive.checking.notes.testing.slack import variables
@@ -22,6 +23,7 @@ from derive.expressions.nodes import (
     Call,
     Derivative,
     Diag,
+    Div,
     Entry,
     Equation,
     Member,
@@ -42,6 +44,7 @@ _EXCUSES = {
     "term": ("centred", "residual", "simplex", "orthogonal"),
     "power": ("binary", "idempotent"),
     "order": ("diagonal",),
+    "index": ("symmetric",),
     "inverse": ("orthogonal",),
 }
 
@@ -81,16 +84,26 @@ def holds_for_scalars(inquiry: Inquiry) -> bool:
 
 
 def is_excused(inquiry: Inquiry, miss: Miss) -> bool:
-    if _may_be_rounded(miss):
+    if _may_be_rounded(miss) or any(map(_may_be_complex, miss.written)):
         return True
     if type(miss.sense) is not Sense:
         return False
+    if _holds_in_another_base(inquiry, miss):
+        return True
     kind = miss.edit.kind if miss.edit else "factor"
     return (
         at_some_sizes(inquiry, miss) is not None
         or (kind in ("term", "factor") and _holds_up_to_constant(inquiry, miss))
         or _holds_with_structure(inquiry, miss, kind)
     )
+
+
+def _may_be_complex(side: Node) -> bool:
+    """Whether an i or j that is nobody's index is a factor, as the imaginary unit is."""
+    parts = list(subterms(side))
+    factors = {arg for part in parts if type(part) in (Mul, Pow) for arg in part.args} & side.symbols
+    indices = {index for part in parts if type(part) in (Member, Entry) for index in part.symbols}
+    return any(type(factor) is Symbol and factor.name in ("i", "j") for factor in factors - indices)
 
 
 def _may_be_rounded(miss: Miss) -> bool:
@@ -104,6 +117,23 @@ def _may_be_rounded(miss: Miss) -> bool:
     allowed = build.add(unit, build.mul(Number(Fraction(1, 50)), Call("abs", right))) if places else unit
     signs = miss.sense.oracle.signs(build.subtract(Call("abs", build.subtract(left, right)), allowed))
     return not signs or -1 in signs
+
+
+def _holds_in_another_base(inquiry: Inquiry, miss: Miss) -> bool:
+    """Whether it holds if log is to base 2 or 10, as where information is in bits."""
+    if not any(part.kind == "call" and part.tex == r"\log" for part in inquiry.tree.walk()):
+        return False
+    for base in (2, 10):
+        left, right = (_in_base(side, build.number(base)) for side in miss.state.sides)
+        other = replace(miss, state=replace(miss.state, sides=(left, right)))
+        if other.holds or (not atoms(left) and not atoms(right) and _may_be_rounded(other)):
+            return True
+    return False
+
+
+def _in_base(node: Node, base: Node) -> Node:
+    node = node.rebuild([_in_base(arg, base) for arg in node.args]) if node.args else node
+    return Div(node, Call("log", base)) if type(node) is Call and node.name == "log" else node
 
 
 def at_some_sizes(inquiry: Inquiry, miss: Miss, strict: bool = False) -> Success | None:
@@ -146,16 +176,29 @@ def _holds_with_structure(inquiry: Inquiry, miss: Miss, kind: str) -> bool:
     if miss.edit and kind == "inverse" and _transposes(miss.edit.old) == _transposes(miss.edit.new):
         return False
     topics = inquiry.knowledge.topics.intersection(_EXCUSES.get(kind, ()))
-    premises = dict.fromkeys(premise for topic, premise in _structures(miss.sides) if topic in topics)
-    oracles = map(miss.sense.oracle.given, islice(premises, _STRUCTURES))
+    if not miss.edit:  # what no edit explains, and Q^T Q = I does, is no accident
+        topics.add("orthogonal")
+    if "binary" in topics and _holds_if_binary(miss):
+        return True
+    premises = dict.fromkeys(tuple(some) for topic, *some in _structures(miss.sides) if topic in topics)
+    oracles = starmap(miss.sense.oracle.given, islice(premises, _STRUCTURES))
     return any(oracle.is_able and oracle.confirms(*miss.sides) for oracle in oracles)
+
+
+def _holds_if_binary(miss: Miss) -> bool:
+    families = (s for s in ordered_symbols(*miss.state.sides) if s.scalar and "#" in s.name and not s.properties)
+    assumed = ({symbol: with_properties(symbol, ["binary"])} for symbol in islice(families, _STRUCTURES))
+    senses = (sense for symbols in assumed for sense in miss.attempt.trials.senses(miss.state, symbols))
+    return any(sense.decide(*miss.state.sides).status == "equal" for sense in senses)
 
 
 def _transposes(node: Node) -> int:
     return sum(type(part) is Transpose for part in subterms(node))
 
 
-def _structures(sides: tuple[Node, Node]) -> Iterator[tuple[str, Node]]:
+def _structures(sides: tuple[Node, Node]) -> Iterator[tuple[str, *tuple[Node, ...]]]:
+    for part in (part for side in sides for part in subterms(side) if type(part) is Member and len(part.args) == 3):
+        yield "symmetric", Equation(part, Member(part.args[0], part.args[2], part.args[1]))
     for total in (part for side in sides for part in subterms(side) if type(part) is Sum):
         for part in subterms(total.arg):
             family = part.args[0] if type(part) in (Member, Entry) and total.index in part.args[1:] else None
@@ -164,11 +207,13 @@ def _structures(sides: tuple[Node, Node]) -> Iterator[tuple[str, Node]]:
                 yield "residual" if is_residual else "centred", Equation(total.over(part), build.zero(part.shape))
                 if part.scalar:
                     yield "simplex", Equation(total.over(part), build.ONE)
-                    yield "binary", Equation(Pow(part, build.TWO), part)
     for symbol in ordered_symbols(*sides):
         rows, columns = symbol.shape
         if rows != 1 and "#" not in symbol.name:
-            yield "orthogonal", Equation(Mul(Transpose(symbol), symbol), build.identity(columns))
+            orthonormal = Equation(Mul(Transpose(symbol), symbol), build.identity(columns))
+            yield "orthogonal", orthonormal
+            if rows != columns and type(rows) is type(columns) is str:
+                yield "orthogonal", orthonormal, Equation(build.size(columns), build.size(rows))
             if rows == columns:
                 yield "idempotent", Equation(Mul(symbol, symbol), symbol)
                 yield "diagonal", Equation(symbol, Diag(Symbol(f"{symbol.name}'", (rows, 1))))

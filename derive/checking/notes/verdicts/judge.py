@@ -105,7 +105,7 @@ class Judge:
         closest = [miss for miss in misses[:2] if not miss.stray]
         if closest and not step.formula.inline and (found := inquiry.in_context_otherwise(2)):
             return self._holds(step, found, blank)
-        for miss in closest:
+        for miss in (miss for miss in misses if not miss.stray):
             has_identity = any(Identity in kinds(side) for side in miss.sides)  # as in tr(A^{-1} A) = tr(I_p)
             if has_identity and (found := doubts.at_some_sizes(inquiry, miss, strict=True)):
                 return self._holds(step, found, blank)

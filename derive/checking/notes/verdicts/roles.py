@@ -35,6 +35,8 @@ def role_of(inquiry: Inquiry, miss: Miss) -> Role | None:
     step, passage, state, left = inquiry.step, inquiry.passage, miss.state, inquiry.tree.parts[0]
     if not inquiry.is_head:
         return Role.LINK
+    if miss.facts and not inquiry.is_theorem and not is_derivative(left) and cues.names_a_case(passage):
+        return None  # what came before may be another case
     if state.constraints:
         return Role.MOVE if _is_move(inquiry, miss) else None
     if step.relation == "defines":

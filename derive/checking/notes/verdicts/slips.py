@@ -70,9 +70,11 @@ def _is_current(inquiry: Inquiry, fact: Fact) -> bool:
 
 def _mended(inquiry: Inquiry, miss: Miss, role: Role) -> Miss | None:
     allowed = telling_edits(inquiry, miss, role)
-    if not allowed:
+    if not allowed or (role is Role.VALUE and _is_counterpart(inquiry, miss, allowed)):
         return None
     variants = [(miss.generously(inquiry), allowed)]
+    if variants[0][0].sense is not miss.sense and variants[0][0].holds:
+        return None  # any edit that changes nothing would seem to mend it
     if miss.centred and miss.centred.holds:  # what is missing may be noise with mean zero
         variants = [(variants[0][0], allowed := allowed & (PLAIN | PLACES))]
     elif miss.centred:
@@ -102,7 +104,8 @@ def _is_trivial(slip: Miss, role: Role) -> bool:
     """Whether the edit only takes the step's content away."""
     assert slip.edit and slip.repaired
     left, right = slip.repaired.args
-    if build.is_zero(slip.edit.node) or (left == right and (is_name(left) or role is Role.IDENTITY)):
+    is_whole = slip.edit.kind in WHOLE  # nobody writes a = a, so in My = Mu the u is meant
+    if build.is_zero(slip.edit.node) or (left == right and (is_name(left) or role is Role.IDENTITY or is_whole)):
         return True
     if role in (Role.VALUE, Role.RESULT) and slip.side == 0 and slip.edit.kind == "symbol":
         return True
@@ -132,6 +135,15 @@ def _is_telling(inquiry: Inquiry, slip: Miss, edit: Edit, role: Role) -> bool:
             has_given_way = all(slip.stray & atoms(side) for side in slip.sides)
             return not is_variant and not has_given_way and _is_loose(inquiry, slip, edit)
     return edit.kind not in WHOLE or _is_loose(inquiry, slip, edit)
+
+
+def _is_counterpart(inquiry: Inquiry, miss: Miss, allowed: frozenset[str]) -> bool:
+    """Whether one edit makes a copy of the definition just above, which is repeated only to show that difference."""
+    step, passage, fact = inquiry.step, inquiry.passage, miss.state.support.moves[0].rule.source
+    if step.after or not fact.is_new or not fact.passage or fact.passage.formula.inline or cues.derives(step, passage):
+        return False
+    repaired = (slip.edit.node for slip in islice(miss.repairs(allowed, (1,)), 4) if slip.edit)
+    return passage.display - fact.passage.display <= 1 and miss.attempt.nodes[fact].args[1] in repaired
 
 
 def _only_decouples(slip: Miss, edit: Edit) -> bool:

@@ -74,7 +74,9 @@ def _statement(inquiry: Inquiry) -> str:
     if has_moments(left) and (value or not right.stems):
         return "states a moment"
     if name:
-        is_solved_for = any(name.text in fact.tree.stems and not is_derivative(fact.left) for fact in equations[:1])
+        section = inquiry.passage.section
+        above = [fact for fact in equations[:1] if not fact.passage or fact.passage.section == section]
+        is_solved_for = any(name.text in fact.tree.stems and not is_derivative(fact.left) for fact in above)
         return "" if is_solved_for or inquiry.is_theorem else "gives a name its value"
     if is_derivative(left):
         return ""
