@@ -33,7 +33,7 @@ _IMPOSES = _words(
 )
 _VANISHES = _words(r"zero|(is|are|equals?) 0\b|vanish|cancel|drops? out|disappear")
 _SET_TO_ZERO = _words(r"(set|equat)[^.]{0,80}?to (zero|0)")
-_IDLES = _words(r"constant|depend|orthogonal|sums? (up )?to|normali[sz]")
+_IDLES = _words(r"constant|depend|orthogonal|perpendicular|pythagor|sums? (up )?to|normali[sz]")
 _DERIVES = _words(r"gives|giving|yield|solv|rearrang|multiply|divid|simplif|equivalent|implies|set(ting)?\b")
 _SUBSTITUTES = _words(r"substitut|plug|insert|rewrit|replac|given|using|where|writ")
 _ASSUMES = re.compile(r"\W*(let|assume|given|suppose|consider|if|where|with|define|for)\b", re.IGNORECASE)

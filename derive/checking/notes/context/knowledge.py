@@ -28,6 +28,8 @@ _TOPICS = {
     "binary": r"binary|indicator|bernoulli|one-hot|dummy",
     "orthogonal": r"orthog|orthonorm|eigen|svd|singular value|unit (vector|length|norm)|rotation|principal comp|pca",
     "idempotent": r"projection|idempotent|hat matrix|residual.forming|centering",
+    "signs": r"label|margin\b|standardi[sz]|spin|rademacher",
+    "pseudoinverse": r"pseudo.?inverse|generali[sz]ed inverse|penrose",
     "symmetric": r"symmetric|undirected|covariance|hessian|kernel",
     "diagonal": r"diagonal|commut|eigen|singular value",
 }

@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
-from itertools import islice, starmap
+from itertools import islice
 
 from derive.checking.notes.reading.names import stem_of
 from derive.checking.notes.testing.attempts import Success
-from derive.checking.notes.testing.dependence import with_properties
 from derive.checking.notes.testing.inquiry import Inquiry
 from derive.checking.notes.testing.senses import Sense, UpToConstant, elsewhere
 from derive.checking.notes.testing.slack import variables
 from derive.checking.notes.testing.unfolding import atoms
+from derive.checking.notes.verdicts import structures
 from derive.checking.notes.verdicts.misses import Miss
 from derive.expressions import build
 from derive.expressions.node import Node
@@ -22,7 +20,6 @@ from derive.expressions.nodes import (
     Add,
     Call,
     Derivative,
-    Diag,
     Div,
     Entry,
     Equation,
@@ -32,21 +29,9 @@ from derive.expressions.nodes import (
     Pow,
     Sum,
     Symbol,
-    Transpose,
 )
 from derive.expressions.shapes import letters
 from derive.expressions.walk import ordered_symbols, subterms
-
-_STRUCTURES = 12  # that are tried on one step
-# The structures that would explain each kind of edit away.
-_EXCUSES = {
-    "factor": ("simplex", "binary", "orthogonal", "idempotent", "diagonal", "centred", "residual"),
-    "term": ("centred", "residual", "simplex", "orthogonal"),
-    "power": ("binary", "idempotent"),
-    "order": ("diagonal",),
-    "index": ("symmetric",),
-    "inverse": ("orthogonal",),
-}
 
 
 def as_rows(inquiry: Inquiry) -> Success | None:
@@ -84,18 +69,22 @@ def holds_for_scalars(inquiry: Inquiry) -> bool:
 
 
 def is_excused(inquiry: Inquiry, miss: Miss) -> bool:
-    if _may_be_rounded(miss) or any(map(_may_be_complex, miss.written)):
+    if _may_be_rounded(miss) or any(map(_may_be_complex, miss.written)) or _evaluates_a_sum(miss):
+        return True
+    if structures.explains(miss, inquiry.knowledge.topics):
         return True
     if type(miss.sense) is not Sense:
         return False
     if _holds_in_another_base(inquiry, miss):
         return True
     kind = miss.edit.kind if miss.edit else "factor"
-    return (
-        at_some_sizes(inquiry, miss) is not None
-        or (kind in ("term", "factor") and _holds_up_to_constant(inquiry, miss))
-        or _holds_with_structure(inquiry, miss, kind)
-    )
+    return bool(at_some_sizes(inquiry, miss)) or (kind in ("term", "factor") and _holds_up_to_constant(inquiry, miss))
+
+
+def _evaluates_a_sum(miss: Miss) -> bool:
+    """Whether no edit helps and a sum has only gone, as it does where its value is known."""
+    left, right = ({part for part in subterms(side) if type(part) is Sum and atoms(part)} for side in miss.written)
+    return not miss.edit and bool(right) and right < left
 
 
 def _may_be_complex(side: Node) -> bool:
@@ -169,51 +158,3 @@ def _holds_up_to_constant(inquiry: Inquiry, miss: Miss) -> bool:
         return False
     senses = (UpToConstant(miss.sense.oracle, operation=operation, varied=varied) for operation in (Add, Mul))
     return any(sense.decide(*miss.sides).status == "equal" for sense in senses)
-
-
-def _holds_with_structure(inquiry: Inquiry, miss: Miss, kind: str) -> bool:
-    """Whether it holds if one symbol has a structure that the document's words touch on."""
-    if miss.edit and kind == "inverse" and _transposes(miss.edit.old) == _transposes(miss.edit.new):
-        return False
-    topics = inquiry.knowledge.topics.intersection(_EXCUSES.get(kind, ()))
-    if not miss.edit:  # what no edit explains, and Q^T Q = I does, is no accident
-        topics.add("orthogonal")
-    if "binary" in topics and _holds_if_binary(miss):
-        return True
-    premises = dict.fromkeys(tuple(some) for topic, *some in _structures(miss.sides) if topic in topics)
-    oracles = starmap(miss.sense.oracle.given, islice(premises, _STRUCTURES))
-    return any(oracle.is_able and oracle.confirms(*miss.sides) for oracle in oracles)
-
-
-def _holds_if_binary(miss: Miss) -> bool:
-    families = (s for s in ordered_symbols(*miss.state.sides) if s.scalar and "#" in s.name and not s.properties)
-    assumed = ({symbol: with_properties(symbol, ["binary"])} for symbol in islice(families, _STRUCTURES))
-    senses = (sense for symbols in assumed for sense in miss.attempt.trials.senses(miss.state, symbols))
-    return any(sense.decide(*miss.state.sides).status == "equal" for sense in senses)
-
-
-def _transposes(node: Node) -> int:
-    return sum(type(part) is Transpose for part in subterms(node))
-
-
-def _structures(sides: tuple[Node, Node]) -> Iterator[tuple[str, *tuple[Node, ...]]]:
-    for part in (part for side in sides for part in subterms(side) if type(part) is Member and len(part.args) == 3):
-        yield "symmetric", Equation(part, Member(part.args[0], part.args[2], part.args[1]))
-    for total in (part for side in sides for part in subterms(side) if type(part) is Sum):
-        for part in subterms(total.arg):
-            family = part.args[0] if type(part) in (Member, Entry) and total.index in part.args[1:] else None
-            if type(family) is Symbol:
-                is_residual = re.search(r"epsilon|\b[eur]\b", stem_of(family))
-                yield "residual" if is_residual else "centred", Equation(total.over(part), build.zero(part.shape))
-                if part.scalar:
-                    yield "simplex", Equation(total.over(part), build.ONE)
-    for symbol in ordered_symbols(*sides):
-        rows, columns = symbol.shape
-        if rows != 1 and "#" not in symbol.name:
-            orthonormal = Equation(Mul(Transpose(symbol), symbol), build.identity(columns))
-            yield "orthogonal", orthonormal
-            if rows != columns and type(rows) is type(columns) is str:
-                yield "orthogonal", orthonormal, Equation(build.size(columns), build.size(rows))
-            if rows == columns:
-                yield "idempotent", Equation(Mul(symbol, symbol), symbol)
-                yield "diagonal", Equation(symbol, Diag(Symbol(f"{symbol.name}'", (rows, 1))))

@@ -54,6 +54,8 @@ def role_of(inquiry: Inquiry, miss: Miss) -> Role | None:
         own = atoms(miss.written[0]) | atoms(miss.written[1])
         return Role.RESULT if any(own == atoms(miss.attempt.nodes[fact]) for fact in miss.facts) else None
     source = state.support.moves[0].rule.source
+    if is_named and not source.right.stems and not inquiry.tree.parts[1].stems:
+        return None  # one number after another: a new example, or the next iteration
     is_derived = not source.is_new and source.step and source.passage and source.passage.section == passage.section
     is_restated = not (cues.specialises(step, passage) or cues.introduces(step, passage))
     return Role.RESULT if inquiry.is_theorem or (is_derived and is_restated) else Role.VALUE
@@ -80,6 +82,8 @@ def telling_edits(inquiry: Inquiry, miss: Miss, role: Role) -> frozenset[str]:
     if role is not Role.MOVE and not _has_same_unknowns(miss, may_lack=not inquiry.is_head):
         return _NONE
     if role is Role.IDENTITY:
+        if not is_derivative(inquiry.tree.parts[0]) and set(unknowns(miss.sides[0])) != set(unknowns(miss.sides[1])):
+            return _NONE  # it states a property of a function, such as that it is even
         return PLAIN - {"number"} if is_special else PLAIN | {"index"}
     if role is Role.VALUE:  # a name may be given a new meaning, but hardly at the start of a calculation
         if not step.after and cues.introduces(step, passage):

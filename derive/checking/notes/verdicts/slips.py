@@ -70,7 +70,7 @@ def _is_current(inquiry: Inquiry, fact: Fact) -> bool:
 
 def _mended(inquiry: Inquiry, miss: Miss, role: Role) -> Miss | None:
     allowed = telling_edits(inquiry, miss, role)
-    if not allowed or (role is Role.VALUE and _is_counterpart(inquiry, miss, allowed)):
+    if not allowed or _is_counterpart(inquiry, miss, allowed):
         return None
     variants = [(miss.generously(inquiry), allowed)]
     if variants[0][0].sense is not miss.sense and variants[0][0].holds:
@@ -138,12 +138,16 @@ def _is_telling(inquiry: Inquiry, slip: Miss, edit: Edit, role: Role) -> bool:
 
 
 def _is_counterpart(inquiry: Inquiry, miss: Miss, allowed: frozenset[str]) -> bool:
-    """Whether one edit makes a copy of the definition just above, which is repeated only to show that difference."""
-    step, passage, fact = inquiry.step, inquiry.passage, miss.state.support.moves[0].rule.source
-    if step.after or not fact.is_new or not fact.passage or fact.passage.formula.inline or cues.derives(step, passage):
+    """Whether one edit makes a copy of a statement just above, which is repeated only to show that difference."""
+    step, display = inquiry.step, inquiry.passage.display
+    above = [
+        miss.attempt.nodes[fact]
+        for fact in miss.facts
+        if fact.is_new and fact.passage and not fact.passage.formula.inline and display - fact.passage.display <= 2
+    ]
+    if not above or not inquiry.is_head or step.after or step.clause.follows or inquiry.is_theorem:
         return False
-    repaired = (slip.edit.node for slip in islice(miss.repairs(allowed, (1,)), 4) if slip.edit)
-    return passage.display - fact.passage.display <= 1 and miss.attempt.nodes[fact].args[1] in repaired
+    return any(slip.repaired in above for slip in islice(miss.repairs(allowed), 6))
 
 
 def _only_decouples(slip: Miss, edit: Edit) -> bool:
