@@ -252,3 +252,26 @@ def test_a_function_of_a_variance_may_be_written_without_its_arguments():
 
 def test_a_value_that_lacks_the_parameter_says_nothing_of_other_arguments():
     assert verdicts(r"$$f(x) = y$$ $$2 f(z) = y + y$$")[-1] != "H"
+
+
+SOUND = {
+    "equal indices": r"$p_i = e^{z_i}/\sum_k e^{z_k}$. For $i = j$ $$\frac{\partial p_i}{\partial z_j} = p_i(1-p_j)$$",
+    "two cases": r"If $b > 0$ then $b = z - c$. If $b < 0$, $$b = z + c$$",
+    "two limits": r"The upper limit is $$m = a + z s$$ and the lower limit is $$m = a - z s$$",
+    "two planes": r"The margins are $$w^T x + b = 1$$ $$w^T x + b = -1$$",
+    "two iterations": r"First $$w = 0.5 - 0.2 = 0.3$$ and then $$w = 0.3 - 0.1 \times 1.2 = 0.18$$",
+    "bits": r"$$H = -\frac12 \log\frac12 - \frac12 \log\frac14 = 1.5$$",
+    "the imaginary unit": r"$$z = (a + bi)(a - bi) = a^2 + b^2$$",
+    "another name": r"$$e = My = Mu$$",
+    "an even function": r"$$\phi(-x) + \phi(x) = 2\phi(x)$$",
+    "labels": r"The labels are $\pm 1$. $$\sum_{i=1}^n y_i^2 x_i = \sum_{i=1}^n x_i$$",
+    "indicators": r"They are indicators. $$\sum_{i=1}^n x_i^2 = \sum_{i=1}^n x_i$$",
+    "a projection": r"The hat matrix has $$(I - H)^T (I - H^T) = I - 2H^T + (H^T)^2 = I - H^T$$",
+    "a square orthogonal matrix": r"$$B = (Q D Q^T)^{-1} = Q D^{-1} Q^T$$",
+    "a chain from zero": rows(r"0 &= -2 X^T y + 2 X^T X b", r"&= -X^T y + X^T X b"),
+}
+
+
+@pytest.mark.parametrize("text", SOUND.values(), ids=SOUND)
+def test_what_an_author_may_well_mean_is_not_wrong(text):
+    assert "W" not in verdicts(text)

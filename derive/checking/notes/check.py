@@ -111,7 +111,7 @@ class _Walk:
         if not is_shown or step in self.judge.consequences or step.before in self.binding:
             self.binding.add(step)
         left, right = step.tree.parts
-        is_new = not is_shown and not slip and (named(left) or named(right) or not right.stems)
+        is_new = not is_shown and not slip and (named(left) or named(right) or not right.stems or is_zero(left))
         if not is_identity and (step.head is step.left or is_new):
             facts.add(
                 replace(

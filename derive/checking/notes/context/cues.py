@@ -15,7 +15,8 @@ def _words(pattern: str) -> re.Pattern[str]:
 _EXPLAINS = _words(r"where|with\b|here\b|in which|denot|defin|using|since|because|substitut|abbreviat")
 _FOLLOWS = _words(r"so\b|thus|hence|therefore|gives|giving|yield|get\b|obtain|solv|implies|follows|i\.e")
 _DENIES = _words(
-    r"incorrect|wrong|mistake|fallac|erroneous|not true|false\b|tempt|naive|not hold|not (generally )?equal"
+    r"incorrect|wrong|mistake|fallac|erroneous|not true|false\b|tempt|naive|not hold|not (generally )?equal|"
+    r"not have\b|might (expect|think)|fails\b"
 )
 _SPECIALISES = _words(
     r"if\b|when(ever)?\b|suppos|assum|special|case\b|instead|alternativ|ignor|drop|neglect|omit|discard|up to|"
@@ -26,10 +27,11 @@ _CONDITION = re.compile(r"\b(?:if|when|whenever|for|case)\b[^⟦]{0,24}⟦(\d+)�
 _OTHERWISE = _words(r"otherwise|else\b")
 _INTRODUCES = _words(
     r"let\b|defin(e\b|ing)|denot|consider|introduc|choos|chose|version|another|other|example|unbiased|biased|"
-    r"similarly|likewise|analog|update|new\b|correct|adjust|penal|regulari|whereas|while|convers|convenien|averag"
+    r"similarly|likewise|analog|update|new\b|correct|adjust|penal|regulari|whereas|while|convers|convenien|averag|negative"
 )
 _IMPOSES = _words(
-    r"set(ting)?\b|equat(e|ing)|requir|condition|constraint|satisf|such that|subject|solv|must|want|need|impos"
+    r"set(ting)?\b|equat(e|ing)|requir|condition|constraint|satisf|such that|subject|solv|must|want|need|impos|"
+    r"commute|means\b"
 )
 _VANISHES = _words(r"zero|(is|are|equals?) 0\b|vanish|cancel|drops? out|disappear")
 _SET_TO_ZERO = _words(r"(set|equat)[^.]{0,80}?to (zero|0)")

@@ -30,6 +30,7 @@ _TOPICS = {
     "idempotent": r"projection|idempotent|hat matrix|residual.forming|centering",
     "signs": r"label|margin\b|standardi[sz]|spin|rademacher",
     "pseudoinverse": r"pseudo.?inverse|generali[sz]ed inverse|penrose",
+    "cross product": r"(cross|vector) product",
     "symmetric": r"symmetric|undirected|covariance|hessian|kernel",
     "diagonal": r"diagonal|commut|eigen|singular value",
 }

@@ -161,7 +161,10 @@ class Context:
         words = f"{passage.lead} {step.note} {step.clause.words}"
         labels = [next(filter(None, groups)) for groups in _REFERENCE.findall(words)]
         cited = [fact for label in labels for fact in self.facts.labelled(label)]
-        found = [fact for fact in self.facts.equations(own) if not (fact.step and fact.step.head is step.head)]
+        found = self.facts.equations(own)
+        starts = (step.head, step.before.left) if step.before else ()
+        if not any(side.tree and is_zero(side.tree) for side in starts):  # in 0 = 2a = a, the start is a premise
+            found = [fact for fact in found if not (fact.step and fact.step.head is step.head)]
         if step.head is step.left and not is_derivative(tree.parts[0]):
             found += map(_stationary, self.facts.derivatives())
         found = [conventions.fitted(fact, spellings) for fact in dict.fromkeys([*cited, *found]) if _constrains(fact)]

@@ -71,6 +71,8 @@ def holds_for_scalars(inquiry: Inquiry) -> bool:
 def is_excused(inquiry: Inquiry, miss: Miss) -> bool:
     if _may_be_rounded(miss) or any(map(_may_be_complex, miss.written)) or _evaluates_a_sum(miss):
         return True
+    if "cross product" in inquiry.knowledge.topics and r"\times" in inquiry.tree.written:
+        return True
     if structures.explains(miss, inquiry.knowledge.topics):
         return True
     if type(miss.sense) is not Sense:

@@ -24,6 +24,7 @@ _EXCUSES = {
     "factor": ("simplex", "binary", "signs", "orthogonal", "idempotent", "diagonal", "centred", "residual"),
     "term": ("centred", "residual", "simplex", "orthogonal"),
     "power": ("binary", "signs", "idempotent"),
+    "number": ("binary",),
     "order": ("diagonal",),
     "inverse": ("orthogonal", "signs"),
     "index": ("symmetric",),
@@ -33,9 +34,7 @@ _EXCUSES = {
 def explains(miss: Miss, topics: set[str]) -> bool:
     """Whether the step holds if one symbol has a structure that belongs to one of the topics."""
     edit = miss.edit
-    if "pseudoinverse" in topics and any(
-        re.search(r"\^\W*([+-]|dagger)", s.name) for s in ordered_symbols(*miss.sides)
-    ):
+    if "pseudoinverse" in topics and any(_PSEUDOINVERSE.search(s.name) for s in ordered_symbols(*miss.sides)):
         return True
     topics = topics.intersection(_EXCUSES.get(edit.kind if edit else "factor", ()))
     if not edit:  # what no edit explains, and Q^T Q = I does, is no accident
@@ -97,7 +96,7 @@ def _forms(sides: tuple[Node, Node]) -> Iterator[tuple[str, Symbol, Callable[[No
 
 
 def _sign(value: Node) -> Node:
-    return Div(value, Call("abs", value))
+    return Call("sign", Call("cos", value))  # never 0, as it would be without the cosine
 
 
 def _bit(value: Node) -> Node:
@@ -123,6 +122,5 @@ def _holds_in_form(miss: Miss, symbol: Symbol, form: Callable[[Node], Node]) -> 
 
     left, right = map(put, miss.state.sides)
     state = replace(miss.state, sides=(left, right), imposed=tuple(map(put, miss.state.imposed)))
-    return any(
-        sense.decide(left, right).status == "equal" for sense in miss.attempt.trials.senses(state, solving=False)
-    )
+    senses = miss.attempt.trials.senses(state, solving=False)
+    return any(sense.decide(left, right).status == "equal" for sense in senses)
