@@ -268,6 +268,10 @@ SOUND = {
     "indicators": r"They are indicators. $$\sum_{i=1}^n x_i^2 = \sum_{i=1}^n x_i$$",
     "a projection": r"The hat matrix has $$(I - H)^T (I - H^T) = I - 2H^T + (H^T)^2 = I - H^T$$",
     "a square orthogonal matrix": r"$$B = (Q D Q^T)^{-1} = Q D^{-1} Q^T$$",
+    "a stationary series": r"By stationarity $$v = \mathrm{Var}(x_{t-1}) + s = \mathrm{Var}(x_t) + s$$",
+    "a hat that is no optimum": r"Let $\hat x = (x - m) / s$. $$\frac{\partial \hat x}{\partial x} = \frac{1}{s}$$",
+    "orthogonal residuals": r"With residuals $e$, $$s = f^T f + 2 f^T e + e^T e = f^T f + e^T e$$",
+    "a condition": r"The ratio is largest when $$(w^T B w) C w = (w^T C w) B w$$",
     "a chain from zero": rows(r"0 &= -2 X^T y + 2 X^T X b", r"&= -X^T y + X^T X b"),
 }
 
@@ -275,3 +279,9 @@ SOUND = {
 @pytest.mark.parametrize("text", SOUND.values(), ids=SOUND)
 def test_what_an_author_may_well_mean_is_not_wrong(text):
     assert "W" not in verdicts(text)
+
+
+def test_a_hat_appears_on_the_variable_of_a_prime():
+    slope = r"$$F(t) = a \log t - n t$$ $$F'(t) = \frac{a}{t} - n = 0$$ Solving, "
+    assert verdicts(slope + r"$$\hat t = \frac{a}{n}$$")[-1] == "H"
+    assert verdicts(slope + r"$$\hat t = \frac{n}{a}$$")[-1] == "W"

@@ -10,7 +10,7 @@ from derive.checking.notes.context.facts import Fact
 from derive.checking.notes.finding import Premise
 from derive.checking.notes.reading.names import names, rewritten
 from derive.latex.parser import parse
-from derive.latex.syntax import Tree
+from derive.latex.syntax import Tree, unbracketed
 from derive.latex.tokens import tokenize
 
 NORMALS = ("N", r"\mathcal{N}", r"\mathrm{Normal}")
@@ -175,6 +175,8 @@ def optima(tree: Tree) -> dict[str, Tree]:
     r"""The variables that stand here only at their optimum, each with one such spelling: β, with \hat β."""
     found = list(_values(tree))
     plain = {name.text for name in found if not _is_optimum(name)}
+    derivatives = (part.parts for part in tree.walk() if part.kind == "derivative")
+    plain |= {_base(parts[0]) for parts in derivatives if parts[0].kind == "name"}  # an optimum does not vary
     return {_base(name): name for name in found if _is_optimum(name) and _base(name) not in plain}
 
 
@@ -203,7 +205,13 @@ def fitted(fact: Fact, spellings: Mapping[str, Tree]) -> Fact:
 
 def variables(trees: Iterable[Tree]) -> set[str]:
     """The stems that something is differentiated by."""
-    derivatives = (part for tree in trees for part in tree.walk() if part.kind == "derivative")
-    # Of ∇J(w), the variable is in the bracket.
-    written = (part.parts[0].parts[-1:] if part.parts[1].kind == "empty" else part.parts[1:] for part in derivatives)
-    return {_base(name) for trees in written for tree in trees for name in names(tree)}
+    written = (variable for tree in trees for part in tree.walk() for variable in _written_variables(part))
+    return {_base(name) for tree in written for name in names(tree)}
+
+
+def _written_variables(tree: Tree) -> tuple[Tree, ...]:
+    """Of ∇J(w) and f'(x), the variable is in the bracket."""
+    if tree.kind == "derivative":
+        return tree.parts[0].parts[-1:] if tree.parts[1].kind == "empty" else tree.parts[1:]
+    is_primed = tree.kind == "mul" and [part.kind for part in tree.parts] == ["prime", "group"]
+    return tree.parts[1:] if is_primed and unbracketed(tree.parts[1]).kind == "name" else ()

@@ -31,7 +31,7 @@ _INTRODUCES = _words(
 )
 _IMPOSES = _words(
     r"set(ting)?\b|equat(e|ing)|requir|condition|constraint|satisf|such that|subject|solv|must|want|need|impos|"
-    r"commute|means\b"
+    r"commute|means\b|(when|iff?)\W*$"
 )
 _VANISHES = _words(r"zero|(is|are|equals?) 0\b|vanish|cancel|drops? out|disappear")
 _SET_TO_ZERO = _words(r"(set|equat)[^.]{0,80}?to (zero|0)")

@@ -22,14 +22,15 @@ from derive.latex.syntax import Tree
 _INDEPENDENCE = re.compile(r"(?<!linearly )independen(?!t (variable|of ⟦))|uncorrelated|\bi\.?i\.?d\b", re.IGNORECASE)
 # Where a document touches on one of these, some symbol may have that structure without a formula that says so.
 _TOPICS = {
-    "simplex": r"probabilit|one-hot|sums? (up )?to|add up to|weights|proportion|distribution",
+    "simplex": r"probabilit|one-hot|sums? (up )?to|add up to|weights|proportion|distribution|entropy|softmax",
     "centred": r"cent(er|re)|zero.mean|mean (of )?zero|standardi[sz]",
     "residual": r"residual|error",
     "binary": r"binary|indicator|bernoulli|one-hot|dummy",
     "orthogonal": r"orthog|orthonorm|eigen|svd|singular value|unit (vector|length|norm)|rotation|principal comp|pca",
-    "idempotent": r"projection|idempotent|hat matrix|residual.forming|centering",
+    "idempotent": r"projection|idempotent|hat matrix|residual.(forming|maker)|annihilat|centering",
     "signs": r"label|margin\b|standardi[sz]|spin|rademacher",
     "pseudoinverse": r"pseudo.?inverse|generali[sz]ed inverse|penrose",
+    "stationary": r"stationarity|stationary (process|series|time)|identically|\bi\.?i\.?d\b",
     "cross product": r"(cross|vector) product",
     "symmetric": r"symmetric|undirected|covariance|hessian|kernel",
     "diagonal": r"diagonal|commut|eigen|singular value",

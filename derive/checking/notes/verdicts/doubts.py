@@ -104,7 +104,7 @@ def _may_be_rounded(miss: Miss) -> bool:
     places = [len(number.digits.partition(".")[2]) for number in numbers if number.digits and "." in number.digits]
     if atoms(left) or atoms(right) or not left.scalar:
         return bool(places) and not (miss.edit and miss.edit.kind == "sign")
-    unit = Number(Fraction(1, 10 ** min(places, default=0)))
+    unit = Number(Fraction(1, 10 ** min(places)) if places else Fraction(99, 100))
     allowed = build.add(unit, build.mul(Number(Fraction(1, 50)), Call("abs", right))) if places else unit
     signs = miss.sense.oracle.signs(build.subtract(Call("abs", build.subtract(left, right)), allowed))
     return not signs or -1 in signs

@@ -54,7 +54,7 @@ def role_of(inquiry: Inquiry, miss: Miss) -> Role | None:
         own = atoms(miss.written[0]) | atoms(miss.written[1])
         return Role.RESULT if any(own == atoms(miss.attempt.nodes[fact]) for fact in miss.facts) else None
     source = state.support.moves[0].rule.source
-    if is_named and not source.right.stems and not inquiry.tree.parts[1].stems:
+    if source.left.key == left.key and not source.right.stems and not inquiry.tree.parts[1].stems:
         return None  # one number after another: a new example, or the next iteration
     is_derived = not source.is_new and source.step and source.passage and source.passage.section == passage.section
     is_restated = not (cues.specialises(step, passage) or cues.introduces(step, passage))

@@ -222,7 +222,9 @@ def _is_lost(inquiry: Inquiry, miss: Miss) -> bool:
     names = {str(atom[0]) for atom in miss.stray}
     stems = {re.split("[_^]", name)[0].removeprefix(r"\hat{") for name in names}
     is_variable = all(stem in inquiry.context.variables or stem[:-1] in inquiry.context.variables for stem in stems)
-    return is_variable and miss.stray.isdisjoint(atoms(miss.sides[1])) and bool(atoms(miss.sides[1]))
+    return (
+        is_variable and len(names) == 1 and miss.stray.isdisjoint(atoms(miss.sides[1])) and bool(atoms(miss.sides[1]))
+    )
 
 
 def is_detour(inquiry: Inquiry) -> bool:

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import islice, starmap
+from itertools import islice, permutations, starmap
 
 from derive.checking.notes.reading.names import stem_of
-from derive.checking.notes.testing.dependence import root
+from derive.checking.notes.testing.dependence import MOMENTS, kinds, root
 from derive.checking.notes.testing.senses import Sense
 from derive.checking.notes.testing.unfolding import atoms
 from derive.checking.notes.verdicts.misses import Miss
@@ -36,6 +36,8 @@ def explains(miss: Miss, topics: set[str]) -> bool:
     edit = miss.edit
     if "pseudoinverse" in topics and any(_PSEUDOINVERSE.search(s.name) for s in ordered_symbols(*miss.sides)):
         return True
+    if "stationary" in topics and edit and edit.kind == "index" and _exchanges_members(miss):
+        return True
     topics = topics.intersection(_EXCUSES.get(edit.kind if edit else "factor", ()))
     if not edit:  # what no edit explains, and Q^T Q = I does, is no accident
         topics.add("orthogonal")
@@ -51,6 +53,11 @@ def explains(miss: Miss, topics: set[str]) -> bool:
     return any(oracle.is_able and oracle.confirms(*miss.sides) for oracle in oracles)
 
 
+def _exchanges_members(miss: Miss) -> bool:
+    """Whether both sides take moments and neither sums them, as in Var(x_{t-1}) = Var(x_t)."""
+    return all(not kinds(side).isdisjoint(MOMENTS) and Sum not in kinds(side) for side in miss.written)
+
+
 def _transposes(node: Node) -> int:
     return sum(type(part) is Transpose for part in subterms(node))
 
@@ -62,6 +69,10 @@ def _premises(sides: tuple[Node, Node]) -> Iterator[tuple[str, *tuple[Node, ...]
             yield "symmetric", Equation(part, Member(part.args[0], part.args[2], part.args[1]))
         elif type(part) is Sum:
             yield from _totals(part)
+    vectors = [s for s in ordered_symbols(*sides) if s.shape[0] != s.shape[1] == 1 and "#" not in s.name]
+    for residual, other in permutations(vectors, 2):
+        if _is_residual(residual) and residual.shape == other.shape:
+            yield "residual", Equation(Mul(Transpose(other), residual), build.ZERO)
     for symbol in ordered_symbols(*sides):
         rows, columns = symbol.shape
         if rows != 1 and "#" not in symbol.name:
@@ -77,10 +88,15 @@ def _totals(total: Sum) -> Iterator[tuple[str, Node]]:
     for part in subterms(total.arg):
         family = part.args[0] if type(part) in (Member, Entry) and total.index in part.args[1:] else None
         if type(family) is Symbol:
-            is_residual = re.search(r"epsilon|\b[eur]\b", stem_of(family))
-            yield "residual" if is_residual else "centred", Equation(total.over(part), build.zero(part.shape))
+            if _is_residual(family) and len(atoms(total)) > 1:
+                yield "residual", Equation(total, build.zero(total.shape))
+            yield "residual" if _is_residual(family) else "centred", Equation(total.over(part), build.zero(part.shape))
             if part.scalar:
                 yield "simplex", Equation(total.over(part), build.ONE)
+
+
+def _is_residual(symbol: Symbol) -> bool:
+    return bool(re.search(r"epsilon|\b[eur]\b", stem_of(symbol)))
 
 
 def _forms(sides: tuple[Node, Node]) -> Iterator[tuple[str, Symbol, Callable[[Node], Node]]]:
