@@ -25,6 +25,7 @@ _EXCUSES = {
     "term": ("centred", "residual", "simplex", "orthogonal"),
     "power": ("binary", "signs", "idempotent"),
     "number": ("binary",),
+    "symbol": ("residual",),
     "order": ("diagonal",),
     "inverse": ("orthogonal", "signs"),
     "index": ("symmetric",),
