@@ -82,7 +82,7 @@ LAYOUT = dict.fromkeys(
         "displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag ! / allowbreak hline "
         "strut mathstrut small large Large footnotesize scriptsize tiny normalsize relax protect negthinspace hfill "
         "boxed cancel bcancel xcancel ensuremath smash mathop mathord mathbin mathrel mathopen mathclose mathinner "
-        "mathclap mathllap mathrlap lefteqn displaybreak qedhere xspace unboldmath mathnormal"
+        "mathclap mathllap mathrlap lefteqn displaybreak qedhere xspace unboldmath mathnormal begingroup endgroup"
     ),
     0,
 ) | dict.fromkeys(

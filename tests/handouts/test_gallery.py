@@ -22,6 +22,7 @@ def test_it_builds_in_every_format_and_mode_and_passes_the_checker(name, tmp_pat
     report = derive.check([*tmp_path.glob("*.md")])
     assert report.ok, report
     assert report.summary["holds"] > 3
+    assert derive.check(tmp_path / "notes.tex").summary["holds"] > 3
 
 
 @needs_pdflatex
