@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 
 from derive.checking.notes.reading.outline import Passage
 from derive.checking.notes.reading.steps import EQUALITIES, Step
@@ -27,7 +28,8 @@ _CONDITION = re.compile(r"\b(?:if|when|whenever|for|case)\b[^⟦]{0,24}⟦(\d+)�
 _OTHERWISE = _words(r"otherwise|else\b")
 _INTRODUCES = _words(
     r"let\b|defin(e\b|ing)|denot|consider|introduc|choos|chose|version|another|other|example|unbiased|biased|"
-    r"similarly|likewise|analog|update|new\b|correct|adjust|penal|regulari|whereas|while|convers|convenien|averag|negative"
+    r"similarly|likewise|analog|update|new\b|correct|adjust|penal|regulari|whereas|"
+    r"while|convers|convenien|averag|negative"
 )
 _IMPOSES = _words(
     r"set(ting)?\b|equat(e|ing)|requir|condition|constraint|satisf|such that|subject|solv|must|want|need|impos|"
@@ -69,25 +71,26 @@ def specialises(step: Step, passage: Passage) -> bool:
 
 def compares_indices(step: Step, passage: Passage) -> bool:
     """Whether the words compare two of the step's indices, as in "for i ≠ j", so that it may hold only then."""
-    subscripts = (part.stems for part in step.tree.walk() if part.kind == "sub") if step.tree else ()
-    indices = frozenset[str]().union(*subscripts)
+    relations = _relations(passage.nearby)
+    if not relations or not step.tree:
+        return False
+    indices = {stem for part in step.tree.walk() if part.kind == "sub" for stem in part.stems}
     return any(
         all(side.tree and side.tree.plain and side.tree.text in indices for side in (other.left, other.right))
-        for inline in passage.nearby
-        for other in inline.content.steps
+        for other in relations
     )
 
 
 def names_a_case(passage: Passage) -> bool:
     """Whether its sentence has a condition such as "if x < 0", or "otherwise"."""
     sentence = f"{passage.lead} {passage.trail[:60]}"
-    conditions = set(map(int, _CONDITION.findall(sentence)))
-    return bool(_OTHERWISE.search(sentence)) or any(
-        other.relation not in EQUALITIES
-        for inline in passage.nearby
-        if inline.number in conditions
-        for other in inline.content.steps
-    )
+    numbers = set(map(int, _CONDITION.findall(sentence)))
+    conditions = _relations(inline for inline in passage.nearby if inline.number in numbers)
+    return bool(_OTHERWISE.search(sentence)) or any(other.relation not in EQUALITIES for other in conditions)
+
+
+def _relations(passages: Iterable[Passage]) -> list[Step]:
+    return [step for passage in passages for step in passage.content.steps]
 
 
 def introduces(step: Step, passage: Passage) -> bool:

@@ -142,11 +142,11 @@ def _read(passage: Passage, known: macros.Macros, chains: Chains) -> None:
 def _surround(passages: list[Passage], prose: str) -> None:
     for match in re.finditer(r"[⟦⟪](\d+)[⟧⟫]", prose):
         passage = passages[int(match[1])]
-        passage.before = prose[max(match.start() - _REACH, 0) : match.start()].rpartition("⟫")[2]
+        earlier = prose[max(match.start() - _REACH, 0) : match.start()]
+        passage.before = earlier.rpartition("⟫")[2]
         passage.lead = _SENTENCE_END.split(passage.before.rstrip().rstrip("."))[-1]
         passage.trail = _SENTENCE_END.split(prose[match.end() : match.end() + _REACH], maxsplit=1)[0]
         if not passage.formula.inline and passage.trail.lstrip()[:1].isupper():
             passage.trail = ""  # a new sentence
-        around = prose[max(match.start() - _REACH, 0) : match.start()] + passage.trail
-        inline = (passages[int(number)] for number in re.findall(r"⟦(\d+)⟧", around))
+        inline = (passages[int(number)] for number in re.findall(r"⟦(\d+)⟧", earlier + passage.trail))
         passage.nearby = [other for other in inline if other.section == passage.section]

@@ -71,9 +71,11 @@ class Sense:
 
     def _needs_more_points(self, left: Node, right: Node) -> bool:
         """Solving for a matrix may, at some sizes, force more than the premise says: X^T e = 0 gives e = 0."""
+        if _counts(left, right):
+            return True
         if not self.oracle.statements:
-            return _counts(left, right) or _has_kinks(left, right)
-        return _counts(left, right) or any(
+            return _has_kinks(left, right)
+        return any(
             type(node) is Equation and 1 not in node.shape and kinds(node).isdisjoint(MOMENTS)
             for node in self.oracle.statements
         )

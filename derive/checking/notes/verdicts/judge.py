@@ -102,8 +102,8 @@ class Judge:
     def _failure(self, inquiry: Inquiry, blank: Finding) -> Finding | None:
         """The verdict on a step that nearly holds: in another reading, under a proviso, or but for a slip."""
         step, misses = inquiry.step, near_misses(inquiry)
-        closest = [miss for miss in misses[:2] if not miss.stray]
-        if closest and not step.formula.inline and (found := inquiry.in_context_otherwise(2)):
+        is_close = any(not miss.stray for miss in misses[:2])
+        if is_close and not step.formula.inline and (found := inquiry.in_context_otherwise(2)):
             return self._holds(step, found, blank)
         for miss in (miss for miss in misses if not miss.stray):
             has_identity = any(Identity in kinds(side) for side in miss.sides)  # as in tr(A^{-1} A) = tr(I_p)

@@ -27,7 +27,6 @@ _EDITS = 900  # that are looked at in each of those ways
 _TESTS = 180  # of those that are evaluated; fewer where that is slow
 _SMALL = 20  # nodes
 _CHANGE_ATOMS = ("index", "symbol", "factor", "term")
-EDIT_KINDS = frozenset({"number", *(kind for kind, _ in LIKELY + UNLIKELY)})
 
 
 @dataclass(frozen=True)

@@ -72,12 +72,13 @@ def _mended(inquiry: Inquiry, miss: Miss, role: Role) -> Miss | None:
     allowed = telling_edits(inquiry, miss, role)
     if not allowed or _is_counterpart(inquiry, miss, allowed):
         return None
-    variants = [(miss.generously(inquiry), allowed)]
-    if variants[0][0].sense is not miss.sense and variants[0][0].holds:
+    generous = miss.generously(inquiry)
+    if generous.sense is not miss.sense and generous.holds:
         return None  # any edit that changes nothing would seem to mend it
     if miss.centred and miss.centred.holds:  # what is missing may be noise with mean zero
-        variants = [(variants[0][0], allowed := allowed & (PLAIN | PLACES))]
-    elif miss.centred:
+        allowed &= PLAIN | PLACES
+    variants = [(generous, allowed)]
+    if miss.centred and not miss.centred.holds:
         variants.append((miss.centred, allowed & {"sign", "number"}))
     for variant, wanted in variants:
         for slip in islice(variant.repairs(wanted), 4):
@@ -220,11 +221,11 @@ def _are_inert(miss: Miss) -> bool:
 def _is_lost(inquiry: Inquiry, miss: Miss) -> bool:
     """Whether the right side only lacks a variable, which no special case can have fixed."""
     names = {str(atom[0]) for atom in miss.stray}
-    stems = {re.split("[_^]", name)[0].removeprefix(r"\hat{") for name in names}
-    is_variable = all(stem in inquiry.context.variables or stem[:-1] in inquiry.context.variables for stem in stems)
-    return (
-        is_variable and len(names) == 1 and miss.stray.isdisjoint(atoms(miss.sides[1])) and bool(atoms(miss.sides[1]))
-    )
+    if len(names) != 1:
+        return False
+    stem, kept = re.split("[_^]", names.pop())[0].removeprefix(r"\hat{"), atoms(miss.sides[1])
+    is_variable = stem in inquiry.context.variables or stem[:-1] in inquiry.context.variables
+    return is_variable and bool(kept) and miss.stray.isdisjoint(kept)
 
 
 def is_detour(inquiry: Inquiry) -> bool:
