@@ -12,7 +12,7 @@ from typing import Any
 
 from derive.algebra.terms import Rational, Term, exact, is_inner_product, ratio, split
 from derive.expressions import nodes as n
-from derive.expressions.build import index, value_of
+from derive.expressions.build import value_of
 from derive.expressions.node import Node, memoised
 from derive.expressions.walk import rename_index, subterms
 
@@ -203,16 +203,21 @@ def _atom(node: Node, flip: bool) -> Signature:
         return product, (kind, tuple(sorted((key for _, key in parts), key=hash)))
     if isinstance(node, n.Binder):
         depth = sum(isinstance(sub, n.Binder) for sub in subterms(node))
-        body, *rest = rename_index(node, index(f"#{depth}")).args
+        body, *rest = rename_index(
+            node, n.Symbol(f"#{depth}", node.index.shape, node.index.properties & {"index"})
+        ).args
         c, key = _of(body, flip and kind is n.Sum)
+        is_linear = isinstance(node, n.Linear) and kind is not n.Stack
         bounds = (kind, *map(signature, rest), flip and kind is not n.Sum)
-        return (c, (key, bounds)) if kind is n.Sum else (1, (c, key, bounds))
+        return (c, (key, bounds)) if is_linear else (1, (c, key, bounds))
     if kind is n.Inverse and (inner := _of(args[0], flip))[0]:
         return ratio(1, inner[0]), (kind, inner[1])
     if isinstance(node, n.Entrywise | n.Kronecker | n.Pow):
         return 1, (kind, node.data, *(_of(arg, flip) for arg in args))
     if kind in (n.Derivative, n.Differential):  # inside a derivative, no property may be used
         return 1, (node, flip)
+    if kind is n.Listed:
+        return 1, (kind, frozenset(map(signature, args)))
     symmetric = kind is n.Variance or (kind is n.Diag and args[0].shape[1] == 1)
     return 1, (kind, node.data, flip and not symmetric, *map(signature, args))
 

@@ -20,19 +20,28 @@ from derive.kernel.large_sizes import LargeSizes
 from derive.latex.printing.unicode import prose_to_unicode
 from derive.latex.printing.write import latex
 from derive.latex.scope import Scope
+from derive.latex.syntax import STATEMENTS
 from derive.rules.catalogue import Catalogue
 
 if TYPE_CHECKING:
     from derive.kernel.confirmed import Confirmed
     from derive.kernel.transcript import Detail
 
-_CLAIMS = (nodes.Equation, nodes.System, nodes.Implies, nodes.Either, nodes.Comparison)
+_CLAIMS = (
+    nodes.Equation,
+    nodes.System,
+    nodes.Implies,
+    nodes.Either,
+    nodes.Comparison,
+    nodes.Proportion,
+    nodes.HasProperty,
+)
 
 
 def _read(scope: Scope, statements: Sequence[Any]) -> list[Node]:
     found = read_together(scope, statements)
     for statement, node in zip(statements, found, strict=True):
-        if not isinstance(node, (*_CLAIMS, nodes.Normal)):
+        if not isinstance(node, (*_CLAIMS, nodes.Distributed, nodes.Independent)):
             place = Place(statement, 0, len(statement)) if isinstance(statement, str) else None
             raise DeriveError(f"{latex(node)} states nothing", place, "Write an equation, such as 'a + b = b + a'.")
     return found
@@ -51,7 +60,7 @@ class Verification:
             if not isinstance(step, str):
                 raise
             self._premises = _read(self._declared.copy(), given)  # a clash there is bad input, and no verdict
-            if self._declared.parse(step).kind not in ("relation", "system", "implies", "either"):
+            if self._declared.parse(step).kind not in STATEMENTS:
                 raise
             self._clash = clash
         else:

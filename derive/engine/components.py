@@ -79,7 +79,7 @@ class Components:
 
     def written(self, node: Node) -> Node:
         """The expression as it stands, with sums unrolled and each vector and matrix written out."""
-        if isinstance(node, n.Binder) and type(node) is not n.Stack:
+        if isinstance(node, n.Counted) and type(node) is not n.Stack:
             parts = [self.written(part) for part in self._unrolled(node)]
             return add(*parts) if type(node) is n.Sum else mul(*parts)
         if not node.args or isinstance(node, n.Member | n.Apply | n.Entry | n.Stack):
@@ -87,7 +87,7 @@ class Components:
         args = [self.written(arg) for arg in node.args]
         return args[0] if isinstance(node, n.Diag | n.Vec | n.Trace | n.Det) and args[0].scalar else rebuilt(node, args)
 
-    def _unrolled(self, binder: n.Binder) -> list[Node]:
+    def _unrolled(self, binder: n.Counted) -> list[Node]:
         parts = []
         for k in range(self._whole(binder.lower), self._whole(binder.upper) + 1):
             body, *conditions = (substitute(arg, {binder.index: number(k)}) for arg in (binder.arg, *binder.conditions))
@@ -134,7 +134,7 @@ class Components:
         rows, columns = self._dims(node.shape)
         return [[diagonal if i == j else elsewhere for j in range(columns)] for i in range(rows)]
 
-    def _each_term(self, binder: n.Binder) -> list[Grid]:
+    def _each_term(self, binder: n.Counted) -> list[Grid]:
         return [self.of(part) for part in self._unrolled(binder)]
 
     def _block(self, node: n.Block) -> Grid:
@@ -216,7 +216,7 @@ ENTRIES_OF: dict[type[Node], _Writer] = {
 def is_small(node: Node, largest: int) -> bool:
     """Whether every size in it is a number up to that one."""
     small = all(isinstance(dim, int) and dim <= largest for part in subterms(node) for dim in part.shape)
-    return small and not has(node, n.Binder) and not any(symbol.is_size for symbol in node.symbols)
+    return small and not has(node, n.Counted) and not any(symbol.is_size for symbol in node.symbols)
 
 
 def worked_out(node: Node) -> Node | None:

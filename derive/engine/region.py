@@ -39,7 +39,7 @@ class Region:
     def of(cls, problem: Problem) -> Region:
         known = depending_on(definitions(problem.premises), problem.unknowns)
         given = [unfolded(premise, known) for premise in conjuncts(*problem.premises) if premise not in known.values()]
-        given = [statement for statement in given if type(statement) is not n.Normal]
+        given = [statement for statement in given if type(statement) is not n.Distributed]
         formulas = [] if is_statement(problem.expr) else [unfolded(problem.expr, known)]
         declared = [statement for x in problem.unknowns for statement in _declared(x)]
         for definition in known.values():

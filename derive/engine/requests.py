@@ -121,7 +121,7 @@ def _written_out(problem: Problem) -> Node:
 def _members_in_range(problem: Problem) -> tuple[Node, ...]:
     """A derivative in one member, or a covariance with one, picks that member's term out of a sum."""
     formula = _written_out(problem)
-    if not has(formula, n.Binder):
+    if not has(formula, n.Counted):
         return ()
     picking = [part for part in subterms(formula) if isinstance(part, n.Moment)]
     picking += [*problem.unknowns, *(part.variable for part in subterms(formula) if type(part) is n.Derivative)]

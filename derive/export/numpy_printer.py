@@ -279,7 +279,7 @@ class NumpyPrinter:
 
     # Sums
 
-    def binder(self, node: n.Binder) -> Snippet:
+    def binder(self, node: n.Counted) -> Snippet:
         if type(node) is n.Sum and not node.conditions and _whole_range(node) and node.index in node.arg.symbols:
             outer, sizes = (self.each, self.count), dict(self.sizes)
             self.each, self.count = node.index, _whole_range(node)
@@ -388,7 +388,7 @@ def _flat_factors(node: Node) -> list[Node]:
     return [node]
 
 
-def _whole_range(binder: n.Binder) -> Dim | None:
+def _whole_range(binder: n.Counted) -> Dim | None:
     """The size that the index runs to, if it starts at 1."""
     plain = binder.lower == build.ONE and "index" not in getattr(binder.upper, "properties", ())
     return binder.upper.name if plain and type(binder.upper) is n.Symbol else None
@@ -399,8 +399,8 @@ def _families(values: Sequence[Node]) -> tuple[dict[tuple[Node, int], Dim], dict
     ranges: dict[tuple[Node, int], set[Dim | None]] = {}
     firsts: dict[tuple[Node, int], int] = {}
 
-    def visit(node: Node, binders: dict[Node, n.Binder]) -> None:
-        if isinstance(node, n.Binder):
+    def visit(node: Node, binders: dict[Node, n.Counted]) -> None:
+        if isinstance(node, n.Counted):
             binders = {**binders, node.index: node}
         for axis, index in enumerate(node.args[1:] if type(node) is n.Member else ()):
             binder = binders.get(index)

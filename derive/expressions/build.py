@@ -9,6 +9,7 @@ from derive.expressions.node import Node
 from derive.expressions.nodes import (
     Add,
     Comparison,
+    Constant,
     Either,
     Equation,
     HasProperty,
@@ -26,6 +27,7 @@ from derive.expressions.nodes import (
 from derive.expressions.shapes import SCALAR, Dim, Shape, monomials
 
 ZERO, ONE, TWO = Number(0), Number(1), Number(2)
+INFINITY = Constant("infinity")
 _REARRANGED = frozenset({Neg, Number, Identity, Zero, Mul})  # the factors that `mul` does not leave as they are
 
 
@@ -65,6 +67,10 @@ def size(dim: Dim) -> Node:
 
 def index(name: str) -> Symbol:
     return Symbol(name, SCALAR, ["index"])
+
+
+def is_infinite(limit: Node) -> bool:
+    return (limit.args[0] if type(limit) is Neg else limit) == INFINITY
 
 
 def terms(node: Node) -> tuple[Node, ...]:

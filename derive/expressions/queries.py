@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from derive.expressions import nodes as n
 from derive.expressions.build import value_of
+from derive.expressions.distributions import NORMALS
 from derive.expressions.node import Node, memoised
 
 _KINDS: dict[type, frozenset[type | str]] = {
@@ -53,6 +54,12 @@ def is_statement(node: Node) -> bool:
     return isinstance(node, n.Statement)
 
 
+def is_normal(statement: Node) -> bool:
+    """Whether it gives a normal distribution whose parameters are constant."""
+    is_plain = type(statement) is n.Distributed and statement.distribution.name in NORMALS and not statement.given
+    return is_plain and not any("random" in symbol.properties for symbol in statement.args[1].symbols)
+
+
 def conjuncts(*statements: Node) -> list[Node]:
     """The statements, with each system taken apart."""
     return [part for s in statements for part in (conjuncts(*s.args) if type(s) is n.System else (s,))]
@@ -77,7 +84,9 @@ def is_piecewise(node: Node) -> bool:
     if type(node) is n.Pow:
         exponent = value_of(node.args[1])
         return node.scalar and (exponent is None or exponent.denominator != 1)
-    return type(node) is n.Call and node.name in ("log", "sqrt", "abs", "sign", "arcsin", "arccos", "arctan")
+    if isinstance(node, n.Indicator | n.Cases | n.Extremum | n.Largest | n.Smallest | n.Density):
+        return True
+    return type(node) is n.Call and node.name in ("log", "sqrt", "abs", "sign", "relu", "arcsin", "arccos", "arctan")
 
 
 def is_whole(node: Node) -> bool:

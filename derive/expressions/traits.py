@@ -70,6 +70,22 @@ class Moment(Functional):
     __slots__ = ()
 
 
+class Named(Node):
+    """A name tells it from others of its class."""
+
+    __slots__ = ()
+
+    @property
+    def name(self) -> str:
+        return self.data[0]  # type: ignore[no-any-return]
+
+
+class Part(Node):
+    """It has no value of its own, and only says how or where the node above it works."""
+
+    __slots__ = ()
+
+
 class Statement(Node):
     """It is true or false."""
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from derive.expressions.build import index
 from derive.expressions.node import Node, memoised
-from derive.expressions.nodes import Apply, Binder, Member, Symbol
+from derive.expressions.nodes import Apply, Averaging, Binder, Member, Symbol
 from derive.expressions.queries import has
 
 Rebuild = Callable[[Node, Sequence[Node]], Node]
@@ -69,7 +69,7 @@ def unshadowed(node: Node, taken: frozenset[Symbol]) -> Node:
     if not has(node, Binder):
         return node
     if isinstance(node, Binder):
-        node = rename_index(node, fresh_index(node, *taken)) if node.index in taken else node
+        node = rename_index(node, fresh_variable(node, *taken)) if node.index in taken and node.index.is_index else node
         taken |= {node.args[1]}
     args = [unshadowed(arg, taken) for arg in node.args]
     return node if all(map(operator.is_, args, node.args)) else node.rebuild(args)
@@ -86,6 +86,16 @@ def fresh_index(*nodes: Node) -> Symbol:
     taken = {s.name for node in nodes for s in subterms(node) if type(s) is Symbol}
     names = [*"ijklmrst", *(f"i_{{{k}}}" for k in range(1, len(taken) + 2))]
     return index(next(name for name in names if name not in taken))
+
+
+def fresh_variable(binder: Binder, *nodes: Node) -> Symbol:
+    """Another name for a binder's variable: a new index, or the same letter with primes."""
+    old = binder.index
+    if old.is_index:
+        return fresh_index(binder, *nodes)
+    taken = {s.name for node in (binder, *nodes) for s in subterms(node) if type(s) is Symbol}
+    primes = next("'" * k for k in range(1, len(taken) + 2) if old.name + "'" * k not in taken)
+    return Symbol(old.name + primes, old.shape, old.properties, old.tex + primes, old.notation)
 
 
 def rename_index(binder: Binder, new: Symbol) -> Node:
@@ -107,8 +117,10 @@ def substitute(node: Node, values: Mapping[Node, Node]) -> Node:
         inner = {old: new for old, new in values.items() if node.index not in old.symbols}
         present = node.arg.symbols
         if any(node.index in new.symbols and old.symbols <= present for old, new in inner.items()):
-            return substitute(rename_index(node, fresh_index(node, *values, *values.values())), values)
+            return substitute(rename_index(node, fresh_variable(node, *values, *values.values())), values)
         return node if (new := _substituted(node, inner, values)) == node else new
+    if isinstance(node, Averaging):
+        values = {old: new for old, new in values.items() if old.symbols.isdisjoint(node.law.values)}
     args = [substitute(arg, values) for arg in node.args]
     if type(node) is Apply and not isinstance(args[0], Symbol | Member):  # its letter may also name a number
         args[0] = node.args[0]

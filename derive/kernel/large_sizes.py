@@ -19,7 +19,7 @@ class LargeSizes:
     def __init__(self, nodes: Sequence[Node]) -> None:
         self._shapes = dict.fromkeys(part.shape for node in nodes for part in subterms(node))
         large = [dim for shape in self._shapes for dim in shape if isinstance(dim, int) and dim > _LARGEST_LITERAL]
-        uppers = [part.upper for node in nodes for part in subterms(node) if large and isinstance(part, n.Binder)]
+        uppers = [part.upper for node in nodes for part in subterms(node) if large and isinstance(part, n.Counted)]
         counts = [int(upper.value) for upper in uppers if type(upper) is n.Number]
         self._shapes |= dict.fromkeys(product(counts, large))  # a sum of outer products has the rank of such a matrix
         dims = {dim for shape in self._shapes for dim in shape}

@@ -19,11 +19,11 @@ from derive.latex.meaning.context import Context
 from derive.latex.meaning.declarations import KINDS, SQUARE_PROPERTIES, Declaration, read_declarations
 from derive.latex.meaning.pending import UnusualShapeError
 from derive.latex.meaning.sizes import MANY, ONE
-from derive.latex.meaning.statements import STATEMENTS
 from derive.latex.meaning.table import INDEX_LETTERS, NameTable, if_lettered, never, spelling
 from derive.latex.meaning.usage import Usage, core
 from derive.latex.parsing.parser import parse
-from derive.latex.syntax import Tree
+from derive.latex.recognition import implied_properties, recognised
+from derive.latex.syntax import STATEMENTS, Tree
 from derive.latex.tokens import tokenize
 
 
@@ -181,7 +181,9 @@ class Scope:
         self, trees: Sequence[Tree], variables: Sequence[Tree], scalar: bool, limit: int, passes: int
     ) -> Iterator[Reading]:
         """Breadth first, so a reading with fewer unlikely choices comes sooner."""
+        trees = trees if self.lenient else recognised(trees, variables, self._table)
         usage = Usage([*trees, *variables], self._table, [core(v) for v in variables])
+        usage.implied = {} if self.lenient else implied_properties(trees)
         queue: deque[dict[str, str]] = deque([{}])
         tried: set[frozenset[tuple[str, str]]] = set()
         found: list[list[Node]] = []

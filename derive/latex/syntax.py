@@ -10,6 +10,7 @@ from typing import NamedTuple
 from derive.errors import Place
 
 _SERIALS = count()
+STATEMENTS = ("relation", "system", "either", "implies", "distributed", "independent")  # kinds of tree
 
 
 class Stem(NamedTuple):
@@ -62,6 +63,9 @@ class Tree:
     accent                    the accent `text` over more than a letter
     relation                  two sides and the sign `text`
     system, either, implies   statements
+    distributed, independent  statements about laws, whose groups of variables are "items"
+    integral, limit           body, variable, and any limits; so too "evaluated", for F|_{x=a} and [F]_a^b
+    extremum, cases           max(a, b); and values, each before its condition
     opaque                    what has no value here: `text` is its LaTeX, with a # for each of its parts
     """
 

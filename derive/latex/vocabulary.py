@@ -33,6 +33,7 @@ UNICODE = {
     "∫": r"\int", "√": r"\surd", "∞": r"\infty", "⊙": r"\odot", "∘": r"\circ", "⊗": r"\otimes", "⊘": r"\oslash",
     "≤": r"\le", "≥": r"\ge", "≠": r"\ne", "≈": r"\approx", "≡": r"\equiv", "∼": r"\sim", "∝": r"\propto",
     "∈": r"\in", "→": r"\to", "←": r"\gets", "≔": r"\coloneqq", "≜": r"\triangleq", "⟨": r"\langle", "⟩": r"\rangle",
+    **dict.fromkeys("⊥⟂⫫", r"\perp"), "∩": r"\cap", "∪": r"\cup", "¬": r"\neg", "⪰": r"\succeq", "⪯": r"\preceq",
     "⋮": r"\vdots", "⋱": r"\ddots", "±": r"\pm", "†": r"\dagger", "∆": r"\Delta", "\u2126": r"\Omega",
     "𝜑": r"\varphi", "𝜀": r"\varepsilon",  # told apart from φ and ε, which are \phi and \epsilon
     "½": r"\frac12", "⅓": r"\frac13", "⅔": r"\frac23", "¼": r"\frac14", "¾": r"\frac34",
@@ -49,6 +50,9 @@ SYNONYMS = {
         r"\le": commands("leq leqslant"),
         r"\ge": commands("geq geqslant"),
         r"\ne": commands("neq"),
+        r"\succeq": commands("succcurlyeq"),
+        r"\preceq": commands("preccurlyeq"),
+        r"\neg": commands("lnot"),
         "<": commands("lt"),
         ">": commands("gt"),
         "=": commands("equiv triangleq coloneqq eqqcolon doteq"),
@@ -106,14 +110,23 @@ MATRICES = {
 }  # fmt: skip
 RELATIONS = commands("le ge ne sim") | {"=", "<", ">"}
 INNER_RELATIONS = RELATIONS | commands("in notin to approx succ succeq prec preceq subset subseteq")
+ORDERS = {r"\succeq": "positive semidefinite", r"\succ": "positive definite"}  # of the left side less the right
+OTHER_RELATIONS = commands("propto succ succeq prec preceq")  # which notes take apart for themselves
 IID = r"\overset{iid}{\sim}"  # one token, however it was written
+INDICATORS = ("I", "1", r"\mathbb{1}", r"\mathbb{I}")
 TIMES = commands("cdot times") | {"*"}
 MATRIX_LETTERS = ("A", "B")  # matrices even in an exponent, where other capitals are numbers
 TRANSPOSES = commands("top intercal") | {"T"}
 
+_LETTERED = ("gamma", "Phi")  # functions that are written only as letters
 # Operators by the word that an author writes, with or without a backslash or an upright font.
 OPERATORS = {
-    **{word: name for name, function in FUNCTIONS.items() for word in (name, *function.aliases)},
+    **{
+        word: name
+        for name, function in FUNCTIONS.items()
+        if name not in _LETTERED
+        for word in (name, *function.aliases)
+    },
     **dict.fromkeys(("tr", "Tr", "trace", "Trace"), "tr"),
     **dict.fromkeys(("det", "Det"), "det"),
     **dict.fromkeys(("diag", "Diag"), "diag"),
@@ -123,7 +136,6 @@ OPERATORS = {
     **dict.fromkeys(("Cov", "cov"), "Cov"),
     **{word: word for word in ("sec", "csc", "cot", "coth", "sech", "logit", "softplus", "logdet")},
     **{word: word for word in ("log2", "log10", "log1p", "expm1")},
-    **dict.fromkeys(("relu", "ReLU", "Relu", "RELU"), "relu"),
     **{prefix + name: "ar" + name for name in ("sinh", "cosh", "tanh") for prefix in ("a", "ar", "arc")},
     "cosec": "csc",
 }
@@ -145,6 +157,8 @@ COMMON_MACROS = {
     **dict.fromkeys(commands("cN calN Normal"), r"\mathcal{N}"),
     **dict.fromkeys(commands("defeq eqdef"), r"\coloneqq"),
     r"\Prob": r"\Pr",
+    **dict.fromkeys(commands("indep independent Perp bigCI"), r"\perp"),
+    r"\iid": r"\overset{iid}{\sim}",
     r"\given": r"\mid",
     r"\dif": r"\mathrm{d}",
     r"\inv": "^{-1}",

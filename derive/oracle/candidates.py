@@ -117,4 +117,6 @@ def _is_feasible(point: Point, frame: Frame, unknowns: Iterable[Node], domain: I
 
 def _is_evaluated(premise: Node, premises: Premises) -> bool:
     """Whether it states a law or defines a function, so that it holds wherever the unknowns are."""
-    return type(premise) is nodes.Normal or (premise not in premises.checks and type(premise.args[0]) is nodes.Apply)
+    return type(premise) is nodes.Distributed or (
+        premise not in premises.checks and type(premise.args[0]) is nodes.Apply
+    )

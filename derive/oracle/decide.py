@@ -5,28 +5,43 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property, partial
-from itertools import chain
+from functools import partial
+from itertools import chain, zip_longest
 from threading import RLock
 from typing import Literal
 
 from flint import ctx
 
+from derive import limits
 from derive.expressions.build import is_zero
 from derive.expressions.node import Node
-from derive.expressions.nodes import Equation, Implies, Proportion, System
-from derive.expressions.queries import alternatives
+from derive.expressions.nodes import Comparison, Distributed, Equation, HasProperty, Implies, System
+from derive.expressions.queries import alternatives, conjuncts
 from derive.oracle.evaluate.work import Meter
-from derive.oracle.failures import Cause, Mismatch, OneSided, TooWide, Undecidable, Unusable
-from derive.oracle.proportions import cross_multiplied
+from derive.oracle.failures import (
+    Cause,
+    Exhausted,
+    Mismatch,
+    NeedsLaws,
+    OneSided,
+    TooWide,
+    Undecidable,
+    UnstatedDependence,
+    Unusable,
+)
 from derive.oracle.sample import schedule
 from derive.oracle.sample.agreement import confirm
 from derive.oracle.sample.obeying import Premises
 from derive.oracle.sample.points import Point
-from derive.oracle.sample.requirements import requirements
+from derive.oracle.sample.requirements import needs_laws, requirements
 from derive.oracle.sample.sampler import Sampler, Test
 from derive.oracle.sample.schedule import Site
-from derive.oracle.unsupported import refuse_hidden_dependence, refuse_unsafe_refutation, refuse_untestable
+from derive.oracle.unsupported import (
+    needs_more_than_moments,
+    refuse_hidden_dependence,
+    refuse_unsafe_refutation,
+    refuse_untestable,
+)
 from derive.oracle.witness import Witness, witness
 
 _LOCK = RLock()  # flint's precision is one setting for all threads, and each question puts it back as it was
@@ -37,6 +52,7 @@ class Outcome:
     status: Literal["equal", "different", "unknown"]
     sizes: tuple[dict[str, int], ...] = ()  # of the points where it held, or of the one where it failed
     points: int = 0  # how many it held at
+    is_estimate: bool = False  # it rests on integrals, series or limits whose errors are not strictly bounded
     undefined: Node | None = None  # the side that has no value, where that is the difference
     reason: str = ""  # why it is unknown: prose, with LaTeX between dollar signs
     cause: Cause | None = None
@@ -44,6 +60,12 @@ class Outcome:
 
 
 _EQUAL, _DIFFERENT, _UNKNOWN = Outcome("equal"), Outcome("different"), Outcome("unknown")
+
+
+def _unless_inequality(claim: Node, outcome: Outcome) -> Outcome:
+    if any(isinstance(option, Comparison | HasProperty) for part in conjuncts(claim) for option in alternatives(part)):
+        raise Undecidable("an inequality can be refuted at random points, but not confirmed")
+    return outcome
 
 
 class Oracle:
@@ -65,6 +87,8 @@ class Oracle:
         self.statements, self.domain = tuple(premises), tuple(domain)
         self.independent, self.lenient, self.frugal = independent, lenient, frugal
         self.meter = Meter()
+        self._view = "plain"  # which points a question has come to: see `sampler`
+        self._samplers: dict[str, Sampler] = {}
 
     def given(self, *premises: Node) -> Oracle:
         return self.under((*self.statements, *premises), self.domain)
@@ -75,9 +99,19 @@ class Oracle:
         other.meter = self.meter
         return other
 
-    @cached_property
+    @property
     def sampler(self) -> Sampler:
-        return Sampler(Premises(self.statements, self.independent), self.domain, self.meter, self.frugal)
+        """Each question starts at the cheapest points that the premises allow. It goes on "by laws" if it needs more
+        than means and covariances, and to "unnamed" laws if it needs a joint law that the named ones do not give."""
+        if self._view not in self._samplers:
+            kept = (
+                [s for s in conjuncts(*self.statements) if type(s) is not Distributed]
+                if self._view == "unnamed"
+                else self.statements
+            )
+            premises = Premises(kept, self.independent, by_laws=self._view != "plain")
+            self._samplers[self._view] = Sampler(premises, self.domain, self.meter, self.frugal)
+        return self._samplers[self._view]
 
     @property
     def is_able(self) -> bool:
@@ -94,8 +128,6 @@ class Oracle:
 
     def decide(self, claim: Node) -> Outcome:
         """Tests an equation, a system, alternatives, a comparison, a proportion or an implication."""
-        if type(claim) is Proportion:
-            claim = Equation(*cross_multiplied(claim))
         if type(claim) is Implies:
             premise, conclusion = claim.args
             outcomes = [self.given(case).decide(conclusion) for case in alternatives(premise)]
@@ -103,7 +135,7 @@ class Oracle:
             if claim.both_ways and outcome.status == "equal":
                 return self.decide(Implies(conclusion, premise))
             return outcome
-        return self._guarded(partial(self._decide, claim))
+        return self._guarded(partial(self._decide, claim), claim)
 
     def _decide(self, claim: Node) -> Outcome:
         sampler = self.sampler
@@ -112,6 +144,8 @@ class Oracle:
         try:
             outcome = self._test_thoroughly(claim)
         except Mismatch:
+            if needs_more_than_moments(claim, sampler.premises, sampler.requirements):
+                raise
             refuse_unsafe_refutation(claim, sampler.premises, sampler.requirements)
             family = next((s for s in sampler.premises.stated if s.places and not self.independent), None)
             if family and Oracle(self.statements, self.domain, True, self.lenient).decide(claim).status == "equal":
@@ -127,6 +161,8 @@ class Oracle:
         traits, letters = found.traits | sampler.given.traits, found.letters | sampler.given.letters
         constrained, plans = bool(sampler.premises.constrains), len(sampler.plans)
         test = partial(confirm, claim, self.lenient)
+        if sampler.premises.by_laws or "estimates" in traits:
+            return _unless_inequality(claim, self._test_within_budget(test, traits))
         rows = 7 if constrained else 12 if "indices" in traits else (2, 4, 5, 6)[min(len(letters), 3)]
         # Where a premise needs Newton's method, a special point counts only if it happens to fit.
         count = 400 if sampler.premises.loose else 64 if constrained else 24
@@ -153,13 +189,26 @@ class Oracle:
                 largest = min(20, sampler.largest_number(with_constants="counts" in traits))
                 for site in schedule.odd_sizes(plans, largest):
                     held += sampler.hunt(test, [site])
-        if "inequality" in found.traits:
-            raise Undecidable("an inequality can be refuted at random points, but not confirmed")
-        return Outcome("equal", tuple(sizes.values()), len(held))
+        return _unless_inequality(claim, Outcome("equal", tuple(sizes.values()), len(held)))
+
+    def _test_within_budget(self, test: Test, traits: set[str]) -> Outcome:
+        """For claims whose points may be costly: a few, and then points of every kind while the work allows."""
+        sampler, start, plans = self.sampler, self.meter.spent, len(self.sampler.plans)
+        held = sampler.sweep(test, 2, 2)
+        count = 24 if traits & {"cases", "edges", "moments"} or sampler.premises.by_laws else 8
+        plain = (site for row in range(2, 8) for site in schedule.in_row(row, row % plans)[:1])
+        kinds = plain, schedule.wild(count // 2, plans), schedule.special(count, plans, sampler.requirements.constants)
+        with suppress(Exhausted):
+            for site in filter(None, chain.from_iterable(zip_longest(*kinds))):
+                if self.meter.spent - start > limits.ORACLE_WORK // (10 if len(held) > 5 else 2):
+                    break
+                held += sampler.hunt(test, [site])
+        sizes = {frozenset(point.sizes.items()): dict(point.sizes) for _, point in held if point.sizes}
+        return Outcome("equal", tuple(sizes.values()), len(held), is_estimate=any(point.is_rough for _, point in held))
 
     def witness(self, claim: Node, site: Site) -> Witness | None:
         """The numbers at a site, if the claim fails there."""
-        with _LOCK, ctx.workprec(ctx.prec), suppress(Unusable, Undecidable):
+        with _LOCK, ctx.workprec(ctx.prec), suppress(Unusable, Undecidable, NeedsLaws):
             sampler = self.sampler
             sampler.expect_symbols(claim)
             self.meter.begin()
@@ -184,7 +233,7 @@ class Oracle:
             self.sampler.hunt(note, schedule.wild(12, len(self.sampler.plans)))
             return _EQUAL
 
-        self._guarded(explore)
+        self._guarded(explore, expression)
         return found
 
     # In search of a point, where finding none shows little
@@ -203,7 +252,7 @@ class Oracle:
             held += sampler.hunt(test, schedule.crossings(sampler.unseen_signs(about, held) if count else ()))
             return Outcome("equal", points=len(held or sampler.sweep(test, 1, 1)))
 
-        return self._guarded(hunt)
+        return self._guarded(hunt, about)
 
     def holds_widely(self, claim: Node) -> Outcome:
         return self.search(partial(confirm, claim, False), claim)
@@ -247,43 +296,55 @@ class Oracle:
                 return _EQUAL
             return _UNKNOWN
 
-        return left.shape == right.shape and self._guarded(sift).status == "equal"
+        return left.shape == right.shape and self._guarded(sift, System(left, right)).status == "equal"
 
     def _quickly(self, claim: Node, count: int | None = None) -> Outcome:
         def search() -> Outcome:
             sampler = self.sampler
-            sampler.expect_symbols(claim)
+            sampler.expect(claim) if needs_laws(claim) else sampler.expect_symbols(claim)
             traits = sampler.requirements.traits
             usual = 4 if "indices" in traits else 2 + ("piecewise" in traits)
+            usual = 2 if sampler.premises.by_laws or "estimates" in requirements(claim).traits else usual
             sampler.quickly(partial(confirm, claim, True), count or usual)
             return _EQUAL
 
-        return self._guarded(search)
+        return self._guarded(search, claim)
 
     # For both
 
-    def _guarded(self, search: Callable[[], Outcome], again: bool = False) -> Outcome:
+    def _guarded(self, search: Callable[[], Outcome], about: Node, view: str = "") -> Outcome:
+        """`view` is that to go on in, within the same allowance of work."""
         with _LOCK, ctx.workprec(ctx.prec):
             try:
-                if not again:
+                if not view:
                     self.meter.begin()
+                self._view = view or ("by laws" if needs_laws(about) else "plain")
                 return search()
+            except NeedsLaws:
+                return self._guarded(search, about, "by laws")
             except Undecidable as failure:
-                if failure.cause == "needs-premise" and self._loosen():
-                    return self._guarded(search, again=True)
+                if type(failure) is UnstatedDependence:
+                    if (in_general := self._guarded(search, about, "unnamed")).status == "equal":
+                        return in_general
+                elif failure.cause == "needs-premise" and self._loosen():
+                    return self._guarded(search, about, self._view)
                 return Outcome("unknown", reason=failure.reason, cause=failure.cause)
             except RecursionError:
                 return Outcome("unknown", reason="its premises refer to each other too deeply", cause="limit")
             except Mismatch as failure:
-                assert self.sampler.last
-                site, point = self.sampler.last
+                sampler = self.sampler
+                if needs_more_than_moments(about, sampler.premises, sampler.requirements):
+                    return self._guarded(search, about, "by laws")
+                assert sampler.last
+                site, point = sampler.last
                 return Outcome("different", (dict(point.sizes),), undefined=failure.undefined, site=site)
 
     def _loosen(self) -> bool:
         """Turns to the slower, more general ways of meeting the premises, if those are any different."""
-        if self.frugal or "sampler" not in self.__dict__ or (premises := self.sampler.premises).loose:
+        if self.frugal or self._view not in self._samplers or (premises := self.sampler.premises).loose:
             return False
         if not premises.checks and not any(d.stray_indices for known in premises.definitions.values() for d in known):
             return False
-        self.sampler = Sampler(Premises(self.statements, self.independent, loose=True), self.domain, self.meter)
+        loose = Premises(premises.statements, self.independent, True, premises.by_laws)
+        self._samplers[self._view] = Sampler(loose, self.domain, self.meter)
         return True

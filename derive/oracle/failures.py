@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from typing import Any, Literal
 
 from derive.expressions.node import Node
 
@@ -33,12 +33,39 @@ class TooWide(Unusable):
     """The numbers are too large or too small to be told apart at any precision within the limit."""
 
 
+class Divergent(Unmet):
+    """A written integral, series, moment or limit, which is assumed to exist, does not."""
+
+
+class Unsettled(TooWide):
+    """The estimates of an integral, a series or a limit do not come to agree."""
+
+
+class Needs(Exception):
+    """A mean has met a random variable that it has not yet given a value."""
+
+    def __init__(self, key: Any) -> None:
+        self.key = key
+
+
+class NeedsLaws(Exception):
+    """These points know only means and covariances, and more is asked of them."""
+
+
 class Undecidable(Exception):
     """No point will do. The reason is prose, with LaTeX between dollar signs."""
 
     def __init__(self, reason: str, cause: Cause = "out-of-scope") -> None:
         super().__init__(reason)
         self.reason, self.cause = reason, cause
+
+
+class Exhausted(Undecidable):
+    """The work that one question may take is used up."""
+
+
+class UnstatedDependence(Undecidable):
+    """The claim holds if some variables are independent, which no premise says."""
 
 
 class OneSided(Singular):

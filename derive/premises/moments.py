@@ -11,7 +11,8 @@ from derive.algebra.terms import flipped
 from derive.expressions import nodes as n
 from derive.expressions.build import add, identity, mul, ones, subtract, value_of
 from derive.expressions.node import Node
-from derive.expressions.queries import conjuncts
+from derive.expressions.queries import conjuncts, is_normal
+from derive.expressions.samples import uncorrelated
 from derive.expressions.walk import fresh_index, ordered_symbols, substitute, subterms
 from derive.latex.printing.write import latex
 from derive.premises.definitions import Definitions, definitions, depending_on
@@ -30,8 +31,8 @@ def random_definitions(premises: Sequence[Node]) -> Definitions:
 def stated_moments(premises: Sequence[Node]) -> Iterator[n.Equation]:
     """Each moment that has a stated value. A normal distribution states a mean and a variance."""
     for statement in conjuncts(*premises):
-        if type(statement) is n.Normal:
-            x, mean, spread = statement.args
+        if is_normal(statement):
+            x, (mean, spread) = statement.args[0], statement.args[1].args
             yield n.Equation(n.Expectation(x), mean if mean.shape == x.shape else mul(mean, ones(x.shape)))
             yield n.Equation(n.Variance(x), mul(spread, identity(x.shape[0])))
         elif type(statement) is n.Equation and isinstance(statement.lhs, n.Moment):
@@ -40,6 +41,7 @@ def stated_moments(premises: Sequence[Node]) -> Iterator[n.Equation]:
 
 def stated_rules(premises: Sequence[Node]) -> list[Rule]:
     """Rules that put in the stated values. A second moment also gives a covariance."""
+    premises = [*premises, *(part for s in conjuncts(*premises) if is_normal(s) for part in uncorrelated(s))]
     apart = [s for s in conjuncts(*premises) if type(s) is n.Comparison and s.sign == r"\ne"]
     rules = []
     for equation in stated_moments(premises):

@@ -119,7 +119,7 @@ def _by_stationary_points(sheet: Sheet, problem: Problem, aim: Aim, objective: O
 
 def _couples_members(gradients: list[Node], unknowns: tuple[Node, ...]) -> bool:
     families = {x.arg for x in unknowns if type(x) is n.Member}
-    sums = [part for gradient in gradients for part in subterms(gradient) if isinstance(part, n.Binder)]
+    sums = [part for gradient in gradients for part in subterms(gradient) if isinstance(part, n.Counted)]
     members = ((total, part) for total in sums for part in subterms(total) if type(part) is n.Member)
     return any(member.arg in families and total.index in member.symbols for total, member in members)
 

@@ -106,8 +106,8 @@ def _respelt(a: Node, b: Node) -> Step:
     return equal(a, b, "regroup" if flips[0] == flips[1] else "transpose-inside")
 
 
-def _binders(line: Node) -> list[n.Binder]:
-    return [part for part in subterms(line) if isinstance(part, n.Binder)]
+def _binders(line: Node) -> list[n.Counted]:
+    return [part for part in subterms(line) if isinstance(part, n.Counted)]
 
 
 def _scalars(line: Node, kind: type[Node]) -> dict[Hashable, Node]:

@@ -154,5 +154,5 @@ FORMS: dict[type[Node], Form | None] = {
     n.Either: _operation(lambda _, *parts: sympy.Or(*parts) if parts else None),
     n.Implies: _operation(lambda node, *parts: (sympy.Equivalent if node.both_ways else sympy.Implies)(*parts)),
     **dict.fromkeys((n.Stack, n.Differential, n.Expectation, n.Variance, n.Covariance)),
-    **dict.fromkeys((n.Proportion, n.HasProperty, n.Normal)),
+    **dict.fromkeys((n.Proportion, n.HasProperty, n.Distributed)),
 }

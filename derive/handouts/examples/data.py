@@ -65,7 +65,7 @@ def data_in(nodes: Iterable[Node], definitions: Mapping[Node, Node], known: Sequ
             found[key] = found.get(key) or (Datum(node, dim) if dim else None)
             uncounted[key if index_of(node) else node] = node
         else:
-            inner = {**counts, node.index: node.upper} if isinstance(node, n.Binder) else counts
+            inner = {**counts, node.index: node.upper} if isinstance(node, n.Counted) else counts
             for arg in node.args:
                 visit(arg, inner)
 

@@ -75,7 +75,7 @@ class Numbers:
     def having(self, data: Mapping[Node, list[Array]]) -> Numbers:
         return Numbers(self.sizes, {**self.data, **data}, self.definitions)
 
-    def range(self, binder: n.Binder, at: Indices) -> list[Indices]:
+    def range(self, binder: n.Counted, at: Indices) -> list[Indices]:
         lower, upper = (self.whole(limit, at) for limit in (binder.lower, binder.upper))
         if upper - lower > limits.TERMS:
             raise NoValue("a sum has too many terms")
@@ -126,7 +126,7 @@ def _filled(numbers: Numbers, node: Node, _: Indices) -> Array:
     return np.full(extent, ONE if type(node) is n.Ones else ZERO, dtype=object)
 
 
-def _terms(numbers: Numbers, node: n.Binder, at: Indices) -> list[Array]:
+def _terms(numbers: Numbers, node: n.Counted, at: Indices) -> list[Array]:
     return [numbers.value(node.arg, inner) for inner in numbers.range(node, at)]
 
 

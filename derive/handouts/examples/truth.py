@@ -76,7 +76,7 @@ TRUTH_OF: dict[type[Node], Callable[[Numbers, Any, Indices], bool] | None] = {
     n.System: lambda numbers, statement, at: all(holds(part, numbers, at) for part in statement.args),
     n.Either: lambda numbers, statement, at: any(holds(part, numbers, at) for part in statement.args),
     n.Implies: _implies,
-    **dict.fromkeys((n.Normal, n.Proportion)),
+    **dict.fromkeys((n.Distributed, n.Proportion)),
 }
 STATEMENTS = tuple(filter(TRUTH_OF.get, TRUTH_OF))
 

@@ -107,7 +107,7 @@ class _Working:
             value = self.numbers.value(node, at)
             self.has_rounded |= not is_exact(value)
             return written(value, is_done, self.digits)
-        if isinstance(node, n.Binder):
+        if isinstance(node, n.Counted):
             terms = [self._filled(node.arg, inner) for inner in self.numbers.range(node, at)]
             terms = terms or [written(self.numbers.value(node, at))]
             return terms[0] if len(terms) == 1 else (n.Add if type(node) is n.Sum else n.Mul)(*terms)
@@ -129,7 +129,7 @@ def _is_near(found: Array, value: Array) -> bool:
 
 def _unbound(part: Node, parent: Node) -> list[Node]:
     """Under a sum, only named quantities are worked out beforehand."""
-    if not isinstance(parent, n.Binder):
+    if not isinstance(parent, n.Counted):
         return [part]
     return [symbol for symbol in dict.fromkeys(subterms(part)) if type(symbol) is n.Symbol]
 

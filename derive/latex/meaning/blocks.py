@@ -8,7 +8,7 @@ from contextlib import suppress
 from derive.errors import DeriveError
 from derive.expressions import build
 from derive.expressions.node import Node
-from derive.expressions.nodes import Block, Range, Stack
+from derive.expressions.nodes import Block, Call, Range, Stack
 from derive.expressions.shapes import Dim, add_dims
 from derive.expressions.walk import substitute
 from derive.latex.meaning import entries, names
@@ -145,6 +145,12 @@ def entry(cx: Context, tree: Tree) -> Pending:
     base, script = tree.parts
     if base.kind == "number" and base.text in ("0", "1") and script.kind == "sub":
         return names.filled(cx, tree, base.text, "", script.parts)
+    if [item.text for item in script.parts] == ["+"] and base.kind == "group" and not cx.lenient:
+        cx.take(script)
+        cx.spell("relu", "_+")
+        term = cx.term(base) if script.kind == "sub" else cx.scalar("take the positive part of {}", base)
+        term.suggest_number()
+        return term.into(tree, lambda x: Call("relu", x))
     if (
         script.kind == "tag"
         or len(script.parts) > 2

@@ -33,7 +33,7 @@ def built_in(cx: Context, tree: Tree, name: Tree, bracket: Tree, written: Tree) 
     if name.key not in (r"\sigma", r"\Gamma") or len(bracket.parts) > 1 or not _is_usual(cx, name, bracket, written):
         return None
     if name.key == r"\Gamma":
-        return lambda: factorial(cx, tree, cx.term(bracket).into(tree, lambda x: build.subtract(x, build.ONE)))
+        return lambda: factorial(cx, tree, cx.term(bracket), "gamma")
     if written.kind != "prime":
         return lambda: cx.term(bracket).into(tree, lambda x: Call("sigmoid", x))
     if written.parts[0] is not name:

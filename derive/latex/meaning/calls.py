@@ -14,9 +14,9 @@ from derive.latex.meaning.products import transposed
 from derive.latex.meaning.symbols import index_test, is_declared, key_of
 from derive.latex.meaning.table import never, spelling
 from derive.latex.syntax import Tree, spanning, unbracketed
+from derive.latex.vocabulary import INDICATORS
 
 _FUNCTION_LETTERS = frozenset({"f", "g", "h", r"\phi", r"\varphi", r"\psi", r"\ell", r"\sigma", r"\Gamma", r"\Pr"})
-_INDICATORS = ("I", "1", r"\mathbb{1}", r"\mathbb{I}")
 
 
 def call(cx: Context, written: Tree, name: Tree, bracket: Tree) -> Pending | None:
@@ -54,7 +54,7 @@ def _is_function(cx: Context, written: Tree, name: Tree, key: str, bracket: Tree
     if declared:
         return key_of(cx, name) in cx.table.functions
     if (
-        (name.stem.letter in _INDICATORS and inner.kind != "name")
+        (name.stem.letter in INDICATORS and inner.kind != "name")
         or key in cx.bound
         or (key in cx.usage.sizes and key not in "fgpq")
     ):

@@ -17,6 +17,7 @@ from derive.latex.syntax import Tree
 from derive.latex.vocabulary import commands
 
 _CONSTANTS = commands("alpha beta lambda mu sigma theta") | frozenset("abcABC")  # as in Var(aX + b)
+_PARAMETERS = commands("gamma delta kappa nu rho tau phi omega") | frozenset("dhkmnpqrst")  # as in E[e^{tX}]
 Meaning = Callable[["Context", Tree], Pending]
 
 
@@ -38,6 +39,7 @@ class Context:
         self.symbols: dict[str, Symbol] = {}  # all that were met; the unknowns join once they are solved
         self.functions: set[str] = set()
         self.solved: dict[Tree, Pending] = {}  # calls, standing in for their brackets under a script
+        self.chain_starts: dict[Tree, Pending] = {}  # for each later side of a chain, its first
         self.bracketed: dict[Tree, Pending] = {}  # what each plain bracket holds
         self.turned: set[Tree] = set()  # what stands under a transpose
         self.expanding: set[str] = set()  # bare function names whose arguments are being read
@@ -201,13 +203,14 @@ class Context:
         """An undeclared symbol is random if it is never met outside E, Var and Cov, or if nothing beside it is."""
         for names in self.moments:
             undeclared = [name for name in names if name in self.unknowns and not self.unknowns[name].declared]
-            self.random.update(
-                name for name in undeclared if name not in self.outside_moments and name not in _CONSTANTS
-            )
+            is_told = any("random" in (self.unknowns.get(name) or self.symbols[name]).properties for name in names)
+            usual = _CONSTANTS | (_PARAMETERS | self.functions if is_told and self.usage.implied else set())
+            self.random.update(name for name in undeclared if name not in self.outside_moments and name not in usual)
         for names in self.moments:
             known = (self.unknowns.get(name) or self.symbols[name] for name in names)
             if not any("random" in each.properties or each.name in self.random for each in known):
-                self.random.update(n for n in names if n in self.unknowns and not self.unknowns[n].declared)
+                undeclared = [name for name in names if name in self.unknowns and not self.unknowns[name].declared]
+                self.random.update([name for name in undeclared if name not in self.functions] or undeclared)
 
     def _symbol(self, unknown: Unknown) -> Symbol:
         shape = rows, columns = unknown.rows.dim, unknown.columns.dim

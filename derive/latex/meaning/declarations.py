@@ -19,7 +19,17 @@ from derive.latex.vocabulary import OPERATORS
 
 SQUARE_PROPERTIES = ("symmetric", "positive definite", "positive semidefinite", "diagonal", "orthogonal", "invertible")
 _SIGNS = ("positive", "nonnegative", "negative", "nonpositive", "nonzero")
-PROPERTIES = (*SQUARE_PROPERTIES, "full rank", *_SIGNS, "integer", "probability", "simplex", "binary", "random")
+PROPERTIES = (
+    *SQUARE_PROPERTIES,
+    "full rank",
+    *_SIGNS,
+    "integer",
+    "probability",
+    "simplex",
+    "binary",
+    "random",
+    "density",
+)
 INCREMENTS = (r"\Delta", r"\delta")
 KINDS: dict[str, tuple[Dim, Dim]] = {
     "scalar": (1, 1), "vector": (MANY, 1), "column vector": (MANY, 1), "row vector": (1, MANY),

@@ -9,7 +9,7 @@ from derive.latex.meaning.context import Context
 from derive.latex.meaning.pending import Pending, shape_error
 from derive.latex.meaning.sizes import Size
 from derive.latex.meaning.table import never, spelling
-from derive.latex.meaning.usage import core
+from derive.latex.meaning.usage import core, with_core
 from derive.latex.syntax import Tree, spanning, unbracketed
 
 
@@ -91,7 +91,7 @@ def _narrowed(cx: Context, tree: Tree) -> Tree | None:
     for operator in reversed(operators):
         operand = operator.having(operand, operator.parts[1])
         operand.tex = ""
-    return inner.having(_with_core(factors[1], operand) if on_call else operand, *factors[cut:])
+    return inner.having(with_core(factors[1], operand) if on_call else operand, *factors[cut:])
 
 
 def _acts_on_call(cx: Context, tree: Tree) -> bool:
@@ -105,11 +105,6 @@ def _acts_on_call(cx: Context, tree: Tree) -> bool:
         return True
     own = any(part.key == variable.key for part in core(bracket).parts)
     return own and cx.is_it(f"operand of the gradient at {tree.start}", "call", "all", cx.lenient)
-
-
-def _with_core(factor: Tree, new: Tree) -> Tree:
-    """The same powers and transposes on something else."""
-    return new if factor.kind == "group" else factor.having(_with_core(factor.parts[0], new), *factor.parts[1:])
 
 
 def _operand_end(cx: Context, tree: Tree) -> int:

@@ -8,6 +8,7 @@ from derive.errors import DeriveError
 from derive.expressions.node import Node
 from derive.expressions.nodes import Apply, Covariance, Expectation, Symbol, Variance
 from derive.latex.meaning.context import Context
+from derive.latex.meaning.events import averaging, conditional
 from derive.latex.meaning.opaque import bracket_template
 from derive.latex.meaning.pending import Pending
 from derive.latex.meaning.sizes import ONE
@@ -27,18 +28,21 @@ def moment(cx: Context, tree: Tree, name: str, argument: Tree, scripts: Sequence
     count = next((k + 1 for k, separator in enumerate(separators) if separator != ","), len(parts))
     if count > 1 + (name != "E"):
         raise DeriveError(f"{name} has too many arguments here", argument.place)
-    law = [*scripts, *parts[count:]]
-    cx.laws.add(" ".join([*separators[count - 1 :], *(part.key for part in law)]))
-    if law and not cx.lenient and count < len(parts):
-        raise DeriveError(f"cannot work with {tree.written}: a conditional moment has no value here", tree.place)
+    is_conditional = not cx.lenient and separators[count - 1 :][:1] == ["|"] and ";" not in separators
+    law = [*scripts, *(() if is_conditional else parts[count:])]
+    cx.laws.add(" ".join([*(() if is_conditional else separators[count - 1 :]), *(part.key for part in law)]))
+    if not cx.lenient and not is_conditional and count < len(parts):
+        raise DeriveError(f"cannot work with {tree.written}", tree.place, "Write its condition after a bar.")
+    if is_conditional:
+        plain = argument.having(*parts[:count])
+        plain.text = " ".join(argument.text.split()[:count])
+        return conditional(cx, moment(cx, tree, name, plain, scripts), parts[count:])
     if law and cx.lenient and (len(cx.usage.trees) > 1 or cx.choose("moments", "apart", "one law") == "apart"):
         return _opaque(cx, tree, name, argument, scripts, count)
     if law:
         _share(cx, tree, law, scripts)
-    outer, cx.under_moment = cx.under_moment, []
-    terms = [cx.term(part) for part in parts[:count]]
-    cx.moments.append(cx.under_moment)
-    cx.under_moment = None if outer is None else outer + cx.under_moment
+    with averaging(cx):
+        terms = [cx.term(part) for part in parts[:count]]
     for part, term in zip(parts, terms, strict=False):
         term.suggest_number()
         if unbracketed(part).kind == "name":

@@ -43,7 +43,6 @@ _COMPOSITES: dict[str, Callable[[Node], Node]] = {
     "coth": lambda x: n.Div(n.Call("cosh", x), n.Call("sinh", x)),
     "logit": lambda x: _log(n.Div(x, n.Add(_one(x), n.Neg(x)))),
     "softplus": lambda x: _log(n.Add(_one(x), n.Call("exp", x))),
-    "relu": lambda x: n.Mul(_HALF, n.Add(x, n.Call("abs", x))),
     "log2": lambda x: n.Div(_log(x), _log(build.TWO)),
     "log10": lambda x: n.Div(_log(x), _log(n.Number(10))),
     "log1p": lambda x: _log(n.Add(_one(x), x)),
@@ -96,11 +95,11 @@ def call(cx: Context, tree: Tree) -> Pending:
     return Pending(tree, lambda: makers[name](term.build()))
 
 
-def factorial(cx: Context, tree: Tree, term: Pending) -> Pending:
+def factorial(cx: Context, tree: Tree, term: Pending, name: str = "factorial") -> Pending:
     def make(node: Node) -> Node:
         if (value := constant_value(node)) and abs(value) > limits.EXPONENT:
             raise LimitError(f"a factorial may be of at most {limits.EXPONENT:,}", tree.place)
-        return n.Call("factorial", node)
+        return n.Call(name, node)
 
     cx.require("take the factorial of {}", term, ONE, ONE, usual=True)
     return term.into(tree, make)

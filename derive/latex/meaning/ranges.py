@@ -8,7 +8,7 @@ from zlib import crc32
 from derive.errors import DeriveError
 from derive.expressions import build
 from derive.expressions.node import Node
-from derive.expressions.nodes import Comparison, Product, Range, Sum
+from derive.expressions.nodes import Comparison, Largest, Product, Range, Series, Smallest, Sum
 from derive.latex.meaning import arithmetic
 from derive.latex.meaning.context import Context
 from derive.latex.meaning.declarations import dimension
@@ -40,7 +40,7 @@ def _nested(cx: Context, tree: Tree, ranges: list[WrittenRange]) -> Pending:
         return term
     span, outer = ranges[0], (cx.bound, cx.named)
     lower = cx.scalar("take {} as a limit", span.lower) if span.lower else None
-    upper, extent = _upper(cx, span)
+    upper, extent = _upper(cx, tree, span)
     cx.bound, cx.named = {**cx.bound, span.index: Size(MANY) if span.within else extent}, {}
     body = _nested(cx, tree, ranges[1:])
     conditions = [_condition(cx, condition) for condition in span.conditions]
@@ -49,7 +49,11 @@ def _nested(cx: Context, tree: Tree, ranges: list[WrittenRange]) -> Pending:
 
     def make(node: Node) -> Node:
         limits = lower.build() if lower else build.ONE, upper.build() if upper else build.size(extent.dim)
-        binder = Sum if tree.kind == "sum" else Product
+        binder: type[Node] = {"max": Largest, "min": Smallest}.get(tree.text) or (
+            Sum if tree.kind == "sum" else Product
+        )
+        if limits[1] == build.INFINITY:
+            binder = Series
         node = build.mul(weight.build(), node) if weight else node
         return binder(node, build.index(span.index), Range(*limits, *[condition.build() for condition in conditions]))
 
@@ -67,9 +71,12 @@ def _membership(cx: Context, tree: Tree, span: WrittenRange) -> Pending | None:
     return opaque_term(cx, tree, template, [letter(each, tree) for each in (span.index, *outer)], scalar=True)
 
 
-def _upper(cx: Context, span: WrittenRange) -> tuple[Pending | None, Size]:
+def _upper(cx: Context, tree: Tree, span: WrittenRange) -> tuple[Pending | None, Size]:
     """The upper limit if one is written, and the size that the index runs to."""
     written = span.within or span.upper
+    if written and unbracketed(written).text == r"\infty" and tree.kind == "sum" and not (cx.lenient or tree.text):
+        cx.take(written)
+        return Pending(written, lambda: build.INFINITY), Size(MANY)
     if written and (span.within or unbracketed(written).text == r"\infty"):
         if not cx.lenient:
             raise DeriveError("cannot work with this range", written.place, r"Give finite limits, as in \sum_{i=1}^n.")

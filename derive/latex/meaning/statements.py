@@ -6,26 +6,38 @@ from derive.errors import DeriveError
 from derive.expressions import build
 from derive.expressions import nodes as n
 from derive.expressions.node import Node
-from derive.expressions.walk import ordered_symbols, substitute
+from derive.expressions.queries import root
+from derive.expressions.samples import uncorrelated
+from derive.expressions.walk import subterms
 from derive.latex.meaning.arithmetic import flexible
 from derive.latex.meaning.context import Context
-from derive.latex.meaning.declarations import dimension
-from derive.latex.meaning.pending import Pending, shape_error
-from derive.latex.meaning.sizes import ONE, Size
-from derive.latex.syntax import Tree
-from derive.latex.vocabulary import IID
+from derive.latex.meaning.laws import distributed
+from derive.latex.meaning.pending import Pending
+from derive.latex.syntax import STATEMENTS, Tree, spanning
+from derive.latex.vocabulary import IID, ORDERS
 
 _NORMAL = ("N", r"\mathcal{N}", r"\mathrm{Normal}", r"\mathrm{MVN}", r"\mathrm{Gaussian}", r"\mathrm{Norm}")
 
 
 def relation(cx: Context, tree: Tree) -> Pending:
-    if tree.text == r"\sim":
+    if tree.text in (r"\sim", IID):
         return _normal(cx, tree)
-    if tree.text == IID:
-        return _sample(cx, tree)
     left, right = (_side(cx, part) for part in tree.parts)
     cx.alike("equate {} and {}" if tree.text == "=" else "compare {} and {}", left, right)
+    start = cx.chain_starts[tree.parts[1]] = cx.chain_starts.get(tree.parts[0], left)
+    if tree.text == r"\propto":
+        return Pending(tree, lambda: _proportion(tree, start.build(), left.build(), right.build()))
+    if order := ORDERS.get(tree.text.replace("prec", "succ")):
+        cx.square("order {} by definiteness", left)
+        large, small = (left, right) if tree.text in ORDERS else (right, left)
+        return Pending(tree, lambda: _ordered(order, large.build(), small.build()))
     return Pending(tree, lambda: build.related(tree.text, left.build(), right.build()))
+
+
+def _ordered(order: str, large: Node, small: Node) -> Node:
+    if large.scalar:
+        return n.Comparison(r"\ge" if "semi" in order else ">", large, small)
+    return n.HasProperty(order, build.subtract(large, small))
 
 
 def _side(cx: Context, tree: Tree) -> Pending:
@@ -35,62 +47,33 @@ def _side(cx: Context, tree: Tree) -> Pending:
     return cx.solved[tree]
 
 
+def _proportion(tree: Tree, start: Node, left: Node, right: Node) -> Node:
+    """Its variables are those before the bar where its chain starts, or else those of a function or density in it."""
+    for part in (part for side in (start, left, right) for part in subterms(side)):
+        values = part.values if isinstance(part, n.Law | n.Density) else part.args[1:] if type(part) is n.Apply else ()
+        if variables := [root(value) for value in values if type(root(value)) is n.Symbol]:
+            return n.Proportion(left, right, *variables)
+    hint = r"Start with a law or a function of them, as in p(\theta \mid x) \propto ..."
+    raise DeriveError("cannot tell in which variables these are proportional", tree.place, hint)
+
+
 def _normal(cx: Context, tree: Tree) -> Pending:
+    """The one distribution that is read in notes. Of a sample, they keep that different members are uncorrelated."""
     left, right = tree.parts
     name, bracket = right.parts if right.kind == "mul" and len(right.parts) == 2 else (right, right)
     if name.kind != "name" or name.stem.letter not in _NORMAL or bracket.text not in ("( ,", "( ;", "[ ,"):
         raise DeriveError(
-            "cannot read this distribution", right.place, r"Write N(mean, covariance), or state E and Var."
+            "cannot read this distribution", right.place, "Write N(mean, covariance), or state E and Var."
         )
-    cx.spell("N", name.stem.tex)
     cx.take(name.having())
-    variable, mean, spread = cx.term(left), flexible(cx, bracket.parts[0]), cx.term(bracket.parts[1])
-    cx.require("take {} as a random vector", variable, None, ONE)
-    cx.alike("give {} the mean {}", variable, mean)
-    for size in filter(None, name.parts[:1]) if len(name.items) == 1 and name.part("sub") else ():  # as in N_p(0, I)
-        cx.take(size)
-        cx.require(f"give {{}} the size {size.parts[0].written}", variable, Size(dimension(size.parts[0])), ONE)
-
-    def check() -> bool:
-        if cx.lenient and not spread.settled:
-            return False
-        if not (cx.lenient and spread.scalar) and not all(
-            cx.sizes.unify(variable.rows, s) for s in (spread.rows, spread.columns)
-        ):
-            raise shape_error("give {} the covariance {}", variable, spread)
-        return True
+    named = spanning("distribution", *bracket.parts, *name.items[: len(name.items) == 1], text="normal")
+    named.tex = name.stem.tex
+    law = distributed(cx, spanning("distributed", left, named, right.having(), text=tree.text))
 
     def make() -> Node:
-        x, covariance = variable.build(), spread.build()
-        return n.Normal(
-            x,
-            mean.build(),
-            build.mul(covariance, build.identity(x.shape[0])) if covariance.scalar != x.scalar else covariance,
-        )
-
-    cx.sizes.when_ready(check)
-    return Pending(tree, make)
-
-
-def _sample(cx: Context, tree: Tree) -> Pending:
-    """A distribution for each member of a family, and that different members are uncorrelated."""
-    law = _normal(cx, tree)
-
-    def make() -> Node:
-        normal = law.build()
-        member = normal.args[0]
-        indices = [s for s in ordered_symbols(member) if s.is_counter]
-        if type(member) is n.Symbol:  # its covariance says all there is to say
-            return normal
-        if type(member) not in (n.Member, n.Entry) or not indices:
-            raise DeriveError("iid needs a family with an index, such as x_i", tree.parts[0].place)
-        # Indices of its own, so that their being different says nothing of any other formula's.
-        taken = cx.usage.taken()
-        spare = (build.index(each) for each in (*"ijklrs", *(f"i_{{{k}}}" for k in range(20))) if each not in taken)
-        one, other = ({index: next(spare) for index in indices} for _ in range(2))
-        covariance = n.Covariance(substitute(member, one), substitute(member, other))
-        apart = n.Comparison(r"\ne", one[indices[0]], other[indices[0]])
-        return n.System(normal, n.Equation(covariance, build.zero(covariance.shape)), apart)
+        statement = law.build()
+        apart = uncorrelated(statement, cx.usage.taken())
+        return n.System(n.Distributed(*statement.args), *apart) if apart else statement
 
     return Pending(tree, make)
 
@@ -108,6 +91,3 @@ def compound(cx: Context, tree: Tree) -> Pending:
         return joiner(*[part for node in nodes for part in (node.args if type(node) is joiner else [node])])
 
     return Pending(tree, make)
-
-
-STATEMENTS = ("relation", "system", "either", "implies")

@@ -43,8 +43,11 @@ def symbol(cx: Context, tree: Tree, is_index: Callable[[Tree], bool], function: 
     if any(tree.text == each.text and key == spelling(each, is_index) for each in cx.usage.random):
         cx.random.add(key)
     known = cx.symbols.get(key) or table.symbols.get(key)
+    implied = _implied(cx, tree, key, is_index, declaration) if tree.text in cx.usage.implied else frozenset[str]()
     if not known and declaration and declaration.complete and declaration.shape:
-        properties = declaration.properties | ({"random"} if key in cx.random else set())
+        if "positive definite" in implied and declaration.shape == (1, 1):
+            implied = implied - {"positive definite"} | {"positive"}
+        properties = declaration.properties | implied | ({"random"} if key in cx.random else set())
         known = Symbol(key, declaration.shape, properties, spelling(tree, is_index, tex=True), table.notation)
     if known:
         cx.symbols[key] = known
@@ -60,7 +63,17 @@ def symbol(cx: Context, tree: Tree, is_index: Callable[[Tree], bool], function: 
         if plain and plain.shape and not tree.part("sub") and r"\bar" not in tree.stem.accents:
             unknown.follows = plain.shape[0] != 1 == plain.shape[1]  # \hat\beta and \beta^* are like \beta
         _describe(cx, unknown, declaration)
+        unknown.properties |= implied
     return Pending(tree, lambda: unknown.symbol, unknown.rows, unknown.columns, (unknown,))  # type: ignore[arg-type,return-value]
+
+
+def _implied(
+    cx: Context, tree: Tree, key: str, is_index: Callable[[Tree], bool], declaration: Declaration | None
+) -> frozenset[str]:
+    """What laws and events say of a name. A declared sign or structure stands in place of one that they suggest."""
+    said = (held for name, held in cx.usage.implied[tree.text] if spelling(name, is_index) == key)
+    found = frozenset[str]().union(*said)
+    return found & {"random", "integer"} if declaration and declaration.properties - {"random", "integer"} else found
 
 
 def _same_but_for_bold(cx: Context, tree: Tree, key: str, is_index: Callable[[Tree], bool]) -> Tree | None:

@@ -36,6 +36,11 @@ def core(factor: Tree) -> Tree:
     return factor
 
 
+def with_core(factor: Tree, new: Tree) -> Tree:
+    """The same powers and transposes on something else."""
+    return new if factor.kind == "group" else factor.having(with_core(factor.parts[0], new), *factor.parts[1:])
+
+
 def is_dots(tree: Tree) -> bool:
     """Whether this is an ellipsis, with any sign before it, or a row of a matrix that has only those."""
     if tree.kind == "row":
@@ -83,6 +88,7 @@ class Usage:
         self.count_of_d = 0
         self.primed_factors: set[str] = set()  # names with a prime that stand in a product
         self.random: list[Tree] = []  # names that are given a distribution
+        self.implied: dict[str, list[tuple[Tree, frozenset[str]]]] = {}  # by stem: what laws and events say of names
         self.derivatives: list[Tree] = []
         self.differentials: list[Tree] = []
         self.matrices = False  # whether anything here speaks of matrices
@@ -170,7 +176,7 @@ class Usage:
             inner = bound | {each.index for each in ranges}
             for each in ranges:
                 for limit in (each.lower, each.upper):
-                    self.sizes.update(set(letters_in(limit)) - inner if limit else ())
+                    self.sizes.update(set(letters_in(limit)) - inner - {r"\infty"} if limit else ())
             self.bound |= inner
             self.letters.update(letters_in(parts[1]), letters_in(parts[2]))
             self._visit(parts[0], inner)
@@ -192,6 +198,9 @@ class Usage:
             elif kind == "relation" and tree.text in (r"\sim", IID):
                 self.random += [parts[0]] * (parts[0].kind == "name")
                 parts = (parts[0], *parts[1].parts[1:])
+            elif kind == "distributed":
+                self.random += [parts[0]] * (parts[0].kind == "name")
+                self.sizes.update(letter for count in parts[3:] for letter in letters_in(count))
             elif kind == "derivative" and parts[1].kind == "empty":
                 brackets = (core(part) for part in parts[0].parts[1:2])
                 self.varied.update(item.key for bracket in brackets for item in bracket.parts if item.kind == "name")

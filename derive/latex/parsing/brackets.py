@@ -5,7 +5,7 @@ from __future__ import annotations
 from derive.errors import DeriveError
 from derive.latex.parsing.normalise import environment
 from derive.latex.parsing.scripts import Scripts
-from derive.latex.syntax import Tree, unbracketed
+from derive.latex.syntax import Tree, spanning, unbracketed
 from derive.latex.tokens import join
 from derive.latex.vocabulary import (
     ACCENTS,
@@ -22,20 +22,23 @@ _SETS = commands(
     "cap cup bigcap bigcup setminus neg lnot emptyset varnothing forall exists land lor wedge vee perp # bmod"
 )
 _ENVIRONMENT_FOLLOWERS = frozenset("=,")
+_CONNECTIVES = (("either", commands("cup lor vee") | {"or"}), ("system", commands("cap land wedge") | {"and"}))
+_IF, _OTHERWISE = ("if", "for", "when"), ("otherwise", "else", "elsewhere", "o.w")
 _BAR = frozenset("|")
 _SEPARATORS = frozenset({",", ";", ":", "|", r"\|", r"\mid", r"\\"})
 
 
 class Brackets(Scripts):
-    bar = ""  # the bar that would close the innermost bracket, or "(" inside any other
-
     def bracket(self, opener: str, closer: str) -> Tree:
         begin, bar, self.bar = self.at, self.bar, "("
         self.at += 1
-        if self.lenient and opener == r"\{" and self.texts[self.at].startswith(r"\begin"):
+        if opener == r"\{" and self.texts[self.at].startswith(r"\begin"):
             end = self.find(_ENVIRONMENT_FOLLOWERS, self.at)
             if self.texts[self.find(frozenset(), end)] != closer:  # cases, set by hand
-                self.at, self.bar = end, bar
+                self.bar = bar
+                if not self.lenient:
+                    return self.cases()
+                self.at = end
                 return self.opaque(begin)
         if self.lenient and not self.commands.isdisjoint(_SETS) and self.texts[self.find(_SETS, self.at)] in _SETS:
             self.at = self.find(frozenset(), self.at)
@@ -47,14 +50,53 @@ class Brackets(Scripts):
         return tree
 
     def items(self, begin: int, opener: str) -> Tree:
-        items, text = [self.chain(INNER_RELATIONS)], opener
+        items, text = [self.event()], opener
         while (separator := self.texts[self.at]) in _SEPARATORS:
             self.at += 1
             if separator == "|" and self.accept("|"):
                 separator = r"\|"
             text += " " + ("|" if separator == r"\mid" else separator)
-            items.append(self.chain(INNER_RELATIONS))
+            items.append(self.event())
         return self.tree("group", begin, *items, text=text)
+
+    def event(self, level: int = 0) -> Tree:
+        """An item of a bracket: anything up to a chain of relations, or events joined by "or" and "and"."""
+        if self.lenient or level == len(_CONNECTIVES):
+            begin = self.at
+            if not self.lenient and self.accept(r"\neg"):
+                return self.tree("complement", begin, self.factor())
+            return self.chain(INNER_RELATIONS)
+        (kind, signs), parts = _CONNECTIVES[level], [self.event(level + 1)]
+        while (found := self.word(self.at))[0] in signs or self.texts[self.at] in signs:
+            self.at = found[1] if found[0] else self.at + 1
+            parts.append(self.event(level + 1))
+        return spanning(kind, *parts) if len(parts) > 1 else parts[0]
+
+    def cases(self) -> Tree:
+        """A value and a condition for each row, but no condition for "otherwise"."""
+        begin, closer, parts = self.at, self.texts[self.at].replace("begin", "end", 1), list[Tree]()
+        bar, self.bar, self.at = self.bar, "(", begin + 1
+        while self.texts[self.at] not in (closer, "") and not len(parts) % 2:
+            parts.append(self.expression())
+            self._pass_over(",", ";", "&")
+            word, end = self.word(self.at)
+            self.at = end if word.rstrip(".").lower() in (*_IF, *_OTHERWISE) else self.at
+            if word.rstrip(".").lower() not in _OTHERWISE:
+                conditions = [self.event()]
+                while self.texts[self.at] == "," and self.texts[self.at + 1] not in (r"\\", closer):
+                    self.at += 1
+                    conditions.append(self.event())
+                parts.append(spanning("system", *conditions) if conditions[1:] else conditions[0])
+            self._pass_over(",", ";", ".", r"\\")
+        self.close(closer, begin)
+        if len(parts) < 2:
+            raise self.error("these cases have no condition", begin)
+        self.bar = bar
+        return self.tree("cases", begin, *parts)
+
+    def _pass_over(self, *signs: str) -> None:
+        while self.texts[self.at] in signs:
+            self.at += 1
 
     def bars(self, opener: str) -> Tree:
         begin, bar = self.at, self.bar
@@ -78,6 +120,8 @@ class Brackets(Scripts):
     def matrix(self, opener: str) -> Tree:
         begin, name, texts = self.at, environment(opener), self.texts
         closer = opener.replace("begin", "end", 1)
+        if name in ("cases", "dcases") and not self.lenient:
+            return self.cases()
         self.at += 1
         if name not in MATRICES:
             self.at = self.find(frozenset(), self.at)

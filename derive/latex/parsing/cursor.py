@@ -23,6 +23,7 @@ class Cursor(ABC):
     """
 
     ENDS: ClassVar[frozenset[str]]  # what ends a product
+    bar: str = ""  # the bar that would close the innermost bracket, or "(" inside any other
 
     def __init__(self, tokens: list[Token], source: str, lenient: bool, declared: Set[str]) -> None:
         self.tokens, self.source, self.lenient, self.declared = tokens, source, lenient, declared

@@ -144,11 +144,23 @@ class _Cleaner:
         return not has_words and any(token.text == "=" for token in self.kept)
 
     def size(self, text: str) -> None:
-        if self.ahead() == ".":
+        if self.ahead() == "." and not self.lenient and (end := self._evaluating_bar(text)):
+            self.tokens[self.at] = self.tokens[self.at]._replace(text="(")
+            self.tokens.insert(end, self.tokens[end]._replace(text=")"))
+        elif self.ahead() == ".":
             self.at += 1
         elif following := self.ahead():
             sided = _SIDED.get((_SIDES.get(text, text[-1]), following), following)
             self.tokens[self.at] = self.tokens[self.at]._replace(text=sided, start=self.tokens[self.at - 1].start)
+
+    def _evaluating_bar(self, opener: str) -> int:
+        r"""Where the \right| is that closes this \left. and so marks out what is evaluated, or 0."""
+        depth = 0
+        for k in range(len(self.tokens) - self.at if opener == r"\left" else 0):
+            depth += (self.ahead(k) == r"\left") - (self.ahead(k) == r"\right")
+            if depth < 0:
+                return (self.at + k) * (self.ahead(k + 1) in ("|", r"\rvert") and self.ahead(k + 2) in ("_", "^"))
+        return 0
 
     def substack(self, text: str) -> None:
         inner, end = argument(self.tokens, self.at, self.source)

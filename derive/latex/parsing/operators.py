@@ -1,4 +1,4 @@
-"""Operators that stand before their operand: functions, sums, fractions, derivatives and integrals."""
+"""Operators that stand before their operand: functions, sums, fractions and derivatives."""
 
 from __future__ import annotations
 
@@ -9,14 +9,13 @@ from derive.latex.parsing.brackets import Brackets
 from derive.latex.parsing.cursor import CLOSERS
 from derive.latex.parsing.scripts import primes_as_letters
 from derive.latex.syntax import Tree, spanning, unbracketed
-from derive.latex.vocabulary import ACCENTS, BOLD, EXTREMA, FONTS, INTEGRALS, LETTERS, OPERATORS, commands
+from derive.latex.vocabulary import FONTS, LETTERS, OPERATORS, commands
 
-_TERM_ENDS = frozenset({"=", ",", "&", r"\\", "<", ">", r"\le", r"\ge", r"\implies"})
-_MEASURE = _TERM_ENDS | {"d", r"\mathrm", r"\text", r"\operatorname", "{"}
+TERM_ENDS = frozenset({"=", ",", "&", r"\\", "<", ">", r"\le", r"\ge", r"\implies"})
 _BUILT_IN = {"exp", "log", "ln", "det", "sin", "cos", "tan", "sinh", "cosh", "tanh", "arcsin", "arccos", "arctan"}
 _SUM = frozenset("+-")
 _PARTIAL = commands("partial")
-_SLASH = _TERM_ENDS | {"/", "+", "-"}
+SLASH_ENDS = TERM_ENDS | {"/", "+", "-"}
 
 
 class Operators(Brackets):
@@ -31,8 +30,6 @@ class Operators(Brackets):
     def function(self, word: str, end: int) -> Tree:
         r"""An operator such as \log or tr, and its argument: a bracket, or the factors up to the next operator."""
         begin, self.at = self.at, end
-        if word in EXTREMA:
-            return self._extremum(begin)
         tex = self.spelled(begin, end)
         if tex.removeprefix("\\").isalnum():
             tex = "\\" + word if word in _BUILT_IN else rf"\operatorname{{{word}}}"
@@ -97,11 +94,11 @@ class Operators(Brackets):
         if "^" in scripts:
             upper = self.argument_at(scripts["^"])
         if "_" in scripts:
-            lower = primes_as_letters(self._range(scripts["_"], self.script_end(scripts["_"])))
+            lower = primes_as_letters(self.range_below(scripts["_"], self.script_end(scripts["_"])))
         self.at = resume
         return self.tree(kind, begin, self.product(), lower, upper)
 
-    def _range(self, begin: int, end: int) -> Tree:
+    def range_below(self, begin: int, end: int) -> Tree:
         r"""What stands below a sum: `i = 1`, with any conditions, as the items of a group."""
         if self.texts[begin] != "{":
             return self.argument_at(begin)
@@ -192,7 +189,8 @@ class Operators(Brackets):
                 return None
             raise self.error(f"the variables here do not make a derivative of order {order}", bottom)
         if sign == "d" and (
-            self.find(_SUM, start) < top_end or (not end and start == top_end and self.texts[resume] in ("", *_SLASH))
+            self.find(_SUM, start) < top_end
+            or (not end and start == top_end and self.texts[resume] in ("", *SLASH_ENDS))
         ):
             return None
         if start == top_end:
@@ -222,7 +220,7 @@ class Operators(Brackets):
     def slashed_derivative(self) -> Tree | None:
         r"""`\partial f / \partial x` or `df/dx`."""
         begin = self.at
-        slash = self.find(_SLASH, begin)
+        slash = self.find(SLASH_ENDS, begin)
         if self.texts[slash] == "/" and (found := self.derivative(begin, begin, slash, slash + 1, 0)):
             return found
         self.at = begin
@@ -258,45 +256,6 @@ class Operators(Brackets):
         for _ in range(order):
             tree = self.tree("differential", begin, tree)
         return tree
-
-    def integral(self) -> Tree:
-        """An integral reaches to its dx or, where that comes first or not at all, to the end of the product."""
-        begin = self.at
-        while self.texts[self.at] in INTEGRALS or self.texts[self.at] == r"\dots":
-            self.at += 1
-            self.limits()
-        body = at = self.at
-        while self.texts[at := self.find(_MEASURE, at)] in _MEASURE - _TERM_ENDS and not self._measure_end(at):
-            at = self.argument_end(at)
-        if self._measure_end(at):
-            while end := self._measure_end(at):
-                self.at = at = end
-        if self.at == body or (self._measure_end(body) and self.texts[self.at] not in ("", *_SLASH, ")", "]", "}")):
-            self.product()
-        return self.opaque(begin)
-
-    def _measure_end(self, at: int) -> int:
-        after = self.is_d(at)
-        if not after or not (
-            self.texts[after] in LETTERS or self.texts[after] in BOLD or self.texts[after] in ("{", *ACCENTS)
-        ):
-            return 0
-        resume, self.at = self.at, after
-        self.factor()
-        end, self.at = self.at, resume
-        return end
-
-    def _extremum(self, begin: int) -> Tree:
-        self.limits()
-        while (found := self.word(self.at))[0] in EXTREMA:
-            self.at = found[1]
-            self.limits()
-        if self.texts[self.at] in ("(", r"\{", "[") and "_" not in self.texts[begin : self.at]:
-            self.at = self.find(frozenset(), self.at + 1) + 1
-        else:
-            self.at = self.find(_TERM_ENDS, self.at)
-        self.at = min(self.at, len(self.tokens))
-        return self.opaque(begin)
 
 
 def _repeated(variables: list[Tree], order: int) -> list[Tree]:

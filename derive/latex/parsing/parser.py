@@ -8,12 +8,12 @@ from itertools import pairwise
 
 from derive import limits
 from derive.errors import DeriveError, LimitError, Place
+from derive.latex.parsing.analysis import Analysis
 from derive.latex.parsing.cursor import CLOSERS
 from derive.latex.parsing.normalise import normalised
-from derive.latex.parsing.operators import Operators
 from derive.latex.parsing.scripts import SCRIPTS
 from derive.latex.parsing.words import LATIN
-from derive.latex.syntax import Stem, Tree, spanning, unbracketed
+from derive.latex.syntax import STATEMENTS, Stem, Tree, spanning, unbracketed
 from derive.latex.tokens import Token
 from derive.latex.vocabulary import (
     ACCENTS,
@@ -27,6 +27,7 @@ from derive.latex.vocabulary import (
     INTEGRALS,
     LETTERS,
     OPERATORS,
+    OTHER_RELATIONS,
     RELATIONS,
     TIMES,
     commands,
@@ -34,9 +35,10 @@ from derive.latex.vocabulary import (
 
 _ARROWS = commands("implies impliedby iff")
 _INFIX = {r"\odot": "hadamard", r"\circ": "hadamard", r"\otimes": "kronecker", r"\oslash": "oslash"}
-_ENDS = INNER_RELATIONS | _ARROWS | CLOSERS | commands("mid over choose propto pm mp land wedge lor vee")
+_ENDS = INNER_RELATIONS | _ARROWS | CLOSERS | commands("mid over choose propto pm mp land wedge lor vee cap cup perp")
 _ENDS |= {"", IID, r"\\", *"+-,;:.&", *_INFIX}
-_EVALUATION = ("|", r"\rvert", r"\mid")
+_OF_LAWS = frozenset({r"\sim", IID, r"\perp"})
+_ANY_RELATION = RELATIONS | OTHER_RELATIONS | _ARROWS | _OF_LAWS
 _SIGNS = ("+", "-", r"\pm", r"\mp")
 _PREFIXES = commands("sum prod nabla partial") | INTEGRALS
 _UNESCAPED = re.compile(
@@ -88,7 +90,7 @@ def _check_height(tree: Tree) -> None:
     raise LimitError("this is nested too deeply", level[0].place)
 
 
-class Parser(Operators):
+class Parser(Analysis):
     ENDS = _ENDS
     signs: list[int]  # where \pm or \mp was met in this relation
     lower_signs = False  # whether \pm is read as minus
@@ -108,7 +110,7 @@ class Parser(Operators):
     def _joined(self) -> Tree:
         """Relations joined by commas, "and" or "or"."""
         parts, kind = [self._relation()], "system"
-        while parts[0].kind in ("relation", "system", "either"):
+        while parts[0].kind in STATEMENTS:
             begin = self.at
             self.at += self.texts[self.at] in (",", ";")
             word, end = self._conjunction()
@@ -166,6 +168,14 @@ class Parser(Operators):
             return self._either_sign()
         tree = self.product()
         depth = self.depth
+        while self.is_evaluation():
+            self.descend()
+            self.at += 1
+            tree = self.evaluated(begin, tree, self.limits())
+            if self._continues(self.texts[self.at]) or self.texts[self.at] in TIMES:
+                tree = spanning(
+                    "mul", tree, self.tree("times", self.at, text="*" * self.accept(r"\cdot")), self.product()
+                )
         while kind := _INFIX.get(sign := self.texts[self.at]):
             self.at += 1
             right = self.product()
@@ -193,7 +203,9 @@ class Parser(Operators):
     def _relation(self) -> Tree:
         r"""A chain of relations, or with \pm in it the two of which one holds."""
         begin, self.signs = self.at, []
-        tree = self.chain(RELATIONS | {IID})
+        if not self.lenient and self.texts[self.find(_ANY_RELATION, begin)] in _OF_LAWS:
+            return self._about_laws()
+        tree = self.chain(RELATIONS | {IID} | (frozenset() if self.lenient else OTHER_RELATIONS))
         if not self.signs:
             return tree
         if tree.kind not in ("relation", "system"):
@@ -201,6 +213,34 @@ class Parser(Operators):
         self.at, self.lower_signs = begin, True
         other, self.lower_signs = self.chain(RELATIONS), False
         return spanning("either", tree, other)
+
+    def _about_laws(self) -> Tree:
+        r"""`x, y | z \sim D` as (variables, distribution, given), or `x \perp y | z` as (groups..., given)."""
+        begin, bar, self.bar = self.at, self.bar, "("
+        groups, given = [self._list()], self._given()
+        sign = self.texts[self.at]
+        if sign not in _OF_LAWS or (given.parts and sign == r"\perp"):
+            raise self.unexpected()
+        while self.accept(sign):
+            self.accept(r"\perp")
+            is_last = self.texts[self.find(_ANY_RELATION, self.at)] not in _ANY_RELATION
+            groups.append(self._list(is_last) if sign == r"\perp" else self.expression())
+            given = self._given(is_last) if sign == r"\perp" else given
+        if sign != r"\perp" and len(groups) > 2:
+            raise self.error("cannot read two distributions for one variable", begin)
+        self.bar = bar
+        return self.tree("independent" if sign == r"\perp" else "distributed", begin, *groups, given, text=sign)
+
+    def _list(self, has_commas: bool = True) -> Tree:
+        begin, items = self.at, [self.chain(frozenset("="))]
+        while has_commas and self.accept(","):
+            items.append(self.chain(frozenset("=")))
+        if len(items) == 1 and items[0].kind == "group" and set(items[0].text.split()[1:]) == {","}:
+            items = list(items[0].parts)
+        return self.tree("items", begin, *items)
+
+    def _given(self, has_commas: bool = True) -> Tree:
+        return self._list(has_commas) if self.accept("|") or self.accept(r"\mid") else self.tree("items", self.at)
 
     def product(self, tight: bool = False) -> Tree:
         """Factors side by side. A `tight` product is a function's argument: it ends at any sign, space or operator."""
@@ -218,7 +258,9 @@ class Parser(Operators):
                     factors = [self.tree("frac", begin, top, self._divisor(), text="/")]
                     continue
                 factors.append(self.tree("times", self.at - 1, text=text))
-            elif self.lenient and text in _EVALUATION and texts[self.at + 1] in ("_", "^") and self.bar in ("", "("):
+            elif self.is_evaluation():
+                if not self.lenient:
+                    break
                 self.at += 1
                 self.limits()
                 factors = [self.opaque(begin)]
@@ -242,6 +284,8 @@ class Parser(Operators):
         return self.product(tight=True)
 
     def _continues(self, text: str) -> bool:
+        if self.at in self.measures:
+            return False
         if text in LETTERS:
             return True
         if text in _ENDS or text.startswith(r"\end") or self._braces_a_sign():
@@ -330,7 +374,8 @@ class Parser(Operators):
         if text in BARS:
             return self.bars(text)
         if text in LETTERS:
-            return self.function(word := self.bare_operator(begin), begin + len(word))
+            word = self.bare_operator(begin)
+            return (self.extremum if word in EXTREMA else self.function)(word, begin + len(word))
         if text in (r"\sum", r"\prod") or (text == "{" and self.is_braced_operator()):
             return self.big_operator()
         if text == r"\nabla":
@@ -347,7 +392,9 @@ class Parser(Operators):
             degree = [self.bracket("[", "]")] if self.texts[self.at] == "[" else []
             return self.tree("call", begin, self.argument(), *degree, text="sqrt")
         is_name = text in FONTS and (rf"\mathrm{{{word}}}" in self.declared or self.texts[end] in _ENDS - {"-"})
-        if (word in OPERATORS and not is_name) or word in EXTREMA:
+        if word in EXTREMA:
+            return self.extremum(word, end)
+        if word in OPERATORS and not is_name:
             return self.function(word, end)
         if text in FONTS:
             return self.styled()

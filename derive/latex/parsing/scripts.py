@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from abc import abstractmethod
 
 from derive.errors import DeriveError, LimitError
 from derive.latex.parsing.letters import WORD_FONTS, Names
@@ -12,6 +13,8 @@ from derive.latex.tokens import join
 from derive.latex.vocabulary import (
     BOLD,
     DIGITS,
+    INDICATORS,
+    INNER_RELATIONS,
     LETTERS,
     OPERATORS,
     TRANSPOSES,
@@ -22,6 +25,7 @@ SCRIPTS = frozenset({"^", "_", "'", "!", r"\prime"})
 _MARKS = commands("star dagger perp circ sharp ddagger") | {"*", "+", "-"}  # superscripts that are part of a name
 _FILLED = re.compile(r"[I01]\}*$")
 _COMMA = frozenset(",;")
+_LAWS = commands("sim mid") | {"(", "|"}
 _LABEL_WORDS = re.compile(r"[A-Za-z]{3,}")
 _INDEX_RUN = re.compile(r"[h-npqrst]+")
 
@@ -49,8 +53,12 @@ class Scripts(Names):
             if sign != "{" and (sign not in "^_" or self.bare(start, self.at)):
                 scripts.append((sign, start, self.at))
         end = self.at
+        if not self.lenient and self._are_ends(base, {sign: self.bare(start, stop) for sign, start, stop in scripts}):
+            base, scripts = self.evaluated(begin, base, {sign: start for sign, start, _ in scripts}), []
         for sign, start, stop in sorted(scripts, key=lambda script: script[0] != "_") if len(scripts) > 1 else scripts:
-            if sign == "_" or (sign == "^" and base.kind == "name" and self._is_part_of_name(base, start, stop)):
+            if sign == "_" and not self.lenient and self._is_statement_below(base, start, stop):
+                base = base.having(self.statement_below(start, stop))
+            elif sign == "_" or (sign == "^" and base.kind == "name" and self._is_part_of_name(base, start, stop)):
                 base = self._subscripted(base, self.script("sub" if sign == "_" else "tag", start, stop))
             elif sign == "^":
                 base = self._raised(base, start, stop)
@@ -59,6 +67,50 @@ class Scripts(Names):
             base.start, base.end = self.tokens[begin].start, max(base.end, self.tokens[stop - 1].end)
         self.at, self.depth = end, depth
         return base
+
+    def _are_ends(self, base: Tree, scripts: dict[str, list[str]]) -> bool:
+        """Whether these are the limits of [F(x)]_a^b, and not an entry and its power."""
+        if base.kind != "group" or base.text not in ("[", "(") or scripts.keys() != {"_", "^"}:
+            return False
+        below, above = "".join(scripts["_"]), "".join(scripts["^"])
+        is_entry = re.fullmatch(r"[i-n,]+|\+", below) or (re.fullmatch("[1-9]+", below) and above in ("2", "-1"))
+        return "=" in below or not (
+            is_entry or above in TRANSPOSES or (base.text == "(" and r"\int" not in self.commands)
+        )
+
+    def evaluated(self, begin: int, body: Tree, scripts: dict[str, int]) -> Tree:
+        """The body, its variable if that is written, and one or two values for it."""
+        resume, variable, values = self.at, self.tree("empty", self.at), []
+        for start in (scripts[sign] for sign in "_^" if sign in scripts):
+            value = self.statement_below(start, self.script_end(start)).parts[0]
+            if value.kind == "relation" and value.text == "=" and value.parts[0].kind == "name":
+                variable, value = value.parts
+            values.append(value)
+        self.at = resume
+        return self.tree("evaluated", begin, unbracketed(body), variable, *values)
+
+    def _is_statement_below(self, base: Tree, start: int, stop: int) -> bool:
+        r"""Whether this subscript is the law of a mean, as in E_{z \sim q}, or the event of an indicator."""
+        texts = self.texts[start:stop]
+        if base.kind != "name" or base.parts:
+            return False
+        if base.stem.letter in INDICATORS:
+            return not INNER_RELATIONS.isdisjoint(texts)
+        return base.stem.letter in ("E", r"\mathbb{E}", r"\mathbb{V}") and not _LAWS.isdisjoint(texts[2:])
+
+    def statement_below(self, start: int, stop: int) -> Tree:
+        """A subscript whose one item is a formula, a statement or a list."""
+        if self.texts[start] != "{":
+            return spanning("sub", self.argument_at(start), text="#")
+        bar, self.bar, self.at = self.bar, "(", start + 1
+        listed = self.items(start + 1, "{")
+        if self.at != stop - 1:
+            raise self.unexpected()
+        self.bar = bar
+        return spanning("sub", listed if len(listed.parts) > 1 else listed.parts[0], text="#")
+
+    @abstractmethod
+    def items(self, begin: int, opener: str) -> Tree: ...
 
     def _is_part_of_name(self, name: Tree, start: int, stop: int) -> bool:
         if name.text == "e" or self.is_transpose(start, stop):

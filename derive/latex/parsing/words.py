@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from string import ascii_letters
 
+from derive.expressions.distributions import FAMILIES
 from derive.latex.ambiguity import ambiguous
 from derive.latex.parsing.cursor import Cursor
 from derive.latex.vocabulary import ABBREVIATIONS, EXTREMA, LETTERS, OPERATORS, SHORT_FUNCTIONS, TRANSPOSES
@@ -14,6 +15,7 @@ _LONGEST = 30
 _OPENERS = ("(", "[", r"\{")
 _LISTING = frozenset(",;|")
 _PREFIXES = re.compile(r"(log|ln|exp|sin|cos|tan|det)(?=[xyzpA-Z]$)")  # as in logL and sinx
+_DISTRIBUTIONS = {word for family in FAMILIES.values() for word in family.spellings.split() if word[2:].isalpha()}
 _LOWER = re.compile(r"[A-Z]?[a-z]+")
 _SUMS_OF_SQUARES = re.compile("S(xx|xy|yy|XX|XY|YY)")
 _ACRONYM = re.compile(r"..I.|.I..|O")
@@ -86,6 +88,8 @@ class LetterRuns(Cursor):
         is_abbreviation |= (run in ("SS", "MS") and following == "_") or bool(_SUMS_OF_SQUARES.fullmatch(run))
         if (is_abbreviation and not is_turned) or (run in SHORT_FUNCTIONS and following in _OPENERS):
             return "" if {*run} - {"I"} <= self.declared else run
+        if run in _DISTRIBUTIONS and following in _OPENERS and not self.lenient and not {*run} <= self.declared:
+            return run
         if run in ("pi", "mu"):
             is_word = not self.lenient and self.declared.isdisjoint(run) and self._letters_apart(run).isdisjoint(run)
         else:

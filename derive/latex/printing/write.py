@@ -9,15 +9,17 @@ from itertools import pairwise
 import sympy
 
 from derive.expressions import nodes as n
-from derive.expressions.build import TWO
+from derive.expressions.build import TWO, add
 from derive.expressions.functions import FUNCTIONS
 from derive.expressions.node import Node
-from derive.expressions.notation import Notation
 from derive.expressions.shapes import is_anonymous
 from derive.expressions.walk import Span, substitute, subterms
-from derive.latex.printing.boxes import UNBROKEN, Binding, Box, Marks, Wrap, has_script, script, width
+from derive.latex.printing.analysis import AnalysisPrinter
+from derive.latex.printing.boxes import UNBROKEN, Box, Marks, Wrap, has_script, script, width
+from derive.latex.printing.probability import ProbabilityPrinter
+from derive.latex.printing.typesetter import ATOM, INFIX, OPEN, PRODUCT, RAISED, STATEMENT, SUM, is_name
+from derive.latex.vocabulary import ORDERS
 
-STATEMENT, SUM, INFIX, PRODUCT, OPEN, RAISED, ATOM = Binding
 _BARE_FUNCTIONS = {"log", "sin", "cos", "tan"}  # written `\log x`, without brackets, where nothing follows
 _STARTS_WITH_NUMBER = re.compile(r"\d|\\frac\{\d+\}\{\d+\}")
 
@@ -61,88 +63,7 @@ def spelling(symbol: n.Symbol, indices: Sequence[str] = "ijklm") -> str:
     return re.sub(r"([_^])\{#\}|([_^])#|#", fill, tex)
 
 
-class _Printer:
-    """One method for each class of node. `last` says that no factor follows in the product."""
-
-    def __init__(self, root: Node, breaking: bool) -> None:
-        spelled = (s.notation for s in subterms(root) if type(s) is n.Symbol and s.notation)
-        self.notation = next(spelled, None) or Notation()
-        self.breaking = breaking
-
-    # Layout
-
-    def box(self, node: Node, marks: Marks | None = None, last: bool = True) -> Box:
-        box: Box = getattr(self, type(node).__name__.lower())(node, marks, last)
-        wrap = marks and marks.unused()
-        return self.marked(box, wrap) if wrap else box
-
-    def operand(self, node: Node, k: int, marks: Marks | None, needs: Binding = STATEMENT, last: bool = True) -> Box:
-        box = self.box(node.args[k], marks and marks.below.pop(k, None), last)
-        if type(node) in (n.Trace, n.Det, n.Norm) and type(node.args[k]) in (n.Identity, n.Ones):
-            box = self.sized(node.args[k])  # nothing else tells its size
-        return box if box.binding >= needs else self.bracket(box)
-
-    def operands(self, node: Node, marks: Marks | None, needs: Binding = STATEMENT, start: int = 0) -> list[Box]:
-        return [self.operand(node, k, marks, needs) for k in range(start, len(node.args))]
-
-    def together(self, box: Box) -> Box:
-        """The box in one piece, unless lines are being broken and it is long."""
-        if len(box.pieces) == 1 or (self.breaking and width(box.text) > UNBROKEN):
-            return box
-        return Box([box.text], box.binding, box.tall)
-
-    def marked(self, box: Box, wrap: Wrap) -> Box:
-        whole = box if box.binding == STATEMENT and self.breaking else self.together(box)
-        return box._replace(pieces=[wrap(piece) for piece in whole.pieces])
-
-    def bracket(self, box: Box, left: str = "(", right: str = ")", grow: bool = False) -> Box:
-        box = self.together(box)
-        if len(box.pieces) > 1:  # \left and \right cannot span a break
-            size = r"\bigg" if box.tall else r"\big"
-            return box.within(f"{size}l{left} ", f" {size}r{right}", ATOM)
-        if box.tall or grow:
-            return box.within(rf"\left{left} ", rf" \right{right}", ATOM)
-        return box.within(left, right, ATOM)
-
-    def row(self, boxes: Sequence[Box], signs: Sequence[str], binding: Binding, marks: Marks | None = None) -> Box:
-        """The boxes, each after its sign. A marked run leaves its first sign outside the mark."""
-        cut: list[str] = []
-        k = 0
-        while k < len(boxes):
-            box, stop = boxes[k], k + 1
-            if marks and k in marks.runs:
-                stop, wrap = marks.runs.pop(k)
-                box = self.marked(self.row(boxes[k:stop], ["", *signs[k + 1 : stop]], binding), wrap)
-            cut += [f"{signs[k]} {box.pieces[0]}" if signs[k] else box.pieces[0], *box.pieces[1:]]
-            k = stop
-        return Box(cut, binding, any(box.tall for box in boxes))
-
-    def infix(self, boxes: Sequence[Box], sign: str, binding: Binding, marks: Marks | None = None) -> Box:
-        return self.row(boxes, ["", *[sign] * (len(boxes) - 1)], binding, marks)
-
-    def listed(self, boxes: Sequence[Box], comma: str = ",") -> Box:
-        return self.infix([*(box.within("", comma, STATEMENT) for box in boxes[:-1]), boxes[-1]], "", STATEMENT)
-
-    def name(self, standard: str, tex: str | None = None) -> str:
-        return self.notation.names.get(standard) or tex or rf"\operatorname{{{standard}}}"
-
-    def applied(self, name: str, arguments: Sequence[Box], brackets: str = "()") -> Box:
-        inner = arguments[0] if len(arguments) == 1 else self.listed(arguments)
-        return self.bracket(inner, brackets[0], brackets[1]).within(name, "", ATOM)
-
-    def prefixed(self, name: str, node: Node, marks: Marks | None, last: bool) -> Box:
-        r"""`\log x` where the argument plainly ends, and `\log(x)` elsewhere."""
-        argument = node.args[0]
-        simple = _is_name(argument) or (type(node) is n.Call and type(argument) in (n.Det, n.Div, n.Norm))
-        box = self.operand(node, 0, marks)
-        if last and simple and box.binding >= OPEN:
-            return box.within(f"{name} ", "", OPEN)
-        return self.applied(name, [box])._replace(binding=RAISED)
-
-    def bars(self, node: Node, marks: Marks | None, bar: str) -> Box:
-        inner = self.operand(node, 0, marks)
-        return self.bracket(inner, bar, bar, grow="|" in inner.text)
-
+class _Printer(AnalysisPrinter, ProbabilityPrinter):
     # Leaves
 
     def symbol(self, node: n.Symbol, marks: Marks | None, last: bool) -> Box:
@@ -158,7 +79,7 @@ class _Printer:
         return Box([rf"\frac{{{top}}}{{{bottom}}}"], RAISED, tall=True)
 
     def constant(self, node: n.Constant, marks: Marks | None, last: bool) -> Box:
-        return Box([self.name(node.name, r"\pi" if node.name == "pi" else node.name)])
+        return Box([self.name(node.name, {"pi": r"\pi", "infinity": r"\infty"}.get(node.name, node.name))])
 
     def identity(self, node: Node, marks: Marks | None, last: bool) -> Box:
         return Box([self.name("I", "I")])
@@ -170,15 +91,6 @@ class _Printer:
         if 1 not in node.shape:
             return self.sized(node)
         box = Box([self.name("1", r"\mathbf{1}")])
-        return self.transposed(box) if node.shape[0] == 1 else box
-
-    def sized(self, node: Node) -> Box:
-        """An identity or an array of ones, with its size as a subscript if that has a name."""
-        is_identity = type(node) is n.Identity
-        sizes = node.shape[:1] if is_identity else [size for size in node.shape if size != 1]
-        below = r" \times ".join(f"({s})" if len(sizes) > 1 and " " in str(s) else str(s) for s in sizes)
-        name = self.name("I", "I") if is_identity else self.name("1", r"\mathbf{1}")
-        box = Box([name if any(map(is_anonymous, sizes)) else f"{name}_{script(below)}"])
         return self.transposed(box) if node.shape[0] == 1 else box
 
     def apply(self, node: n.Apply, marks: Marks | None, last: bool) -> Box:
@@ -254,6 +166,8 @@ class _Printer:
             return self.prefixed(name, node, marks, last)
         if node.name == "factorial":
             return self.operand(node, 0, marks, ATOM).within("", "!", RAISED)
+        if node.name == "relu" and name == "_+":
+            return self.bracket(self.operand(node, 0, marks)).within("", name, ATOM)
         if node.name == "abs" and node.scalar:
             return self.bars(node, marks, "|")
         box = self.operand(node, 0, marks)
@@ -270,11 +184,6 @@ class _Printer:
         return Box([rf"\binom{{{top.text}}}{{{bottom.text}}}"], ATOM, tall=True)
 
     # Matrices
-
-    def transposed(self, box: Box) -> Box:
-        sign = self.notation.transpose
-        base = box if box.binding == ATOM else self.bracket(box)
-        return base.within("", sign if sign == "'" else f"^{script(sign)}", RAISED)
 
     def transpose(self, node: n.Transpose, marks: Marks | None, last: bool) -> Box:
         if type(node.arg) is n.Inverse and self.notation.transpose != "'":
@@ -298,7 +207,7 @@ class _Printer:
         box = self.applied(self.name(_OPERATORS[type(node)]), self.operands(node, marks))
         return box._replace(binding=RAISED) if type(node) is n.Trace else box  # tr(A)^2 is read both ways
 
-    trace = diag = vec = softmax = variance = covariance = operator
+    trace = diag = vec = softmax = operator
 
     def entry(self, node: n.Entry, marks: Marks | None, last: bool) -> Box:
         base = self.operand(node, 0, marks)
@@ -329,12 +238,15 @@ class _Printer:
 
     def sum(self, node: n.Binder, marks: Marks | None, last: bool) -> Box:
         index, lower, upper, *conditions = (self.box(arg).text for arg in (node.index, *node.domain.args))
-        sign = r"\sum" if type(node) is n.Sum else r"\prod"
+        sign = {n.Product: r"\prod", n.Largest: r"\max", n.Smallest: r"\min"}.get(type(node), r"\sum")
         below = ", ".join([f"{index}={lower}", *conditions])
         limits = f"_{{{below}}}^{script(upper)}" if "?" not in upper else f"_{script(', '.join(conditions) or index)}"
+        if isinstance(node, n.Largest | n.Smallest):
+            is_usual = lower == "1" and upper in ("n", "N") and not conditions
+            limits = "_" + script(index if is_usual else ", ".join([rf"{lower} \le {index} \le {upper}", *conditions]))
         return self.operand(node, 0, marks, PRODUCT).within(f"{sign}{limits} ", "", OPEN)._replace(tall=True)
 
-    product = sum
+    product = series = largest = smallest = sum
 
     def derivative(self, node: n.Derivative, marks: Marks | None, last: bool) -> Box:
         holder, variables = node, [self.box(node.variable)]
@@ -352,7 +264,7 @@ class _Printer:
         order, d = "" if holder is node else "^2", self.notation.derivative
         if d == r"\nabla" and holder.arg.scalar and same and not node.flipped and not node.variable.scalar:
             head = rf"\nabla_{script(variables[0].text)}{order}"
-            if _is_name(holder.arg):
+            if is_name(holder.arg):
                 return body.within(f"{head} ", "", OPEN)
         else:
             d = r"\partial" if d == r"\nabla" else d
@@ -362,7 +274,7 @@ class _Printer:
                 base = variables[0] if variables[0].binding == ATOM else self.bracket(variables[0])
                 variables = [base.within("", "^2", RAISED)]
             below = " ".join(f"{d} {variable.text}" for variable in variables)
-            if _is_name(holder.arg):
+            if is_name(holder.arg):
                 return Box([rf"\frac{{{d}{order} {body.text}}}{{{below}}}"], RAISED, tall=True)
             head = rf"\frac{{{d}{order}}}{{{below}}}"
         return self.bracket(body, "[", "]", grow=True).within(head, "", OPEN)._replace(tall=True)
@@ -371,12 +283,9 @@ class _Printer:
         d = r"\mathrm{d}"
         if type(node.arg) is n.Differential:
             node, marks, d = node.arg, marks and marks.below.get(0), d + "^2"
-            d += " " if _is_name(node.arg) else ""
+            d += " " if is_name(node.arg) else ""
         box = self.operand(node, 0, marks)
-        return box.within(d, "", OPEN) if _is_name(node.arg) else self.applied(d, [box])._replace(binding=RAISED)
-
-    def expectation(self, node: Node, marks: Marks | None, last: bool) -> Box:
-        return self.applied(self.name("E", r"\mathbb{E}"), self.operands(node, marks), "[]")
+        return box.within(d, "", OPEN) if is_name(node.arg) else self.applied(d, [box])._replace(binding=RAISED)
 
     # Statements
 
@@ -386,11 +295,10 @@ class _Printer:
     equation = comparison = proportion = relation
 
     def hasproperty(self, node: n.HasProperty, marks: Marks | None, last: bool) -> Box:
+        if node.name in ORDERS.values() and type(gap := node.args[0]) is n.Add and type(gap.args[-1]) is n.Neg:
+            sides = [self.box(side) for side in (add(*gap.args[:-1]), gap.args[-1].args[0])]
+            return self.infix(sides, next(sign for sign in ORDERS if ORDERS[sign] == node.name), STATEMENT)
         return self.operand(node, 0, marks).within("", rf" \text{{ is {node.name}}}", STATEMENT)
-
-    def normal(self, node: Node, marks: Marks | None, last: bool) -> Box:
-        variable, *moments = self.operands(node, marks)
-        return self.infix([variable, self.applied(self.name("N", r"\mathcal{N}"), moments)], r"\sim", STATEMENT)
 
     def system(self, node: Node, marks: Marks | None, last: bool) -> Box:
         links = node.args
@@ -399,7 +307,7 @@ class _Printer:
             first = self.operand(links[0], 0, marks and marks.below.get(0))
             rest = [self.operand(link, 1, marks and marks.below.get(k)) for k, link in enumerate(links)]
             return self.row([first, *rest], ["", *map(str, signs)], STATEMENT)
-        return self.listed(self.operands(node, marks), r", \quad")
+        return self.commas(self.operands(node, marks), r", \quad")
 
     def either(self, node: Node, marks: Marks | None, last: bool) -> Box:
         return self.infix(self.operands(node, marks), r"\quad \text{or} \quad", STATEMENT)
@@ -416,13 +324,7 @@ _OPERATORS: dict[type[Node], str] = {
     n.Diag: "diag",
     n.Vec: "vec",
     n.Softmax: "softmax",
-    n.Variance: "Var",
-    n.Covariance: "Cov",
 }
-
-
-def _is_name(node: Node) -> bool:
-    return type(node) in (n.Symbol, n.Member, n.Apply, n.Number) or (type(node) is n.Entry and _is_name(node.arg))
 
 
 def _members(stack: n.Stack) -> list[Node | None]:

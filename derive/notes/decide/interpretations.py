@@ -9,7 +9,7 @@ from itertools import islice
 
 from derive.errors import DeriveError, LimitError
 from derive.expressions.node import Node
-from derive.expressions.nodes import Equation, Moment, Normal
+from derive.expressions.nodes import Distributed, Equation, Moment
 from derive.expressions.queries import has, node_count, owner
 from derive.latex.scope import Reading, Scope
 from derive.latex.syntax import Tree
@@ -136,7 +136,7 @@ def _moments(stated: list[Constraint]) -> tuple[Constraint, ...]:
     found: dict[tuple[Node | None, ...], Constraint] = {}
     for constraint in stated:
         node = constraint.node
-        if type(node) is Normal and (name := symbol_of(node.args[0])):
+        if type(node) is Distributed and (name := symbol_of(node.args[0])):
             keys: list[tuple[Node | None, ...]] = [(name,), (name, name)]
         elif type(node) is Equation and not has(node.args[1], Moment) and (moment := as_moment(*node.args)):
             keys = [tuple(map(symbol_of, moment.operands))]

@@ -23,7 +23,7 @@ def _outside_moments(node: Node) -> Iterator[n.Symbol]:
     if type(node) is n.Symbol:
         yield node
     elif not isinstance(node, n.Moment):
-        for arg in node.args[type(node) is n.Normal :]:
+        for arg in node.args[type(node) is n.Distributed :]:
             yield from _outside_moments(arg)
 
 
@@ -36,7 +36,7 @@ def random_choices(nodes: Sequence[Node], stems: Collection[str]) -> list[frozen
     outside = {symbol for node in nodes for symbol in _outside_moments(node)}
     functions = {owner(part) for part in parts if type(part) is n.Apply and any(map(atoms, part.args[1:]))}
     operands = [arg for part in parts if isinstance(part, n.Moment) for arg in part.args]
-    operands += [part.args[0] for part in parts if type(part) is n.Normal]
+    operands += [part.args[0] for part in parts if type(part) is n.Distributed]
     inside = [[s for s in _quantities(arg) if s not in functions] for arg in operands]
     known = {symbol for symbol in chain(*inside) if stem_of(symbol) in stems}
     most = known | set(chain(*inside)) - outside

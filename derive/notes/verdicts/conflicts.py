@@ -144,7 +144,7 @@ def _other_root(claim: Claim, found: Confirmation) -> Iterator[str]:
         x, equation = equation.args[0], found.interpretation.reading.nodes[0]
     if type(x) is not n.Symbol or not x.scalar:
         return
-    is_plain = not has(equation, n.Derivative, n.Moment, n.Apply, n.Normal) and node_count(equation) <= _SHORT
+    is_plain = not has(equation, n.Derivative, n.Moment, n.Apply, n.Distributed) and node_count(equation) <= _SHORT
     if is_plain and x in equation.symbols and not is_affine(equation, [x]):
         sheet = Sheet(region=Region.of(Problem("solve", equation, (x,))).defined_on(equation))
         sheet.state(equation)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager
 from typing import Any, Protocol
 from weakref import proxy
 
@@ -36,6 +37,13 @@ class Valuation(Protocol):
     def value(self, key: Key, frame: Frame) -> Value: ...
     def applied(self, function: Key, arguments: list[Value], frame: Frame) -> Value: ...
     def direction(self, key: Key) -> Value: ...
+    def roaming(self) -> AbstractContextManager[None]: ...
+    def with_definitions(self, nodes: Iterable[Node]) -> list[Node]: ...
+    def by_laws(self, frame: Frame, node: Node) -> Value: ...
+    @property
+    def knows_laws(self) -> bool: ...
+    @property
+    def sees_outside_supports(self) -> bool: ...
 
 
 class Frame:
@@ -55,6 +63,8 @@ class Frame:
         self.shifts: dict[Key, Value] = {}  # the infinitesimals of the enclosing derivatives
         self.level = 0  # how many those are
         self.outcome = 0  # of the random symbols
+        self.held: dict[Key, Value] = {}  # the values of members, and of the random variables that a mean has met
+        self.scope: Any = None  # of the innermost mean that is taken by laws
         self.memo: dict[Node, Value] = {}
         self.children: dict[Hashable, Any] = {}
 
@@ -62,6 +72,7 @@ class Frame:
         frame = Frame(self.point, self.evaluators)
         frame.parent, frame.changed = proxy(self), self.point.affected(changed)
         frame.bindings, frame.shifts, frame.level, frame.outcome = self.bindings, self.shifts, self.level, self.outcome
+        frame.held, frame.scope = self.held, self.scope
         self.point.spend(4)
         return frame
 
@@ -70,6 +81,17 @@ class Frame:
         frame.bindings = self.bindings | bindings
         if self.shifts:
             frame.shifts = {key: shift for key, shift in self.shifts.items() if key[0] not in bindings}
+        return frame
+
+    def holding(self, key: Key, value: Value) -> Frame:
+        frame = self.child((key[0],))
+        frame.held, frame.parent = {**self.held, key: value}, self
+        return frame
+
+    def having(self, variable: Node, value: Value) -> Frame:
+        """The frame in which a symbol or a member is bound. No frame owns it, so it keeps its parent."""
+        frame = self.holding(self.key(variable), value) if variable.args else self.binding({variable: value})
+        frame.parent = self
         return frame
 
     def at_index(self, index: Node, k: int) -> Frame:
@@ -137,6 +159,10 @@ class Frame:
             return all(map(self.satisfies, statement.args))
         if type(statement) is nodes.Either:
             return any(map(self.satisfies, statement.args))
+        if type(statement) is nodes.Complement:
+            return not self.satisfies(statement.args[0])
+        if type(statement) is nodes.Occurs:
+            return not values.vanishes(self.value(statement.args[0]))
         if type(statement) is nodes.HasProperty:
             return has_properties(self.value(statement.args[0]), statement.name)
         left, right = (plain(self.value(side)) for side in statement.args)

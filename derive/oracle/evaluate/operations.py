@@ -14,7 +14,7 @@ from derive.expressions import nodes
 from derive.expressions.build import value_of
 from derive.expressions.node import Node
 from derive.expressions.shapes import SCALAR, Shape
-from derive.oracle.evaluate import derivatives, values
+from derive.oracle.evaluate import analysis, derivatives, pieces, values
 from derive.oracle.evaluate.frames import Evaluators, Frame
 from derive.oracle.evaluate.values import ONE, ZERO, Value, entries, inverse, plain, whole
 from derive.oracle.failures import TooWide, Undecidable, Unmet
@@ -25,6 +25,12 @@ _ORDERS = 4  # a constant as small as 10^-60 may hide in its higher powers, as i
 def _number(frame: Frame, node: nodes.Number) -> Value:
     frame.point.stretch(_ORDERS * max(node.data).bit_length())
     return values.rational(node.value)
+
+
+def _constant(frame: Frame, node: nodes.Constant) -> Value:
+    if node.name == "infinity":
+        raise Undecidable("infinity is no value, but only a limit")
+    return arb.pi() if node.name == "pi" else arb.const_e()
 
 
 def _identity(frame: Frame, node: Node) -> Value:
@@ -105,13 +111,23 @@ def _call(frame: Frame, node: nodes.Call) -> Value:
     return values.call(node.name, x)
 
 
-_BITS_PER_UNIT = {"exp": 1.5, "sigmoid": 1.5, "tanh": 3, "sinh": 3, "cosh": 3, "factorial": 8}
+_BITS_PER_UNIT = {
+    "exp": 1.5,
+    "sigmoid": 1.5,
+    "tanh": 3,
+    "sinh": 3,
+    "cosh": 3,
+    "factorial": 8,
+    "gamma": 8,
+    "Phi": 12,
+    "erf": 12,
+}
 
 
 def _binomial(frame: Frame, node: Node) -> Value:
     n, k = map(frame.value, node.args)
     count = whole(k)
-    if count is None:
+    if count is None or (count > 64 and plain(n - k) >= 0):
         below = values.call("factorial", k) * values.call("factorial", n - k)
         return values.call("factorial", n) * inverse(below)
     frame.point.spend(abs(count))
@@ -190,11 +206,23 @@ def _mean(frame: Frame, cases: list[Value]) -> Value:
     return reduce(operator.add, map(operator.mul, cases, frame.point.weights))
 
 
+def _by_laws(frame: Frame, node: Node) -> Value:
+    return frame.point.by_laws(frame, node)
+
+
+def _written_out(frame: Frame, node: nodes.Composite) -> Value:
+    return frame.value(node.written_out())
+
+
 def _expectation(frame: Frame, node: Node) -> Value:
+    if frame.point.knows_laws:
+        return _by_laws(frame, node)
     return _mean(frame, [inner.value(node.args[0]) for inner in frame.outcomes()])
 
 
 def _covariance(frame: Frame, node: Node) -> Value:
+    if frame.point.knows_laws:
+        return _by_laws(frame, node)
     left, right = ([inner.value(arg) for inner in frame.outcomes()] for arg in (node.args[0], node.args[-1]))
     second = _mean(frame, [a * values.transpose(b) for a, b in zip(left, right, strict=True)])
     return second - _mean(frame, left) * values.transpose(_mean(frame, right))
@@ -209,7 +237,7 @@ EVALUATORS: Evaluators = {
     nodes.Member: Frame.named,
     nodes.Apply: _apply,
     nodes.Number: _number,
-    nodes.Constant: lambda frame, node: arb.pi() if node.name == "pi" else arb.const_e(),
+    nodes.Constant: _constant,
     nodes.Identity: _identity,
     nodes.Zero: _filled,
     nodes.Ones: _filled,
@@ -240,4 +268,17 @@ EVALUATORS: Evaluators = {
     nodes.Expectation: _expectation,
     nodes.Variance: _covariance,
     nodes.Covariance: _covariance,
+    **dict.fromkeys((nodes.Probability, nodes.Entropy, nodes.Information, nodes.Conditional), _by_laws),
+    **dict.fromkeys((nodes.Law, nodes.Average, nodes.Total), _by_laws),
+    **dict.fromkeys((nodes.Divergence, nodes.BetaFunction), _written_out),
+    nodes.Density: pieces.density_at,
+    nodes.Indicator: pieces.indicator,
+    nodes.Cases: pieces.cases,
+    nodes.Extremum: pieces.extremum,
+    **dict.fromkeys((nodes.Largest, nodes.Smallest), pieces.largest_or_smallest),
+    nodes.Integral: analysis.integral,
+    nodes.Antiderivative: analysis.antiderivative,
+    nodes.Series: analysis.series,
+    nodes.Limit: analysis.limit,
+    nodes.Evaluated: analysis.evaluated,
 }

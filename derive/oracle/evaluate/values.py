@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import Any
 
-from flint import arb, arb_mat, ctx
+from flint import acb, arb, arb_mat, ctx
 
 from derive.oracle.failures import Singular, Undecidable, Undefined, Unmet, UnsuitableSizes
 
@@ -76,6 +76,27 @@ def whole(x: Value) -> int | None:
 def vanishes(x: Value) -> bool:
     """Whether every entry's ball holds zero."""
     return not any(entry != 0 for entry in entries(plain(x)))
+
+
+def mapped(change: Callable[[Value], Value], x: Value) -> Value:
+    """With each ball in it changed, those of its tangents too."""
+    if type(x) is Dual:
+        return Dual(x.level, mapped(change, x.a), mapped(change, x.b))
+    return change(x) if type(x) is arb else arb_mat(x.nrows(), x.ncols(), [change(scalar) for scalar in x.entries()])
+
+
+def balls(x: Value) -> list[Value]:
+    return [x] if type(x) is arb else [*balls(x.a), *balls(x.b)] if type(x) is Dual else x.entries()
+
+
+def magnitude(x: Value) -> Value:
+    """The size of the largest ball in it, as an exact number."""
+    return x.abs_upper() if type(x) is arb else max(scalar.abs_upper() for scalar in balls(x))
+
+
+def widened(x: Value, error: Value) -> Value:
+    """With each ball wider by the matching one of `error`."""
+    return x + mapped(lambda radius: arb(0, radius.abs_upper()), error)
 
 
 # Matrices
@@ -175,15 +196,15 @@ def determinant(x: Value) -> Value:
 
 def cholesky(x: Value) -> Value:
     """The lower factor of a symmetric matrix. Raises `Unmet` unless it is positive definite."""
-    size = x.nrows()
-    factor = arb_mat(size, size)
+    size = extent(x)[0]
+    factor = [[ZERO] * size for _ in range(size)]
     for i in range(size):
         for j in range(i + 1):
-            rest = x[i, j] - sum((factor[i, k] * factor[j, k] for k in range(j)), ZERO)
-            if i == j and not rest > 0:
+            rest = entry(x, i, j) - sum((factor[i][k] * factor[j][k] for k in range(j)), ZERO)
+            if i == j and not plain(rest) > 0:
                 raise Unmet
-            factor[i, j] = rest.sqrt() if i == j else rest / factor[j, j]
-    return factor
+            factor[i][j] = call("sqrt", rest) if i == j else rest * inverse(factor[j][j])
+    return like(x, [scalar for row in factor for scalar in row])
 
 
 def orthonormal(x: Value) -> Value:
@@ -248,10 +269,13 @@ def _off_the_kink(x: Value, slope: Value) -> Value:
     return slope
 
 
-def _factorial_slope(x: Value, y: Value) -> Value:
+def _polygamma(order: int, x: Value) -> Value:
     if type(x) is Dual:
-        raise Undecidable("a second derivative of a factorial cannot be evaluated")
-    return y * (x + 1).digamma()
+        return Dual(x.level, _polygamma(order, x.a), _polygamma(order + 1, x.a) * x.b)
+    y = acb(x).polygamma(order).real if order else x.digamma()
+    if not y.is_finite():
+        raise Singular
+    return y
 
 
 # Each function of a ball, and its slope from the argument x and the value y.
@@ -271,7 +295,13 @@ _FUNCTIONS: dict[str, tuple[Callable[[Value], Value], Callable[[Value, Value], V
     "cosh": (arb.cosh, lambda x, y: call("sinh", x)),
     "tanh": (arb.tanh, lambda x, y: 1 - y * y),
     "sigmoid": (lambda x: 1 / (1 + (-x).exp()), lambda x, y: y * (1 - y)),
-    "factorial": (_bounded(lambda x: (x + 1).gamma(), lambda x: ONE), _factorial_slope),
+    "factorial": (_bounded(lambda x: (x + 1).gamma(), lambda x: ONE), lambda x, y: y * _polygamma(0, x + 1)),
+    "gamma": (_bounded(arb.gamma, lambda x: ONE), lambda x, y: y * _polygamma(0, x)),
+    "digamma": (lambda x: _polygamma(0, x), lambda x, y: _polygamma(1, x)),
+    "trigamma": (lambda x: _polygamma(1, x), lambda x, y: _polygamma(2, x)),
+    "erf": (arb.erf, lambda x, y: call("exp", -(x * x)) * (2 / arb.pi().sqrt())),
+    "Phi": (lambda x: (-x / arb(2).sqrt()).erfc() / 2, lambda x, y: call("exp", x * x * -0.5) * (2 * arb.pi()).rsqrt()),
+    "relu": (lambda x: x.max(ZERO), lambda x, y: _off_the_kink(x, ONE if plain(x) > 0 else ZERO)),
 }
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
 from derive import limits
-from derive.oracle.failures import Undecidable
+from derive.oracle.failures import Exhausted
 
 _T = TypeVar("_T")
 
@@ -26,7 +26,7 @@ class Meter:
         """Counts work before it is done."""
         self.spent += work
         if self.spent > self._ceiling:
-            raise Undecidable("testing it takes more work than the limit allows", "limit")
+            raise Exhausted("testing it takes more work than the limit allows", "limit")
 
     def within_limit(self, attempts: Iterable[_T]) -> Iterator[_T]:
         """The attempts of a search, until they have used one allowance between them."""

@@ -8,11 +8,22 @@ from flint import arb
 
 from derive import limits
 from derive.expressions.node import Node
-from derive.expressions.nodes import Comparison, Either, Equation, HasProperty, System
+from derive.expressions.nodes import Comparison, Either, Equation, HasProperty, Proportion, System
 from derive.oracle.evaluate import values
 from derive.oracle.evaluate.derivatives import has_gradient
 from derive.oracle.evaluate.values import Value
-from derive.oracle.failures import Imprecise, Mismatch, OneSided, Singular, Undecidable, Undefined, Unusable
+from derive.oracle.failures import (
+    Divergent,
+    Imprecise,
+    Mismatch,
+    OneSided,
+    Singular,
+    Undecidable,
+    Undefined,
+    Unmet,
+    Unsettled,
+    Unusable,
+)
 from derive.oracle.sample.points import Point
 
 AGREEMENT = 96  # bits to which equal values agree, beyond the smallest term that could hide in them
@@ -25,6 +36,8 @@ def confirm(claim: Node, lenient: bool, point: Point) -> None:
     elif type(claim) is System:
         for part in claim.args:
             confirm(part, lenient, point)
+    elif type(claim) is Proportion:
+        agree(point, *_cross_multiplied(point, claim))
     elif type(claim) is Either:
         _confirm_any(claim, lenient, point)
     elif not isinstance(claim, Comparison | HasProperty):
@@ -45,6 +58,24 @@ def _confirm_any(alternatives: Node, lenient: bool, point: Point) -> None:
     raise failures.pop() if failures else Mismatch
 
 
+def _cross_multiplied(point: Point, proportion: Node) -> list[Value]:
+    """Each side here, times the other where the variables have other values."""
+    left, right, *variables = proportion.args
+    there = point.root
+    for symbol in variables:
+        there = there.having(symbol, point.another(symbol)) if not symbol.places else there
+    if any(symbol.places for symbol in variables):
+        raise Undecidable("a proportion in the members of a family cannot be tested")
+    here = point.root
+    if values.vanishes(here.value(left)) != values.vanishes(here.value(right)):
+        raise Unmet if point.style.name == "small" else Mismatch
+    if all(values.vanishes(here.value(symbol) - there.value(symbol)) for symbol in variables):
+        raise Unmet
+    scale = values.inverse(values.magnitude(here.value(left)) * values.magnitude(there.value(right)))
+    pairs = ((here.value(left), there.value(right)), (there.value(left), here.value(right)))
+    return [a * values.transpose(b) * scale for a, b in pairs]
+
+
 def _sides(point: Point, equation: Node, lenient: bool) -> list[Value]:
     found, failures = [], []
     by_pairing = has_gradient(equation)
@@ -53,6 +84,10 @@ def _sides(point: Point, equation: Node, lenient: bool) -> list[Value]:
             found.append(point.paired(side) if by_pairing else point.root.value(side))
         except (Undefined, Singular) as failure:
             failures.append((side, type(failure)))
+        except Divergent:
+            if equation.symbols:  # at other values, it may well converge
+                raise
+            failures.append((side, Undefined))
     if len(failures) == 1 and not lenient:
         side, cause = failures[0]
         raise Mismatch(side) if cause is Undefined else OneSided(side)
@@ -62,6 +97,8 @@ def _sides(point: Point, equation: Node, lenient: bool) -> list[Value]:
 
 
 def agree(point: Point, left: Value, right: Value) -> None:
+    if point.is_rough:
+        return _agree_roughly(left, right)
     is_sharp, tolerance = point.spread <= limits.ORACLE_PRECISION, arb((1, -AGREEMENT - int(point.spread)))
     for gap in values.entries(left - right):
         if gap.is_finite() and not gap.contains(values.ZERO):
@@ -69,3 +106,15 @@ def agree(point: Point, left: Value, right: Value) -> None:
         is_sharp = is_sharp and gap.is_finite() and gap.rad() < tolerance
     if not is_sharp:
         raise Imprecise
+    return None
+
+
+def _agree_roughly(left: Value, right: Value) -> None:
+    """Where radii are estimates, only a gap far beyond them is a mismatch."""
+    size, is_sharp = max(values.magnitude(left), values.magnitude(right)), True
+    for gap in values.entries(left - right):
+        if abs(gap) > size * 2.0**-24 + gap.rad() * 64:
+            raise Mismatch
+        is_sharp = is_sharp and gap.contains(values.ZERO) and gap.rad() < (size + 1) * 2.0**-18
+    if not is_sharp:
+        raise Unsettled

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from flint import arb
 
@@ -28,7 +28,7 @@ def free_indices(node: Node) -> list[nodes.Symbol]:
     return sorted((s for s in node.symbols if s.is_index), key=lambda s: s.name)
 
 
-def _bind(frame: Frame, patterns: Sequence[Node], indices: Sequence[int], formals: frozenset[Node]) -> Frame | None:
+def bind(frame: Frame, patterns: Sequence[Node], indices: Sequence[int], formals: frozenset[Node]) -> Frame | None:
     """The frame in which patterns such as i, t + 1 and 0 take these values, if there is one."""
     bound: dict[Node, int] = {}
     for pattern, k in zip(patterns, indices, strict=True):
@@ -56,7 +56,7 @@ class Definition:
         return set(free_indices(self.body)) - self.formals
 
     def match(self, frame: Frame, indices: Sequence[int]) -> Frame | None:
-        return _bind(frame, self.indices, indices, self.formals) if len(indices) == len(self.indices) else None
+        return bind(frame, self.indices, indices, self.formals) if len(indices) == len(self.indices) else None
 
     def entries(self, frame: Frame) -> list[arb]:
         rows, columns = frame.point.extent(self.symbol.shape)
@@ -97,6 +97,7 @@ class StatedMoment:
     operands: tuple[Node, ...]
     value: Node
     central: bool = True  # a covariance, rather than the mean of a product
+    given: tuple[Node, ...] = ()  # the variables at each value of which it holds
 
     def match(self, frame: Frame, keys: Sequence[Key]) -> Frame | None:
         if [key[0] for key in keys] != [symbol_of(operand) for operand in self.operands]:
@@ -105,10 +106,13 @@ class StatedMoment:
             return None
         patterns = [index for operand in self.operands for index in indices_of(operand)]
         formals = frozenset(s for pattern in patterns for s in free_indices(pattern))
-        return _bind(frame, patterns, [k for key in keys for k in key[1]], formals)
+        return bind(frame, patterns, [k for key in keys for k in key[1]], formals)
 
 
 def as_moment(head: Node, value: Node) -> StatedMoment | None:
+    if type(head) is nodes.Conditional:
+        found = as_moment(head.moment, value) if None not in map(symbol_of, head.given) else None
+        return found and replace(found, given=head.given)
     operands, central = head.args, True
     match head:
         case nodes.Variance():

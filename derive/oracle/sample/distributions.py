@@ -16,9 +16,9 @@ from derive.oracle.sample.obeying import Premises
 class Distribution:
     """The joint law of a point's random symbols. Whatever no premise states is generic, dependence too."""
 
-    def __init__(self, root: Frame, premises: Premises) -> None:
+    def __init__(self, root: Frame, premises: Premises, weights: list[Value]) -> None:
         self.root, self.premises = root, premises
-        self._weighting = values.diagonal(root.point.weights)
+        self._weighting = values.diagonal(weights)
         self.tables: dict[Key, Value] = {}  # a column for each outcome
         self._centred: dict[Key, Value] = {}
         self._means: dict[Key, Value] = {}
@@ -48,6 +48,10 @@ class Distribution:
         if self.premises.independent and left != right:
             return arb_mat(self._length(left), self._length(right))
         return None
+
+    def at(self, key: Key, outcome: int) -> Value:
+        table = self.tables[key]
+        return self.root.shaped(key[0], [table[row, outcome] for row in range(table.nrows())])
 
     def impose(self, key: Key, drawn: list[Value]) -> None:
         """Makes a symbol's table, from a free value for each outcome."""

@@ -35,6 +35,7 @@ class Style(NamedTuple):
     pool: tuple[float, ...] = ()
     outcomes: int = 0  # a number of equally likely outcomes, where they are to be shown
     nilpotent: bool = False  # square matrices are strictly upper triangular
+    independent: bool = False  # variables are so, wherever the premises leave that open
     pinned: tuple[str, str] = ("", "")  # a symbol's name, and what it is: "zero", "one" or "rank one"
 
     def pinned_numbers(self, random: Random, rows: int, columns: int) -> list[float]:

@@ -8,7 +8,10 @@ from functools import cached_property
 
 from derive.expressions import build, nodes
 from derive.expressions.node import Node
+from derive.expressions.queries import is_normal
+from derive.expressions.samples import uncorrelated
 from derive.expressions.walk import ordered_symbols, substitute, subterms
+from derive.latex.distributions import parameter_conditions
 from derive.oracle.evaluate.properties import POSITIVE
 from derive.oracle.failures import Undecidable
 from derive.oracle.sample.defining_premises import (
@@ -22,7 +25,7 @@ from derive.oracle.sample.defining_premises import (
     symbol_of,
 )
 from derive.oracle.sample.draws import RESTRICTIONS
-from derive.oracle.sample.requirements import requirements
+from derive.oracle.sample.requirements import needs_laws, requirements
 
 
 def _squared(term: Node) -> Node | None:
@@ -42,7 +45,7 @@ def _naming_a_sum(statement: Node) -> tuple[Node, Node] | None:
     subject = statement.args[0] if statement.args else statement
     if type(statement) is nodes.Equation and type(subject) in (nodes.Expectation, nodes.Variance):
         subject = subject.args[0]
-    elif type(statement) is not nodes.Normal:
+    elif type(statement) is not nodes.Distributed:
         return None
     if type(subject) is not nodes.Add or free_indices(subject) or not _isolated(subject, build.zero(subject.shape)):
         return None
@@ -68,8 +71,15 @@ def flattened(statements: Iterable[Node]) -> Iterator[Node]:
 class Premises:
     """`loose` is the second attempt, slower and more general: it solves for what may miss a property if defined."""
 
-    def __init__(self, statements: Iterable[Node], independent: bool = False, loose: bool = False) -> None:
+    def __init__(
+        self, statements: Iterable[Node], independent: bool = False, loose: bool = False, by_laws: bool = False
+    ) -> None:
         self.statements = tuple(dict.fromkeys(flattened(statements)))
+        # Whether variables have whole laws, or else only the means and covariances that are stated.
+        self.by_laws = by_laws or any(needs_laws(s) and not is_normal(s) for s in self.statements)
+        self.named: dict[Node, list[nodes.Distributed]] = {}
+        self.independences = [s for s in self.statements if type(s) is nodes.Independent]
+        self.fitted: list[Node] = []  # what the tables of unnamed laws are made to meet
         self.independent, self.loose = independent, loose
         self.definitions: dict[Node, list[Definition]] = {}
         self.moments: list[StatedMoment] = []
@@ -83,7 +93,9 @@ class Premises:
         self._needs: dict[Node, set[Node]] = {}  # the symbols in each symbol's definitions or moments
         self._affected: dict[tuple[Node, ...], frozenset[Node]] = {}
         self._defined = {symbol_of(s.args[0]) for s in self.statements if type(s) is nodes.Equation}
-        rest = [s for s in self.statements if not self._take_moments(s) and not self._take_property(s)]
+        rest = [s for s in self.statements if not self._take_distribution(s)]
+        rest = [s for s in rest if not self._take_table(s)]
+        rest = [s for s in rest if not self._take_moments(s) and not self._take_property(s)]
         for statement in rest:
             if type(statement) is not nodes.Equation:
                 self.checks.append(statement)
@@ -97,13 +109,13 @@ class Premises:
         declared: frozenset[str] = symbol.properties
         return declared | self.implied[symbol] if symbol in self.implied else declared
 
-    def reach(self, symbols: Iterable[Node]) -> set[Node]:
-        """The symbols, and all that their definitions use."""
+    def reach(self, symbols: Iterable[Node], through_laws: bool = True) -> set[Node]:
+        """The symbols, and all that their definitions and distributions use."""
         found, stack = set(), list(symbols)
         while stack:
             if (symbol := stack.pop()) not in found:
                 found.add(symbol)
-                stack += self._needs.get(symbol, ())
+                stack += self._needs.get(symbol, ()) if through_laws or symbol in self.definitions else ()
         return found
 
     def affected(self, symbols: Iterable[Node]) -> frozenset[Node]:
@@ -142,13 +154,52 @@ class Premises:
     def _imply(self, symbol: Node, name: str) -> None:
         self.implied[symbol] = self.implied.get(symbol, frozenset()) | {name}
 
+    def _take_distribution(self, statement: Node) -> bool:
+        if type(statement) is not nodes.Distributed or not self.by_laws:
+            return False
+        symbol, indices = symbol_of(statement.variable), indices_of(statement.variable)
+        known = self.named.setdefault(symbol, []) if symbol is not None else []
+        if symbol is None or any(indices_of(other.variable) == indices for other in known):
+            raise Undecidable(f"no point can be drawn from ${statement}$", "needs-premise")
+        known.insert(len(known) if free_indices(statement.variable) else 0, statement)
+        self._needs.setdefault(symbol, set()).update(
+            s for part in statement.args[1:] for s in part.symbols if not s.is_index
+        )
+        for need in parameter_conditions(statement.distribution):
+            is_declared = type(need.args[0]) is nodes.Symbol and need.args[0].properties and len(need.symbols) == 1
+            self.checks += [need] * (not is_declared and not any("random" in s.properties for s in need.symbols))
+        return True
+
+    def _take_table(self, statement: Node) -> bool:
+        """Independence, a chance or a law. A chance that is only given a name defines that."""
+        if type(statement) is nodes.Independent:
+            items = [item for group in statement.args for item in group.args]
+            if any(symbol_of(item) is None or symbol_of(item) in self._defined for item in items):
+                raise Undecidable(f"no point can be drawn that meets ${statement}$", "needs-premise")
+            first, second, given = (
+                [i for i in group.args if symbol_of(i) not in self.named] for group in statement.args
+            )
+            if first and second:
+                self.fitted.append(nodes.Independent(*(nodes.Listed(*group) for group in (first, second, given))))
+            return True
+        if type(statement) is not nodes.Equation or not self.by_laws:
+            return False
+        left, right = statement.args
+        kind = left.data[0] if type(left) is nodes.Conditional else type(left)
+        is_named = symbol_of(right) is not None or (type(right) is nodes.Apply and kind is not nodes.Law)
+        is_tabled = statement.symbols.isdisjoint(self.named) and left.symbols.isdisjoint(self._defined)
+        is_fitted = kind in (nodes.Law, nodes.Probability) and is_tabled and not is_named
+        self.fitted += [statement] * is_fitted
+        return is_fitted
+
     def _take_moments(self, statement: Node) -> bool:
         found: list[StatedMoment] = []
-        if type(statement) is nodes.Normal:
-            x, mean, variance = statement.args
+        if type(statement) is nodes.Distributed:
+            x, (mean, variance) = statement.variable, statement.distribution.args
             if symbol_of(x) is None:
                 raise Undecidable(f"no point can be drawn from ${statement}$", "needs-premise")
             found, self.normal = [StatedMoment((x,), mean), StatedMoment((x, x), variance)], True
+            found += [StatedMoment(apart.args[0].args, apart.args[1]) for apart in uncorrelated(statement)[:1]]
         elif type(statement) is nodes.Equation:
             left, right = statement.args
             moment = as_moment(left, right) or as_moment(right, left)
@@ -163,6 +214,8 @@ class Premises:
             for random in filter(None, map(symbol_of, moment.operands)):
                 self.stated[random] = None
                 self._needs.setdefault(random, set()).update(moment.value.symbols)
+                mixed_with = map(symbol_of, (*moment.given, *moment.operands)) if self.by_laws else ()
+                self._needs[random].update(other for other in mixed_with if other and other != random)
             if moment.operands[1:] == moment.operands[:1]:
                 for variance in _variances_in(moment.value):
                     self._imply(variance, "positive definite")
@@ -175,10 +228,19 @@ class Premises:
         symbols = [s for operand in moment.operands if (s := symbol_of(operand)) is not None]
         if any("random" not in s.properties or s.properties & RESTRICTIONS or s in self._defined for s in symbols):
             return False
-        if any("random" in s.properties for s in moment.value.symbols):
+        if any("random" in s.properties and s not in map(symbol_of, moment.given) for s in moment.value.symbols):
+            return False
+        if self.by_laws and not self._fits_the_tables(moment, symbols):
             return False
         named = type(moment.value) is nodes.Symbol and not any(map(indices_of, moment.operands))
         return not (named and (len(set(moment.operands)) == 2 or not moment.central))
+
+    def _fits_the_tables(self, moment: StatedMoment, symbols: list[nodes.Symbol]) -> bool:
+        """Imposing a conditional moment or a covariance mixes a variable with others, which spoils any independence."""
+        earlier = [other for other in self.moments if any(symbol_of(each) in symbols for each in other.operands)]
+        is_mixing = moment.given or len(set(moment.operands)) > 1
+        is_free = not any(s in self.named or (is_mixing and any(s in f.symbols for f in self.fitted)) for s in symbols)
+        return is_free and all(other.given == moment.given for other in earlier)
 
     def _take_property(self, statement: Node) -> bool:
         if type(statement) is nodes.Comparison and statement.sign != r"\ne":
@@ -224,8 +286,10 @@ class Premises:
 
     def _can_define(self, definition: Definition) -> bool:
         symbol, properties = definition.symbol, self.properties(definition.symbol)
-        if symbol in self.stated or (
-            self.loose and (properties & (RESTRICTIONS - POSITIVE) or definition.stray_indices)
+        if (
+            symbol in self.stated
+            or symbol in self.named
+            or (self.loose and (properties & (RESTRICTIONS - POSITIVE) or definition.stray_indices))
         ):
             return False
         for known in self.definitions.get(symbol, ()):

@@ -8,6 +8,7 @@ from itertools import islice
 from math import inf
 
 from derive.expressions import build, nodes
+from derive.expressions.distributions import NORMALS
 from derive.expressions.node import Node
 from derive.expressions.shapes import SCALAR
 from derive.expressions.walk import subterms
@@ -44,8 +45,18 @@ def degree(node: Node, unknowns: frozenset[Node], premises: Premises) -> float:
             known[node] = compute(node)
         return known[node]
 
+    def of_any(parts: tuple[Node, ...]) -> bool:
+        return any(not affected.isdisjoint(part.symbols) for part in parts)
+
     def compute(node: Node) -> float:
         match node:
+            case nodes.Symbol() if node not in unknowns and (laws := premises.named.get(node)):
+                is_shifted = all(law.args[1].name in NORMALS and not of(law.args[1].args[1]) for law in laws)
+                return max(of(law.args[1].args[0]) for law in laws) if is_shifted else inf
+            case nodes.Binder() if of_any(node.domain.args):
+                return inf
+            case nodes.Average() if of_any(node.args[1:]):
+                return inf
             case nodes.Symbol():
                 bodies = [definition.body for definition in premises.definitions.get(node, ())]
                 return 1 if node in unknowns else max(map(of, bodies), default=inf)

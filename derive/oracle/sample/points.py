@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from math import inf, prod
 from random import Random
@@ -21,11 +22,12 @@ from derive.oracle.evaluate.operations import EVALUATORS
 from derive.oracle.evaluate.properties import require
 from derive.oracle.evaluate.values import Value
 from derive.oracle.evaluate.work import Meter, cost
-from derive.oracle.failures import TooWide, Undecidable, Undefined, Unmet, UnsuitableSizes
+from derive.oracle.failures import NeedsLaws, TooWide, Undecidable, Undefined, Unmet, UnsuitableSizes
 from derive.oracle.sample import draws
 from derive.oracle.sample.defining_premises import Definition
 from derive.oracle.sample.distributions import Distribution
 from derive.oracle.sample.draws import RESTRICTIONS, RIGID, Style
+from derive.oracle.sample.laws.model import Model
 from derive.oracle.sample.obeying import Premises
 from derive.oracle.sample.requirements import Requirements
 
@@ -61,6 +63,9 @@ class Point:
         self.directions: dict[Key, Value] = {}
         self._others: dict[object, Value] = {}
         self._depth = 0
+        self._roaming = 0
+        self.is_rough = False  # some value here is an estimate
+        self.knows_laws = premises.by_laws
         self.root = Frame(proxy(self), EVALUATORS)
 
     def cost(self, shape: Shape) -> int:
@@ -72,10 +77,33 @@ class Point:
 
     def stretch(self, bits: float) -> None:
         """Notes that a number about to be computed may be this many bits from 1."""
-        if not bits <= self.spread:
+        if self._roaming:
+            if not bits < _BEYOND_ALL**4:
+                raise TooWide
+        elif not bits <= self.spread:
             if not bits < _BEYOND_ALL:
                 raise TooWide
             self.spread = bits
+
+    @contextmanager
+    def roaming(self) -> Iterator[None]:
+        """While an estimate is made. The far places that it tries are no part of the point."""
+        self._roaming, self.is_rough = self._roaming + 1, True
+        try:
+            yield
+        finally:
+            self._roaming -= 1
+
+    @property
+    def sees_outside_supports(self) -> bool:
+        return bool(self._roaming) or not self.requirements.traits.isdisjoint(("cases", "moments"))
+
+    def with_definitions(self, nodes: Iterable[Node]) -> list[Node]:
+        found = list(nodes)
+        used = self.premises.reach((symbol for node in found for symbol in node.symbols), through_laws=False)
+        return found + [
+            each.body for symbol, known in self.premises.definitions.items() if symbol in used for each in known
+        ]
 
     def random(self, *name: object) -> Random:
         return Random(f"{self.seed} {name}")
@@ -102,7 +130,8 @@ class Point:
             if symbol.name == letter and symbol.is_size:
                 return self.root.integer(definition.body)
         self.requirements.letters.setdefault(letter)
-        return self._size_of_rank(list(self.requirements.letters).index(letter))
+        size = self._size_of_rank(list(self.requirements.letters).index(letter))
+        return min(4, 1 + (size + 1) // 2, size) if self.knows_laws else size  # each member may be integrated over
 
     def extent(self, shape: Shape) -> tuple[int, int]:
         found = self._extents.get(shape)
@@ -142,10 +171,14 @@ class Point:
             self.touched[key] = None
         if symbol in self.premises.definitions and (defined := self._defined(key, frame)) is not None:
             return defined
+        if self.knows_laws and symbol in self.randoms:
+            return self.model.value(key, frame)
+        if frame.held and key in frame.held:
+            return frame.held[key]
         if symbol in self.randoms:
             for variable, _ in frame.shifts:
                 if variable != symbol and symbol in self.premises.affected((variable,)):
-                    raise Undecidable(f"a derivative in ${variable}$, a parameter of a distribution, is not evaluated")
+                    raise NeedsLaws
             return self.at_outcome(key, frame.outcome)
         found = self.known.get(key)
         if found is None:
@@ -156,6 +189,9 @@ class Point:
         symbol = key[0]
         if symbol.is_index:
             return arb(self._index(symbol))
+        if self.knows_laws and (variable := self.requirements.links.get(symbol.name)):
+            own = (variable.args[0], key[1]) if variable.args and key[1] else self.root.key(variable)
+            return self.model.any_value(own, symbol.name)
         if key[1] and symbol in self.requirements.integers:  # such as the size n_i of a group
             return arb(self.random(symbol.name, key[1]).randint(2, 4))
         if symbol.is_size or symbol in self.requirements.integers:
@@ -184,6 +220,13 @@ class Point:
             self._others[key, outcome] = found
         return found
 
+    def another(self, symbol: Node) -> Value:
+        """A second value that the symbol could have."""
+        variable = symbol if symbol in self.randoms else self.requirements.links.get(symbol.name)
+        if variable and self.knows_laws:
+            return self.model.any_value(self.root.key(variable), symbol.name + "'")
+        return self.drawn((symbol, ()), 1)
+
     def direction(self, key: Key) -> Value:
         """The arbitrary change dX of a variable, which leaves it symmetric or diagonal if it is so."""
         if key not in self.directions:
@@ -211,6 +254,15 @@ class Point:
     # Random symbols
 
     @cached_property
+    def model(self) -> Model:
+        return Model(proxy(self))
+
+    def by_laws(self, frame: Frame, node: Node) -> Value:
+        if not self.knows_laws:
+            raise NeedsLaws
+        return self.model.evaluate(frame, node)
+
+    @cached_property
     def weights(self) -> list[Value]:
         """The probabilities of the outcomes."""
         count = self.style.outcomes or 4 + sum(map(self._room, self.randoms))
@@ -228,7 +280,7 @@ class Point:
 
     @cached_property
     def _distribution(self) -> Distribution:
-        return Distribution(self.root, self.premises)
+        return Distribution(self.root, self.premises, self.weights)
 
     def at_outcome(self, key: Key, outcome: int) -> Value:
         count = len(self.weights)
@@ -237,8 +289,7 @@ class Point:
             return self.drawn(key, outcome)
         if key not in self._distribution.tables:
             self._distribution.impose(key, [self.drawn(key, k) for k in range(count)])
-        table = self._distribution.tables[key]
-        return self.root.shaped(key[0], [table[row, outcome] for row in range(table.nrows())])
+        return self._distribution.at(key, outcome)
 
     # Defined symbols and functions
 
@@ -307,6 +358,8 @@ class Point:
         rows, columns = self.extent(symbol.shape)
         scalars = [scalar for argument in arguments for scalar in values.entries(argument)]
         if symbol in self.randoms:
+            if self.knows_laws:
+                raise Undecidable(f"the random function ${symbol}$ cannot be given a whole law")
             scalars.append(arb(frame.outcome))
         random = self.random(symbol.name, function[1])
         offsets = self.style.numbers(random, rows, columns, list(self.requirements.constants))

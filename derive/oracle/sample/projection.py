@@ -11,14 +11,13 @@ from random import Random
 from flint import arb, arb_mat
 
 from derive.expressions.node import Node
-from derive.expressions.nodes import Normal
-from derive.oracle.evaluate import values
+from derive.expressions.nodes import Distributed, Moment, Probability, Symbol
+from derive.oracle.evaluate import numeric_roots, values
 from derive.oracle.evaluate.derivatives import has_gradient
 from derive.oracle.evaluate.frames import Frame, Key
 from derive.oracle.evaluate.properties import POSITIVE, gram, require
 from derive.oracle.evaluate.values import ONE, ZERO, Value, entries
 from derive.oracle.failures import Undecidable, Unmet, UnsuitableSizes, Unusable
-from derive.oracle.sample import numeric_roots
 from derive.oracle.sample.defining_premises import free_indices
 from derive.oracle.sample.draws import ORTHONORMAL, SYMMETRIC
 from derive.oracle.sample.plans import Plan, Stage
@@ -54,14 +53,27 @@ def settle(point: Point, plan: Plan, domain: tuple[Node, ...]) -> None:
 
 def _require(point: Point, premise: Node) -> None:
     """A premise holds at every outcome and, unless it speaks of indices alone as i < j does, at every index."""
-    if type(premise) is Normal:
+    if type(premise) is Distributed:
         raise Undecidable(f"${premise}$ restates a distribution", "needs-premise")
     is_random = point.randoms and not point.premises.reach(premise.symbols).isdisjoint(point.randoms)
     of_indices = all(symbol.is_counter for symbol in premise.symbols)
     for instance in [(premise, ())] if of_indices else instances(point, premise):
+        if is_random and point.knows_laws:
+            is_moment = not any("random" in s.properties for s in _outside_moments(premise))
+            frame = frame_for(point.root, instance)
+            if not (frame.satisfies(premise) if is_moment else values.vanishes(frame.value(Probability(premise)) - 1)):
+                raise Unmet
+            continue
         for frame in point.root.outcomes() if is_random else (point.root,):
             if not frame_for(frame, instance).satisfies(premise):
                 raise Unmet
+
+
+def _outside_moments(node: Node) -> Iterator[Symbol]:
+    if type(node) is Symbol:
+        yield node
+    for arg in () if isinstance(node, Moment) else node.args:
+        yield from _outside_moments(arg)
 
 
 def _solve(point: Point, stage: Stage) -> None:

@@ -2,16 +2,30 @@
 
 from __future__ import annotations
 
+from collections.abc import Sized
 from dataclasses import dataclass, field
 
 from derive.expressions import build
+from derive.expressions import nodes as n
 from derive.expressions.node import Node, memoised
 from derive.expressions.nodes import Binder, Call, Comparison, Entry, Member, Moment, Norm, Number, Pow, Symbol
-from derive.expressions.queries import is_piecewise
+from derive.expressions.queries import has, is_piecewise, owner, root
 from derive.expressions.shapes import SCALAR, letters
+from derive.expressions.walk import subterms
 
 Axis = tuple[Node, int]  # a family or an array, and the position of one of its indices
 _DISCRETE = frozenset({"binary", "orthogonal", "integer"})
+_OF_LAWS = (
+    n.Probability,
+    n.Entropy,
+    n.Information,
+    n.Conditional,
+    n.Law,
+    n.Averaging,
+    n.Total,
+    n.Distributed,
+    n.Independent,
+)
 _CLOSED = frozenset({"nonnegative", "nonpositive", "positive semidefinite", "binary"})
 
 
@@ -25,24 +39,45 @@ class Requirements:
     constants: dict[float, None] = field(default_factory=dict)
     ranges: dict[tuple[Axis, Node], None] = field(default_factory=dict)  # an axis, and a last index along it
     uses: dict[tuple[Node, Axis], None] = field(default_factory=dict)  # a free index, and an axis that it runs along
+    variables: dict[Node, None] = field(default_factory=dict)  # of laws and events, where no index in them is bound
+    links: dict[str, Node] = field(default_factory=dict)  # by the name of a value, the variable that it is one of
+    outcomes: dict[tuple[str, Node], None] = field(default_factory=dict)  # a variable's name, and a number it may be
+    spans: dict[str, Node] = field(
+        default_factory=dict
+    )  # by a variable's name, the range that its values are summed over
+    measures: dict[tuple[str, int], None] = field(default_factory=dict)  # names, and how many parameters they have
     # "piecewise": one point does not speak for the whole domain. "edges": nor does the domain's inside.
     # "indices": an index is free. "zero-based": an index is 0. "counts": a size is used as a number.
-    # "moments", "inequality": such nodes occur.
+    # "moments", "cases": such nodes occur. "estimates": so does an integral, a series or a limit.
     traits: set[str] = field(default_factory=set)
 
     def absorb(self, other: Requirements) -> bool:
         """Adds the other's findings. Returns whether points drawn before are out of date."""
         before = self._extent()
-        for name in ("letters", "integers", "randoms", "constants", "ranges", "uses", "traits"):
+        for name in vars(self):
             getattr(self, name).update(getattr(other, name))
         return self._extent() != before
 
     def _extent(self) -> tuple[int, ...]:
         ranges = len(self.ranges) if self.uses else 0
-        return len(self.integers), len(self.randoms), len(self.uses), ranges, "zero-based" in self.traits
+        counted: tuple[Sized, ...] = (
+            self.integers,
+            self.randoms,
+            self.uses,
+            self.links,
+            self.outcomes,
+            self.spans,
+            self.variables,
+        )
+        return *map(len, counted), ranges, "zero-based" in self.traits, "cases" in self.traits
 
     def last_indices(self, axis: Axis) -> list[Node]:
         return [last for along, last in self.ranges if along == axis]
+
+
+def needs_laws(node: Node) -> bool:
+    """Whether it asks more of random variables than their means and covariances."""
+    return has(node, *_OF_LAWS)
 
 
 @memoised
@@ -75,7 +110,19 @@ def _visit(node: Node, found: Requirements, symbols: dict[Symbol, None], bound: 
     elif kind is Number:
         if 0 < node.value < 2**200 and node.value.denominator < 2**200:
             found.constants[float(node.value)] = None
+    elif isinstance(node, Binder) and type(node.domain) is not n.Range:
+        found.traits.add("estimates")
+        args = (node.arg, *node.domain.args, *[node.index] * (type(node) is n.Total))
     elif isinstance(node, Binder):
+        found.traits.update(["estimates"] * (kind is n.Series) + ["piecewise", "edges"] * is_piecewise(node))
+        for part in subterms(node.arg):
+            variable = part.variable if type(part) is n.Takes else part.args[0] if type(part) is n.Equation else None
+            if (
+                variable
+                and part.args[type(part) is n.Equation] == node.index
+                and (type(part) is n.Takes or kind is n.Series)
+            ):
+                found.spans[root(variable).name] = node.domain
         if type(node.upper) is Symbol and node.upper.is_size:
             found.letters[node.upper.name] = None
         _note_integers(found, (node.lower, node.upper), bound)
@@ -98,16 +145,43 @@ def _visit(node: Node, found: Requirements, symbols: dict[Symbol, None], bound: 
                 found.traits.add("edges")
         elif type(args[0]) is Norm and exponent % 2 == 0:
             args = args[0].args
+    elif kind is n.Takes:
+        found.randoms[node.data[0]] = None
+        _note_value(found, node.variable, node.value, bound)
+    elif kind is n.Measure:
+        found.measures[node.name, len(args)] = None
+    elif kind is n.Indicator or kind is n.Cases or kind is n.Extremum:
+        found.traits.update(("piecewise", "edges", "cases"))
     elif kind is Norm or is_piecewise(node):
         found.traits.update(("piecewise", "edges") if kind is Call and node.name == "sign" else ("piecewise",))
-    elif isinstance(node, Moment):
+    elif isinstance(node, Moment | n.Conditional):
         found.traits.add("moments")
-    elif kind is Comparison:
-        found.traits.update(("piecewise", "edges", "inequality"))
+        given = (item for item in getattr(node, "given", ()) if type(item) in (Symbol, Member))
+        found.variables.update((item, None) for item in given if item.symbols.isdisjoint(bound))
+        for event in (part for arg in args for part in subterms(arg) if type(part) is n.Equation):
+            if "random" in getattr(owner(event.args[0]), "properties", ()) and type(event.args[0]) in (Symbol, Member):
+                _note_value(found, event.args[0], event.args[1], bound)
+    elif kind is Comparison or kind is n.HasProperty:
+        found.traits.update(("piecewise", "edges") if kind is Comparison else ())
     elif not args:
         found.letters.update(dict.fromkeys(letters(node.shape[0]) + letters(node.shape[1])))
     for arg in args:
         _visit(arg, found, symbols, bound)
+
+
+def _note_value(found: Requirements, variable: Node, value: Node, bound: dict[Node, Node]) -> None:
+    if variable.symbols.isdisjoint(bound):
+        found.variables[variable] = None
+    symbol = owner(value) if type(value) in (Symbol, Member) else None
+    if not value.symbols:
+        found.outcomes[root(variable).name, value] = None
+    elif (
+        symbol
+        and not symbol.is_counter
+        and "random" not in symbol.properties
+        and (value.args or variable.symbols.isdisjoint(bound))
+    ):
+        found.links.setdefault(symbol.name, variable)
 
 
 def _note_integers(found: Requirements, nodes: tuple[Node, ...], bound: dict[Node, Node]) -> None:

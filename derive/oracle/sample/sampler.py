@@ -16,14 +16,18 @@ from derive.expressions.node import Node
 from derive.expressions.nodes import Add, Apply, Comparison, Div, Equation, Mul, Neg, Pow
 from derive.expressions.queries import has, is_piecewise
 from derive.expressions.walk import ordered_symbols, subterms
+from derive.latex.printing.write import spelling
 from derive.oracle.evaluate.work import Meter
 from derive.oracle.failures import (
+    Divergent,
     Imprecise,
     Mismatch,
     OneSided,
     Singular,
     TooWide,
     Undecidable,
+    Unsettled,
+    UnstatedDependence,
     UnsuitableSizes,
     Unusable,
 )
@@ -128,7 +132,13 @@ class Sampler:
         return None
 
     def _no_point(self, failures: list[tuple[Site, Unusable]], never_both: bool) -> Exception:
-        if any(isinstance(failure, TooWide) for _, failure in failures):
+        kinds = {type(failure) for _, failure in failures}
+        if Unsettled in kinds:
+            return Undecidable("the estimates of an integral, a series or a limit in it do not settle", "limit")
+        if Divergent in kinds:
+            reason = "an integral, a series, a moment or a limit in it diverges at all the values that were tried"
+            return Undecidable(reason, "needs-premise")
+        if TooWide in kinds:
             return Undecidable("its numbers are too large or too small to compare within the limit", "limit")
         for site, failure in failures:
             if never_both and isinstance(failure, OneSided):
@@ -160,6 +170,16 @@ class Sampler:
             try:
                 test(point)
                 return point
+            except Mismatch:
+                if point.knows_laws and (entangled := point.model.entangled):
+                    self.at(site._replace(style=site.style._replace(independent=True)), test, sharpen)
+                    names = " and ".join(dict.fromkeys(sorted(f"${spelling(symbol)}$" for symbol, _ in entangled)))
+                    names = names if " and " in names else f"the members of {names}"
+                    raise UnstatedDependence(
+                        f"it needs the joint law of {names}, and no premise says that they are independent",
+                        "needs-premise",
+                    ) from None
+                raise
             except Singular:
                 if not sharpen or point.spread < precision // 2:
                     raise

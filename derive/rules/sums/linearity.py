@@ -17,7 +17,7 @@ RULES = Topic()
 _X = "x_i: m"
 
 
-def count(binder: n.Binder) -> Node:
+def count(binder: n.Counted) -> Node:
     """How many values the index takes."""
     lower = value_of(binder.lower)
     if lower is None:

@@ -18,19 +18,19 @@ _MOST_TERMS = 12  # that are written out
 _A = "a_i: scalar"
 
 
-def _is_plain(node: n.Binder) -> bool:
+def _is_plain(node: n.Counted) -> bool:
     """Whether it has no condition and the order of its terms does not matter."""
     return not node.conditions and (type(node) is n.Sum or node.scalar)
 
 
-def _joined(node: n.Binder, present: Sequence[Node], absent: Sequence[Node] = ()) -> Node:
+def _joined(node: n.Counted, present: Sequence[Node], absent: Sequence[Node] = ()) -> Node:
     """The parts added and taken away or, for a product, multiplied and divided."""
     if type(node) is n.Sum:
         return add(*present, *map(neg, absent))
     return n.Div(mul(*present), mul(*absent)) if absent else mul(*present)
 
 
-def _ranging(node: n.Binder, lower: Node, upper: Node, body: Node | None = None) -> Node:
+def _ranging(node: n.Counted, lower: Node, upper: Node, body: Node | None = None) -> Node:
     return node.rebuild([body or node.arg, node.index, n.Range(collected(lower), collected(upper))])
 
 
@@ -77,7 +77,7 @@ def _condition(node: n.Sum | n.Product, _: Focus) -> Node | None:
     return _ranging(node, add(bound, ONE) if sign == ">" else bound, node.upper)
 
 
-def _mirrored(node: n.Binder, mirror: Node) -> Node:
+def _mirrored(node: n.Counted, mirror: Node) -> Node:
     body = shifted(node.arg, node.index, subtract(mirror, node.index))
     return _ranging(node, subtract(mirror, node.upper), subtract(mirror, node.lower), body)
 

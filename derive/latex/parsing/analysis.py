@@ -1,0 +1,190 @@
+"""Integrals, limits, maxima and the bar that evaluates. In notes they are opaque."""
+
+from __future__ import annotations
+
+from derive.latex.parsing.operators import SLASH_ENDS, TERM_ENDS, Operators
+from derive.latex.parsing.scripts import primes_as_letters
+from derive.latex.syntax import Tree, has, spanning
+from derive.latex.vocabulary import (
+    ACCENTS,
+    BOLD,
+    EXTREMA,
+    INTEGRALS,
+    LETTERS,
+)
+
+_MEASURE = TERM_ENDS | {"d", r"\mathrm", r"\text", r"\operatorname", "{"}
+_IN_AN_INTEGRAL = _MEASURE | INTEGRALS
+_ARROWS = {r"\to": "", r"\rightarrow": "", r"\longrightarrow": "", r"\downarrow": "+", r"\searrow": "+"}
+_ARROWS |= {r"\uparrow": "-", r"\nearrow": "-"}
+EVALUATION = ("|", r"\rvert", r"\mid")
+
+
+class Analysis(Operators):
+    measures: frozenset[int] = frozenset()  # where the dx of each open integral starts
+
+    def integral(self) -> Tree:
+        if self.lenient:
+            return self._opaque_integral()
+        begin, count = self.at, self.texts[self.at].count("i")
+        self.at += 1
+        ends = self._ends()
+        if self.texts[begin] == r"\oint" or (ends and count > 1):
+            raise self.error("cannot work with an integral over a region", begin, "Give each variable its limits.")
+        self._free_the_measure()
+        found = self._measures(count)
+        if len(found) < count:
+            raise self.error("this integral does not say its variable", begin, r"End it with dx or \mathrm{d}x.")
+        outer, self.measures = self.measures, self.measures.union(found)
+        body = self.expression() if self.at not in found else None
+        variables = [self._variable() for _ in range(count)]
+        self.measures = outer
+        while not ends and not outer and self._measure_end(self.at):  # one sign for several variables
+            variables.append(self._variable())
+        if not body:
+            is_alone = self.texts[self.at] in self.ENDS or self.at in outer
+            body = self.tree("number", self.at, text="1") if is_alone else self.product()
+        for sign, variable in variables:
+            body = self.tree("integral", begin, body, variable, *ends)
+            body.tex = sign
+        return body
+
+    def _ends(self) -> list[Tree]:
+        r"""Both limits, or none. \mathbb{R} has two, and another set such as \mathcal{X} is all values."""
+        begin, scripts = self.at, self.limits()
+        ends = [self.argument_at(scripts[sign]) for sign in "_^" if sign in scripts]
+        if len(ends) == 1:
+            if "_" not in scripts or ends[0].kind != "name" or not ends[0].stem.capital:
+                raise self.error("an integral needs both its limits", begin)
+            return []
+        return ends
+
+    def _free_the_measure(self) -> None:
+        r"""Makes \frac{dx}{x} into \frac{1}{x} dx."""
+        if self.texts[self.at : self.at + 2] != [r"\frac", "{"] or self.is_d(self.argument_end(self.at + 1) + 1):
+            return
+        top, closer = self.at + 2, self.argument_end(self.at + 1) - 1
+        start = next((k for k in range(top, closer) if self._measure_end(k) == closer), 0)
+        if start:
+            tokens, end = self.tokens, self.argument_end(closer + 1)
+            one = [tokens[start]._replace(text="1")] * (start == top)
+            tokens[start:end] = [*one, *tokens[closer:end], *tokens[start:closer]]
+            self.texts[start:end] = [token.text for token in tokens[start : end + len(one)]]
+
+    def _measures(self, wanted: int) -> list[int]:
+        """Where each dx stands, up to the last of this integral's own."""
+        found: list[int] = []
+        at = self.at
+        while len(found) < wanted and self.texts[at := self.find(_IN_AN_INTEGRAL, at)] in _IN_AN_INTEGRAL - TERM_ENDS:
+            wanted += self.texts[at].count("i") * (self.texts[at] in INTEGRALS)
+            end = self._measure_end(at) * (self.texts[at - 1] not in ("^", "_"))
+            found += [at] * bool(end)
+            at = end or self.argument_end(at)
+        return found if len(found) == wanted else []
+
+    def _variable(self) -> tuple[str, Tree]:
+        if not self._measure_end(begin := self.at):
+            raise self.unexpected()
+        self.at = self.is_d(begin)
+        sign, variable = self.spelled(begin, self.at), primes_as_letters(self.factor())
+        if variable.kind != "name" or (self.texts[self.at] == "(" and variable.stem.capital):
+            raise self.error("the variable of an integral is one symbol", begin, "Give it a name of its own.")
+        return sign, variable
+
+    def extremum(self, word: str, end: int) -> Tree:
+        r"""\lim, \max(a, b) or \max_i x_i."""
+        begin, self.at = self.at, end
+        if self.lenient or word not in ("lim", "max", "min"):
+            return self._opaque_extremum(begin)
+        scripts = self.limits()
+        if word == "lim":
+            return self._limit(begin, scripts)
+        if not scripts:
+            if (bracket := self.atom()).kind != "group" or "," not in bracket.text:
+                raise self.error(
+                    f"this {word} has nothing to compare", begin, rf"Write \{word}(a, b) or \{word}_i x_i."
+                )
+            return self.tree("extremum", begin, *bracket.parts, text=word)
+        resume, upper = self.at, self.argument_at(scripts["^"]) if "^" in scripts else self.tree("empty", self.at)
+        below = self.range_below(scripts["_"], self.script_end(scripts["_"])) if "_" in scripts else upper
+        self.at = resume
+        body = self.product()
+        indices = (item for name in body.walk() if name.kind == "name" for item in name.items)
+        if not any(index.stems & below.stems for index in indices):
+            hint = f"Use {word}imize for a variable that is continuous."
+            raise self.error(f"cannot work with this {word}: it is not over the members of a family", begin, hint)
+        return self.tree("sum", begin, body, below, upper, text=word)
+
+    def _limit(self, begin: int, scripts: dict[str, int]) -> Tree:
+        start, resume = scripts.get("_", 0), self.at
+        arrow = self.find(frozenset(_ARROWS), start + 1)
+        if not start or self.texts[arrow] not in _ARROWS:
+            raise self.error("this limit does not say what tends to what", begin, r"Write it as in \lim_{x \to 0}.")
+        self.at, side, close = start + 1, _ARROWS[self.texts[arrow]], self.script_end(start) - 1
+        variable = self.factor()
+        if self.at != arrow or variable.kind != "name":
+            raise self.error("the variable of a limit is one symbol", start + 1)
+        mark = [k for k in range(arrow + 2, close) if self.bare(k, close) in (["^", "+"], ["^", "-"], ["+"], ["-"])]
+        if mark:  # as in 0^+
+            side, close = self.bare(mark[0], close)[-1], mark[0]
+        self.at, kept, self.texts[close] = arrow + 1, self.texts[close], "}"
+        target = self.expression()
+        if self.at != close:
+            raise self.unexpected()
+        self.at, self.texts[close] = resume, kept
+        return self.tree("limit", begin, self._terms_with(variable), variable, target, text=side)
+
+    def _terms_with(self, variable: Tree) -> Tree:
+        """The next product, and the terms after it as far as the last that has the variable."""
+        terms, stops = [self.product()], [self.at]
+        while (sign := self.texts[self.at]) in ("+", "-"):
+            self.at += 1
+            if has(term := self.product(), "limit"):
+                break
+            terms.append(spanning("neg", term) if sign == "-" else term)
+            stops.append(self.at)
+        last = max(k for k, term in enumerate(terms) if not k or variable.text in term.stems)
+        self.at = stops[last]
+        return spanning("add", *terms[: last + 1]) if last else terms[0]
+
+    def is_evaluation(self) -> bool:
+        return self.texts[self.at] in EVALUATION and self.texts[self.at + 1] in ("_", "^") and self.bar in ("", "(")
+
+    def _opaque_integral(self) -> Tree:
+        """An integral reaches to its dx or, where that comes first or not at all, to the end of the product."""
+        begin = self.at
+        while self.texts[self.at] in INTEGRALS or self.texts[self.at] == r"\dots":
+            self.at += 1
+            self.limits()
+        body = at = self.at
+        while self.texts[at := self.find(_MEASURE, at)] in _MEASURE - TERM_ENDS and not self._measure_end(at):
+            at = self.argument_end(at)
+        if self._measure_end(at):
+            while end := self._measure_end(at):
+                self.at = at = end
+        if self.at == body or (self._measure_end(body) and self.texts[self.at] not in ("", *SLASH_ENDS, ")", "]", "}")):
+            self.product()
+        return self.opaque(begin)
+
+    def _measure_end(self, at: int) -> int:
+        after = self.is_d(at)
+        if not after or not (
+            self.texts[after] in LETTERS or self.texts[after] in BOLD or self.texts[after] in ("{", *ACCENTS)
+        ):
+            return 0
+        resume, self.at = self.at, after
+        self.factor()
+        end, self.at = self.at, resume
+        return end
+
+    def _opaque_extremum(self, begin: int) -> Tree:
+        self.limits()
+        while (found := self.word(self.at))[0] in EXTREMA:
+            self.at = found[1]
+            self.limits()
+        if self.texts[self.at] in ("(", r"\{", "[") and "_" not in self.texts[begin : self.at]:
+            self.at = self.find(frozenset(), self.at + 1) + 1
+        else:
+            self.at = self.find(TERM_ENDS, self.at)
+        self.at = min(self.at, len(self.tokens))
+        return self.opaque(begin)

@@ -1,0 +1,103 @@
+"""What laws and events say of names: a variable has a support, and a parameter a domain."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from derive.expressions.distributions import FAMILIES
+from derive.latex.meaning.usage import core
+from derive.latex.syntax import Tree, has, unbracketed
+from derive.latex.vocabulary import INDICATORS
+
+_RANDOM, _POSITIVE = frozenset({"random"}), frozenset({"positive"})
+Implied = Iterator[tuple[Tree, frozenset[str]]]
+
+
+def implied_properties(trees: Sequence[Tree]) -> dict[str, list[tuple[Tree, frozenset[str]]]]:
+    """Names with their properties, by stem."""
+    found: dict[str, list[tuple[Tree, frozenset[str]]]] = defaultdict(list)
+    for tree in trees:
+        for part in tree.walk():
+            for name, properties in _implied_by(part) if part.kind in _TELLING else ():
+                found[name.text] += [(name, properties)] * (name.kind == "name")
+    return found
+
+
+_TELLING = frozenset(
+    {
+        "occurs",
+        "takes",
+        "distribution",
+        "density",
+        "distributed",
+        "independent",
+        "entropy",
+        "information",
+        "probability",
+        "group",
+    }
+)
+
+
+def _implied_by(tree: Tree) -> Implied:
+    match tree.kind:
+        case "occurs":
+            yield tree.parts[0], _RANDOM | {"binary"}
+        case "takes":
+            yield tree.parts[1], _RANDOM
+        case "distribution":
+            yield from _of_parameters(tree)
+        case "density":
+            yield tree.parts[0], _support(tree.parts[1])
+        case "distributed":
+            yield tree.parts[0], _support(tree.parts[1]) | _RANDOM
+        case "probability":
+            yield from ((item, _RANDOM) for item in tree.parts[1:])
+        case "group":  # of a conditional moment
+            signs = tree.text.split()[1:]
+            items = tree.parts[: signs.index(";") + 1] if ";" in signs else tree.parts
+            sides = (item.parts[0] if item.text == "=" else item for item in items)
+            yield from ((side, _RANDOM) for side in sides if "|" in signs)
+        case _:
+            yield from (
+                (item, _RANDOM) for part in tree.parts for item in (part.parts if part.kind == "items" else [part])
+            )
+
+
+def _held(declaration: str) -> frozenset[str]:
+    return frozenset(declaration.split(", ")[1:])
+
+
+def _support(distribution: Tree) -> frozenset[str]:
+    ends = [part.key for part in distribution.parts] if distribution.text == "uniform" else []
+    if ends[:1] == ["0"]:
+        return frozenset({"probability"}) if ends[1] == "1" else _POSITIVE
+    return _held(FAMILIES[distribution.text].variable)
+
+
+def _of_parameters(distribution: Tree) -> Implied:
+    family = FAMILIES[distribution.text]
+    if family.name == "uniform" and distribution.parts[0].key == "0":
+        yield distribution.parts[1], _POSITIVE
+    for parameter, declaration in zip(distribution.parts, family.parameters.values(), strict=False):
+        if declaration == "scalar, positive":
+            yield from _of_positive(unbracketed(parameter), family.name == "normal", is_whole=True)
+        else:
+            yield unbracketed(parameter), _held(declaration)
+
+
+def _of_positive(tree: Tree, is_spread: bool, is_whole: bool = False) -> Implied:
+    r"""A lone name, the \sigma of \sigma^2, and the Greek factors or lone divisor of a product."""
+    if tree.kind == "name" and (is_whole or (tree.stem.letter.startswith("\\") and tree.text != r"\pi")):
+        is_matrix = is_spread and (is_whole or tree.stem.capital)
+        if tree.stem.letter not in INDICATORS:
+            yield tree, frozenset({"positive definite"}) if is_matrix else _POSITIVE
+    elif tree.kind == "pow" and unbracketed(tree.parts[1]).key in ("2", "neg(1)", "neg(2)"):
+        yield from _of_positive(tree.parts[0], is_spread and tree.parts[1].key != "2", is_whole)
+    elif tree.kind in ("mul", "frac") and not has(tree, "transpose", "prime", "group"):
+        is_lone = len(tree.stems - {"I", r"\mathbf{I}"}) == 1
+        for part in tree.parts:
+            yield from _of_positive(part, is_spread and core(part).kind == "name" and core(part).stem.capital, is_lone)
+    elif tree.kind == "add":
+        yield from (found for part in tree.parts if part.kind == "pow" for found in _of_positive(part, is_spread))

@@ -1,0 +1,143 @@
+"""The values of integrals, series and limits."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from functools import partial, reduce
+from itertools import pairwise
+
+from flint import arb
+
+from derive import limits
+from derive.expressions import build, nodes
+from derive.expressions.node import Node
+from derive.expressions.queries import root
+from derive.expressions.walk import subterms
+from derive.oracle.evaluate import estimates, values
+from derive.oracle.evaluate.breakpoints import End, Gap, Landmark, landmarks, stretches
+from derive.oracle.evaluate.frames import Frame
+from derive.oracle.evaluate.values import Dual, Value, plain
+from derive.oracle.failures import (
+    Divergent,
+    Singular,
+    Undecidable,
+    Undefined,
+    Unmet,
+    Unsettled,
+)
+
+Place = Callable[[Value], Frame]  # the frame in which the variable has that value
+
+
+def end_at(frame: Frame, limit: Node) -> End:
+    return None if build.is_infinite(limit) else frame.value(limit)
+
+
+def integrate(frame: Frame, f: estimates.Function, start: End, end: End, gaps: Iterable[tuple[Gap, bool]]) -> Value:
+    """From `start` up to `end`."""
+    with frame.point.roaming():
+        try:
+            parts = [
+                estimates.integral(f, high, None, -1) if low is None else estimates.integral(f, low, high)
+                for low, high in pairwise(stretches(gaps, start, end, frame.level))
+            ]
+        except Undefined:
+            raise Unmet from None  # the integral is assumed to exist
+    return reduce(operator.add, parts)
+
+
+def marks_of(frame: Frame, about: Iterable[Node], variable: Node) -> list[Landmark]:
+    """Those of some nodes, and of the definitions that they use, which move with the variable."""
+    moving = frame.point.affected([root(variable)])
+    found = (mark for node in frame.point.with_definitions(about) for mark in landmarks(node))
+    return [mark for mark in dict.fromkeys(found) if not moving.isdisjoint(mark.zero.symbols)]
+
+
+def gaps_of(marks: Iterable[Landmark], place: Place) -> list[tuple[Gap, bool]]:
+    def gap(zero: Node, x: Value) -> Value:
+        return place(x).value(zero)
+
+    return [(partial(gap, mark.zero), mark.is_sharp) for mark in marks]
+
+
+def integral(frame: Frame, node: nodes.Integral) -> Value:
+    body, limits, place = node.arg, node.domain.args, partial(frame.having, node.index)
+    start, end = (end_at(frame, limit) for limit in limits)
+    if start is not None and end is not None:
+        is_backwards = plain(end) < plain(start)
+    elif limits[0] == limits[1]:
+        raise Unmet
+    else:
+        is_backwards = limits[0] == build.INFINITY or limits[1] == nodes.Neg(build.INFINITY)
+    gaps = gaps_of(marks_of(frame, [body], node.index), place)
+    low, high = (end, start) if is_backwards else (start, end)
+    found = integrate(frame, lambda x: place(x).value(body), low, high, gaps)
+    return -found if is_backwards else found
+
+
+def antiderivative(frame: Frame, node: Node) -> Value:
+    """Only its slope has a meaning, so it is an arbitrary number that changes at that rate."""
+    f, x = node.args
+    change = frame.value(x) - plain(frame.value(x))
+    if frame.level != 1 or type(change) is not Dual or not f.scalar:
+        raise Undecidable(f"${node}$ has no value, but only a derivative")
+    return change * plain(frame.value(f)) + 0.7071
+
+
+def summed(frame: Frame, term: Callable[[int], Value], start: int, about: Iterable[Node]) -> Value:
+    """A series. Where its terms go by cases, it runs past the numbers that decide those."""
+    cases = (mark.zero for node in frame.point.with_definitions(about) for mark in landmarks(node) if mark.is_sharp)
+    numbers = [
+        int(part.value) for zero in cases for part in (build.number(16), *subterms(zero)) if type(part) is nodes.Number
+    ]
+    if max(numbers, default=0) > limits.SERIES_TERMS:
+        raise Unsettled
+    with frame.point.roaming():
+        return estimates.series(term, start, max(numbers, default=0))
+
+
+def series(frame: Frame, node: nodes.Series) -> Value:
+    body = node.arg
+    if node.conditions:
+        body = nodes.Cases(body, nodes.System(*node.conditions), build.zero(body.shape))
+    return summed(frame, lambda k: frame.having(node.index, arb(k)).value(body), frame.integer(node.lower), [body])
+
+
+def _approached(frame: Frame, node: nodes.Binder, target: Node, sides: Sequence[int]) -> Value:
+    """The limit of the body, from each of the sides where it is defined."""
+    centre, found = end_at(frame, target), []
+    if centre is None:
+        sides = [1 if target == build.INFINITY else -1]
+    with frame.point.roaming():
+        for side in sides:
+            places = [arb(side * far) if centre is None else centre + arb(side) / far for far in estimates.NEARER]
+            with suppress(Undefined):
+                found.append(estimates.limit([frame.having(node.index, x).value(node.arg) for x in places]))
+    if not found:
+        raise Unmet
+    if values.magnitude(found[0] - found[-1]) > 2.0**-12 * (1 + values.magnitude(found[0])):
+        raise Divergent
+    return found[0]
+
+
+def limit(frame: Frame, node: nodes.Limit) -> Value:
+    side, held = node.domain.data[0], node.index.properties
+    if node.lower == build.ZERO and held & {"positive", "nonnegative", "probability"}:
+        side = side or 1
+    elif node.lower == build.ONE and "probability" in held:
+        side = side or -1
+    return _approached(frame, node, node.lower, [side] if side else [1, -1])
+
+
+def evaluated(frame: Frame, node: nodes.Evaluated) -> Value:
+    ends = node.domain.args
+
+    def at(end: Node, sides: Sequence[int]) -> Value:
+        if not build.is_infinite(end):
+            with suppress(Singular):
+                return frame.having(node.index, frame.value(end)).value(node.arg)
+        return _approached(frame, node, end, sides)
+
+    return at(ends[1], [-1]) - at(ends[0], [1]) if ends[1:] else at(ends[0], [1, -1])

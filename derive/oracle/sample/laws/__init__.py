@@ -1,0 +1,1 @@
+"""Random variables with whole laws: tables for the unnamed, and densities for the named."""

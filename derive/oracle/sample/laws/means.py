@@ -1,0 +1,177 @@
+"""Means by laws. Each tries its integrand, and sums or integrates over every variable that this turns out to need."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, partial, reduce
+from math import inf
+
+from flint import arb, arb_mat
+
+from derive import limits
+from derive.expressions import build, nodes
+from derive.expressions.node import Node
+from derive.expressions.queries import has
+from derive.expressions.walk import substitute, subterms
+from derive.latex.distributions import support
+from derive.oracle.evaluate import values
+from derive.oracle.evaluate.analysis import Place, gaps_of, marks_of
+from derive.oracle.evaluate.breakpoints import Gap
+from derive.oracle.evaluate.frames import Frame, Key
+from derive.oracle.evaluate.values import ZERO, Dual, Value, inverse, plain
+from derive.oracle.failures import (
+    Needs,
+    Undecidable,
+    Unsettled,
+    Unusable,
+)
+from derive.oracle.sample.defining_premises import indices_of, symbol_of
+from derive.oracle.sample.laws.densities import Densities, Integrand
+from derive.oracle.sample.laws.dependence import is_determined
+from derive.oracle.sample.laws.host import Host, name_of, node_of
+from derive.oracle.sample.laws.space import Space
+from derive.oracle.sample.plans import degree
+
+_MOST_MEMBERS = 200  # of a series of random terms
+
+
+class Scope:
+    """Of one mean."""
+
+    def __init__(self) -> None:
+        self.entangled: frozenset[Key] = frozenset()  # variables in it whose joint law no premise gives
+        self.supply: Callable[[Key], Value] | None = None
+
+
+class Means(Space):
+    def __init__(self, point: Host) -> None:
+        super().__init__(point)
+        self.densities = Densities()
+        self.entangled: frozenset[Key] = frozenset()  # if a mean here has rested on an unknown dependence
+        self.is_determined = cache(partial(is_determined, premises=point.premises))
+
+    def opened(self, frame: Frame, held: dict[Key, Value]) -> Frame:
+        """The frame of a new mean, in which only these random variables have values."""
+        randoms = self.point.requirements.randoms
+        inner = frame.child(randoms)
+        inner.scope, inner.held, inner.parent = Scope(), held, frame
+        inner.bindings = {name: value for name, value in frame.bindings.items() if name not in randoms}
+        inner.shifts = {key: shift for key, shift in frame.shifts.items() if key[0] not in randoms}
+        return inner
+
+    def mean(self, frame: Frame, node: Node) -> Value:
+        """In a frame that is opened. A sum goes term by term, so each has only its own variables."""
+        match node:
+            case nodes.Add():
+                return reduce(operator.add, [self.mean(frame, term) for term in node.args])
+            case nodes.Neg():
+                return -self.mean(frame, node.arg)
+            case nodes.Sum() if self._is_fixed(node.domain) and (terms := list(frame.terms(node))):
+                return reduce(operator.add, [self.mean(inner, node.arg) for inner in terms])
+        if any(has(each, nodes.Series) for each in self.point.with_definitions([node])):
+            with suppress(Needs):
+                return self._of_series(frame, node)
+        frame.scope.entangled = frozenset() if self.is_determined(frozenset(frame.held)) else frozenset(frame.held)
+        found = self.expected(frame, lambda inner: inner.value(node), node)
+        if (entangled := frame.scope.entangled) and not self.point.style.independent:
+            self.entangled = entangled  # it could be anything
+            random = self.point.random("entangled", str(node), sorted(map(name_of, entangled)))
+            return found + values.mapped(lambda _: arb(random.uniform(0.01, 0.02)), found)
+        return found
+
+    def _is_fixed(self, node: Node) -> bool:
+        return self.premises.reach(node.symbols).isdisjoint(self.point.requirements.randoms)
+
+    def expected(self, frame: Frame, f: Callable[[Frame], Value], about: Node) -> Value:
+        """The mean of f, which is as smooth as `about` is."""
+        waiting: list[Key] = []
+        while True:
+            try:
+                return self._over(frame, waiting[-1], f, about) if waiting else f(frame)
+            except Needs as needed:  # by the integrand, or by the parameters of the last variable that it needed
+                if needed.key in waiting or len(waiting) > limits.NESTING:
+                    raise Undecidable("its distributions depend on one another without end", "needs-premise") from None
+                waiting.append(needed.key)
+
+    def _over(self, frame: Frame, key: Key, f: Callable[[Frame], Value], about: Node) -> Value:
+        if not self.is_determined(keys := frozenset((*frame.held, key))):
+            frame.scope.entangled = keys
+        place = partial(frame.holding, key)
+
+        def rest(inner: Frame) -> Value:
+            return self.expected(inner, f, about)
+
+        if distribution := self.law_of(key):
+            for parameter in distribution.args:
+                frame.value(parameter)
+            highest = degree(about, frozenset({key[0]}), self.premises)
+            integrand = Integrand(rest, highest or inf, [about], partial(self._gaps, frame, key, about))
+            return self.densities.mean(frame, distribution, node_of(key), place, integrand)
+        table, digits, own = self.table(frame), self.digits(frame), self.variables.place(key)
+        options = self.variables.values[own] if self.is_mixed(key[0]) else self.options(key)
+        weights = [(value, table.chance(digits | {own: k})) for k, value in enumerate(options)]
+        terms = [rest(place(value)) * weight for value, weight in weights if not values.vanishes(weight)]
+        return reduce(operator.add, terms or [ZERO]) * inverse(table.chance(digits))
+
+    def _gaps(self, frame: Frame, key: Key, about: Node, place: Place) -> list[tuple[Gap, bool]]:
+        """Where a continuous variable has no value yet, the inner mean bends as a jump meets an end of its support."""
+        found, marks = [], marks_of(frame, [about], key[0])
+        for mark in marks:
+            try:
+                with suppress(Unusable):
+                    place(arb(0.37)).value(mark.zero)
+                found.append(mark)
+            except Needs as needed:
+                other, law = node_of(needed.key), self.law_of(needed.key)
+                if (
+                    mark.is_sharp
+                    and (not law or law.family.is_discrete)
+                    and key[0] not in self.premises.reach(other.symbols)
+                ):
+                    raise  # that variable goes first
+                ends = [end for end in support(law) if not build.is_infinite(end)] if law and mark.is_sharp else []
+                if (named := _written_as(mark.zero, needed.key, frame)) is not None:
+                    marks += [mark._replace(zero=substitute(mark.zero, {named: end})) for end in ends]
+        return gaps_of(found, place)
+
+    def _of_series(self, frame: Frame, node: Node) -> Value:
+        """A series has too many variables to integrate over. An affine one is known by its slope in each."""
+        factors = [node.arg] * 2 if type(node) is nodes.Pow and node.args[1] == build.TWO else build.factors(node)
+        fixed = [frame.value(factor) for factor in factors if self._is_fixed(factor)]
+        random = [factor for factor in factors if not self._is_fixed(factor)]
+        families = frozenset(s for s in self.premises.reach(node.symbols) if s in self.premises.named)
+        is_affine = all(f.scalar and degree(f, families, self.premises) <= 1 for f in factors if f in random)
+        if len(families) != 1 or not is_affine or len(random) > 2 or not node.scalar or frame.level or frame.held:
+            raise Needs(None)
+        slots: dict[Key, Value] = {}
+
+        def supply(key: Key) -> Value:
+            if key not in slots:
+                if len(slots) == _MOST_MEMBERS:
+                    raise Unsettled
+                if not self.is_determined(frozenset((*list(slots)[:1], key))) or not self.law_of(key):
+                    raise Needs(key)
+                outside, x = self.opened(frame, {}), node_of(key)
+                second, first = (self.mean(outside, power) for power in (nodes.Pow(x, build.TWO), x))
+                slope = arb_mat(_MOST_MEMBERS, 1)
+                slope[len(slots), 0] = values.call("sqrt", second - first * first)
+                slots[key] = Dual(1, first, slope)
+            return slots[key]
+
+        inner = self.opened(frame, {})
+        inner.scope.supply = supply
+        found = [inner.value(factor) for factor in random]
+        total = reduce(operator.mul, [*fixed, *map(plain, found)])
+        if len(found) == 2 and all(type(each) is Dual for each in found):
+            total += reduce(operator.mul, fixed, values.entry(found[0].b.transpose() * found[1].b))
+        return total
+
+    def _drawn(self, key: Key, frame: Frame) -> Value:
+        return frame.scope.supply(key) if frame.scope and frame.scope.supply else super()._drawn(key, frame)
+
+
+def _written_as(node: Node, key: Key, frame: Frame) -> Node | None:
+    written = (part for part in subterms(node) if symbol_of(part) == key[0] and len(indices_of(part)) == len(key[1]))
+    return next((part for part in written if frame.key(part) == key), None)

@@ -1,0 +1,230 @@
+"""The random variables of one point: which law each has, and what value it has outside any mean."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import product
+
+from flint import arb, arb_mat
+
+from derive.expressions import build, nodes
+from derive.expressions.node import Node
+from derive.expressions.queries import root
+from derive.expressions.walk import substitute
+from derive.latex.distributions import support
+from derive.oracle.evaluate import values
+from derive.oracle.evaluate.analysis import end_at
+from derive.oracle.evaluate.frames import Frame, Key
+from derive.oracle.evaluate.values import Value, entries, inverse
+from derive.oracle.failures import (
+    Needs,
+    Singular,
+    Undecidable,
+    Unmet,
+)
+from derive.oracle.sample.defining_premises import bind, free_indices, indices_of, symbol_of
+from derive.oracle.sample.distributions import Distribution
+from derive.oracle.sample.laws import fitting
+from derive.oracle.sample.laws.densities import counts
+from derive.oracle.sample.laws.host import Host, name_of, node_of
+from derive.oracle.sample.laws.tables import Table, Variables
+
+OWN = nodes.Measure()
+
+
+class Space:
+    def __init__(self, point: Host) -> None:
+        self.point, self.premises = point, point.premises
+        self.realised: dict[Key, Value] = {}
+        self.tables: dict[object, Table] = {}
+        self._laws: dict[Key, nodes.Distribution | None] = {}
+        self._imposed: dict[object, dict[Key, dict[tuple[int, ...], Value]]] = {}
+
+    # Named variables
+
+    def law_of(self, key: Key) -> nodes.Distribution | None:
+        """Its distribution, with the member's own indices in it."""
+        if key not in self._laws:
+            self._laws[key] = None
+            for statement in self.premises.named.get(key[0], ()):
+                patterns = indices_of(statement.variable)
+                formals = frozenset(s for pattern in patterns for s in pattern.symbols if s.is_counter)
+                if (frame := bind(self.point.root, patterns, key[1], formals)) is not None:
+                    at: dict[Node, Node] = {formal: build.number(frame.integer(formal)) for formal in formals}
+                    self._laws[key] = substitute(statement.distribution, at)
+                    break
+        return self._laws[key]
+
+    def _in_support(self, key: Key, distribution: nodes.Distribution, label: str) -> Value:
+        random = self.point.random(label, key[1])
+        start, end = (end_at(self.point.root, limit) for limit in support(distribution))
+        if distribution.family.is_discrete:
+            first, last = values.whole(start), 4 if end is None else values.whole(end)
+            if first is None or last is None:
+                raise Unmet
+            size = self.point.extent(key[0].shape)[0]
+            return (
+                arb(random.randint(first, last))
+                if key[0].scalar
+                else arb_mat(size, 1, random.choice([*counts(min(last, 12), size)]))
+            )
+        symbol = key[0]
+        drawn = self.point.drawn((nodes.Symbol(label, symbol.shape, symbol.properties), key[1]))
+        if not symbol.scalar or start is None or (end is None and start == 0):
+            return drawn
+        return start + (abs(drawn) if end is None else (end - start) * random.uniform(0.05, 0.95))
+
+    # Unnamed variables
+
+    @cached_property
+    def variables(self) -> Variables:
+        """It starts with those that the formulas name, and all that the premises tie together."""
+        point, found = self.point, Variables(self.point)
+        stated = [node for statement in self._stated for node, _ in fitting.variables_in(point, statement)]
+        written = [*stated, *(s for s in point.requirements.randoms if not s.places), *point.requirements.variables]
+        keys = {name_of(key): key for key in map(point.root.key, written) if self.is_tabled(key)}
+        for key in keys.values():
+            found.place(key, point.style.outcomes or (3 if len(keys) < 5 else 2))
+        self._first = len(found.keys)
+        return found
+
+    @cached_property
+    def _stated(self) -> list[Node]:
+        return [each for statement in self.premises.fitted for each in fitting.instances(self.point, statement)]
+
+    def is_tabled(self, key: Key) -> bool:
+        return key[0] not in self.premises.definitions and not self.law_of(key)
+
+    def table(self, frame: Frame, measure: nodes.Measure = OWN) -> Table:
+        parameters = [scalar for arg in measure.args for scalar in entries(frame.value(arg))]
+        name = (
+            measure.name,
+            *(ball.mid().man_exp() for p in parameters for ball in (arb(getattr(p, "level", 0)), *values.balls(p))),
+        )
+        if name not in self.tables:
+            variables, known = self.variables, dict(self.tables)
+            table = Table.drawn(variables, self._first, measure.name, parameters)
+
+            def frame_with(trial: Table) -> Frame:
+                self.tables[name] = trial
+                fresh = Frame(self.point, frame.evaluators)
+                fresh.memo = {arg: frame.value(arg) for arg in measure.args}
+                return fresh
+
+            equations = list(filter(None, (fitting.as_equation(statement, measure) for statement in self._stated)))
+            try:
+                self.tables[name] = fitting.fitted(table, equations, frame_with) if equations else table
+            except Exception:
+                self.tables = known
+                raise
+        return self.tables[name]
+
+    def options(self, key: Key) -> list[Value]:
+        """The values of an unnamed variable."""
+        if self.is_mixed(key[0]):
+            raise Undecidable(f"the law of ${node_of(key)}$ cannot be drawn beside its stated moments", "needs-premise")
+        place = self.variables.place(key)
+        if key[0] in self.premises.stated:
+            return list(self._with_moments(self.point.root, [key], {})[key].values())
+        return self.variables.values[place]
+
+    def digit(self, key: Key, value: Value) -> int | None:
+        options = self.options(key)
+        return next((k for k, option in enumerate(options) if option is value or values.vanishes(option - value)), None)
+
+    def digits(self, frame: Frame) -> dict[int, int]:
+        """Which value each unnamed variable has that a frame holds."""
+        found = {}
+        for key, value in frame.held.items():
+            if self.is_tabled(key):
+                place = self.variables.place(key)
+                digit = self.own_digit(key, value)
+                if digit is None:
+                    raise Singular
+                found[place] = digit
+        return found
+
+    # Stated moments
+
+    @cached_property
+    def _groups(self) -> dict[Node, list[Node]]:
+        """For each symbol with stated moments, those that covariances link it to. Any that is conditioned on is first."""
+        conditions = set(map(symbol_of, self.point.requirements.variables))
+        found: dict[Node, list[Node]] = {symbol: [symbol] for symbol in self.premises.stated}
+        for moment in self.premises.moments:
+            linked = {other for operand in moment.operands for other in found[root(operand)]}
+            group = sorted((s for s in self.premises.stated if s in linked), key=lambda s: s not in conditions)
+            found.update(dict.fromkeys(group, group))
+        return found
+
+    def is_mixed(self, symbol: Node) -> bool:
+        """Whether its moments make its value turn on other variables too."""
+        if symbol not in self._groups:
+            return False
+        own = [m for m in self.premises.moments if symbol in map(symbol_of, m.operands)]
+        has_links = symbol.places and any(len(set(m.operands)) > 1 for m in own)
+        return bool(own[0].given or has_links or self._groups[symbol][0] != symbol)
+
+    def own_digit(self, key: Key, value: Value) -> int | None:
+        """Of the value that a frame holds: for a mixed variable, that before its moments are imposed."""
+        return (
+            self.variables.digit(self.variables.place(key), value) if self.is_mixed(key[0]) else self.digit(key, value)
+        )
+
+    def _with_moments(
+        self, frame: Frame, keys: Sequence[Key], given: dict[int, int]
+    ) -> dict[Key, dict[tuple[int, ...], Value]]:
+        """The values of some variables at each of their joint outcomes, moved so as to have the stated moments."""
+        name = (*keys, *given.items())
+        if name not in self._imposed:
+            table, places = self.table(frame), [self.variables.place(key) for key in keys]
+            options = [self.variables.values[place] for place in places]
+            cells = list(product(*(range(len(each)) for each in options)))
+            scale = inverse(table.chance(given))
+            weights = [table.chance(given | dict(zip(places, cell, strict=True))) * scale for cell in cells]
+            law, found = Distribution(frame, self.premises, weights), {}
+            for k, key in enumerate(keys):
+                law.impose(key, [options[k][cell[k]] for cell in cells])
+                found[key] = {cell: law.at(key, outcome) for outcome, cell in enumerate(cells)}
+            self._imposed[name] = found
+        return self._imposed[name]
+
+    def _mixed_value(self, key: Key, frame: Frame) -> Value:
+        members, moments = [(k,) for k in range(1, self.point.last_member + 1)], self.premises.moments
+        keys = [(s, at) for s in self._groups[key[0]] for at in (members if s.places else [()])]
+        conditions = next(m.given for m in moments if key[0] in map(symbol_of, m.operands))
+        given = {frame.key(item): frame.value(item) for item in conditions if not free_indices(item)}
+        if key not in keys or len(given) < len(conditions) or not all(map(self.is_tabled, given)):
+            raise Undecidable(f"the stated moments of ${node_of(key)}$ cannot be imposed", "needs-premise")
+        cell = tuple(self.own_digit(each, self._drawn(each, frame)) or 0 for each in keys)
+        digits = {self.variables.place(each): self.digit(each, value) or 0 for each, value in given.items()}
+        return self._with_moments(frame, keys, digits)[key][cell]
+
+    # Values
+
+    def value(self, key: Key, frame: Frame) -> Value:
+        if key[0] in self.premises.stated:
+            if any(variable != key[0] and key[0] in self.point.affected([variable]) for variable, _ in frame.shifts):
+                raise Undecidable(f"a derivative in a stated moment of ${node_of(key)}$ is not evaluated")
+            if self.is_mixed(key[0]):
+                return self._mixed_value(key, frame)
+        return self._drawn(key, frame)
+
+    def _drawn(self, key: Key, frame: Frame) -> Value:
+        if key in frame.held:
+            return frame.held[key]
+        if frame.scope is not None:
+            raise Needs(key)
+        if key not in self.realised:
+            self.realised[key] = self.any_value(key, key[0].name)
+        return self.realised[key]
+
+    def any_value(self, key: Key, label: str) -> Value:
+        """One that the variable can take. Each label has its own."""
+        if distribution := self.law_of(key):
+            return self._in_support(key, distribution, label)
+        if key[0] in self.premises.definitions:
+            return self.point.root.value(node_of(key))
+        options = self.variables.values[self.variables.place(key)] if self.is_mixed(key[0]) else self.options(key)
+        return self.point.random(label, key[1]).choice(options)
