@@ -52,7 +52,7 @@ def read(text):
         (r"\frac{\partial a}{\partial t^2}", n.Derivative(a, n.Pow(t, TWO))),
         (r"\mathrm{d}(A^{-1})", n.Differential(n.Inverse(A), A)),
         ("f''(t)", n.Apply(n.Symbol("f"), t, primes=2)),
-        (r"r \sim N(0, A)", n.Normal(r, n.Zero(x.shape), A)),
+        (r"r \sim N(0, A)", n.Distributed(r, n.Distribution("multivariate normal", n.Zero(x.shape), A))),
         (r"\operatorname{Cov}(r, Ar)", n.Covariance(r, n.Mul(A, r))),
         ("a = b = t", n.System(n.Equation(a, b), n.Equation(b, t))),
         (r"a = \pm b", n.Either(n.Equation(a, b), n.Equation(a, n.Neg(b)))),

@@ -13,7 +13,7 @@ from derive.expressions.queries import has, is_whole, root
 from derive.latex.distributions import support
 from derive.oracle.evaluate import values
 from derive.oracle.evaluate.analysis import marks_of
-from derive.oracle.evaluate.frames import Frame
+from derive.oracle.evaluate.frames import Frame, Key
 from derive.oracle.evaluate.values import ONE, Dual, Value, inverse, plain
 from derive.oracle.failures import (
     Needs,

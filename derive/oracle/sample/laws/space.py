@@ -149,7 +149,7 @@ class Space:
 
     @cached_property
     def _groups(self) -> dict[Node, list[Node]]:
-        """For each symbol with stated moments, those that covariances link it to. Any that is conditioned on is first."""
+        """For each symbol with stated moments, those that they link it to. Any that is conditioned on is first."""
         conditions = set(map(symbol_of, self.point.requirements.variables))
         found: dict[Node, list[Node]] = {symbol: [symbol] for symbol in self.premises.stated}
         for moment in self.premises.moments:
