@@ -11,6 +11,7 @@ import math
 import zlib
 from functools import reduce
 
+import mpmath
 import numpy as np
 
 from derive.expressions import nodes as n
@@ -22,6 +23,12 @@ STEP = 2e-3
 FUNCTIONS = {
     "sigmoid": lambda x: 1 / (1 + np.exp(-x)),
     "factorial": np.vectorize(lambda x: math.gamma(x + 1)),
+    "relu": lambda x: np.maximum(x, 0),
+    "gamma": np.vectorize(math.gamma),
+    "digamma": np.vectorize(lambda x: float(mpmath.psi(0, x))),
+    "trigamma": np.vectorize(lambda x: float(mpmath.psi(1, x))),
+    "erf": np.vectorize(math.erf),
+    "Phi": np.vectorize(lambda x: float(mpmath.ncdf(x))),
 }
 
 

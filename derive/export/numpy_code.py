@@ -10,13 +10,16 @@ from typing import Any
 import sympy
 
 from derive.errors import DeriveError
-from derive.export.numpy_printer import HELPERS, NumpyPrinter
+from derive.export.numpy_helpers import called_by
+from derive.export.numpy_printer import NumpyPrinter
 from derive.expressions import build
 from derive.expressions.node import Node
-from derive.expressions.nodes import Either, Equation, System
+from derive.expressions.nodes import Cases, Density, Distributed, Distribution, Either, Equation, System
+from derive.expressions.queries import has
 from derive.kernel.transcript import Transcript
 
-_FUNCTION_NAMES = {"diff": "derivative", "hessian": "hessian", "minimize": "minimizer", "maximize": "maximizer"}
+_FUNCTION_NAMES = {"mle": "estimate", "fisher": "information", "posterior": "posterior_parameters"}
+_FUNCTION_NAMES |= {"diff": "derivative", "hessian": "hessian", "minimize": "minimizer", "maximize": "maximizer"}
 
 
 def source(derivation: Transcript) -> str:
@@ -45,6 +48,8 @@ def function(derivation: Transcript) -> Callable[..., Any]:
             if array.ndim != len(axes):
                 raise DeriveError(f"{name} must have the shape ({', '.join(axes)}), not {array.shape}")
             values[name] = array * 1.0
+        if module.branches and any(np.ndim(values[name]) for name in values.keys() - module.axes):
+            return np.vectorize(plain, otypes=[float], excluded=set(module.axes))(**values)  # a case for each number
         return plain(**values)
 
     return checked
@@ -58,6 +63,9 @@ class _Module:
         self.name = "residual" if stated else _FUNCTION_NAMES.get(derivation.verb, solution)
         printer = NumpyPrinter(values)
         returned = ", ".join(printer.code(value).text for value in values)
+        if isinstance(derivation.result, Distribution | Distributed) and len(values) == 1:
+            returned = f"({returned},)"
+        self.branches = len(values) == 1 and values[0].scalar and has(values[0], Cases, Density)
         self.axes = printer.array_axes()
         parameters, preparation = printer.parameters()
         shapes = "; ".join(f"{name}: {' x '.join(axes)}" for name, axes in self.axes.items())
@@ -68,7 +76,7 @@ class _Module:
             *preparation,
             f"return {returned}",
         ]
-        helpers = [code for name, code in HELPERS.items() if f"{name}(" in returned]
+        helpers = called_by(returned)
         code = "".join([*helpers, returned])
         blocks = [
             "".join(f"import {module}\n" for module in ("functools", "math") if f"{module}." in code)
@@ -80,8 +88,10 @@ class _Module:
 
 
 def _values(result: Node, solved: bool) -> list[Node]:
-    """What the function returns: values, or the residuals of equations that were not solved."""
-    if isinstance(result, sympy.Tuple | System | Either):
+    """What the function returns: values, a distribution's parameters, or the residuals of unsolved equations."""
+    if isinstance(result, Distributed):
+        return list(result.distribution.args)
+    if isinstance(result, sympy.Tuple | System | Either | Distribution):
         return [value for part in result.args for value in _values(part, solved)]
     if isinstance(result, Equation):
         return [result.rhs if solved else build.subtract(result.lhs, result.rhs)]

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import keyword
 from collections.abc import Callable, Sequence
+from functools import partial, reduce
 from typing import Any, NamedTuple
 
 from derive.algebra.indices import collected
 from derive.errors import DeriveError
+from derive.export.large_factors import Factors
+from derive.export.numpy_helpers import HELPERS
 from derive.expressions import build
 from derive.expressions import nodes as n
 from derive.expressions.functions import FUNCTIONS
@@ -15,25 +18,10 @@ from derive.expressions.identifiers import Identifiers
 from derive.expressions.node import Node
 from derive.expressions.shapes import Dim, Shape, is_anonymous
 from derive.expressions.walk import ordered_symbols, substitute, subterms
+from derive.latex.distributions import density, support_conditions
 
-HELPERS = {
-    "softmax": "def softmax(z):\n    grown = np.exp(z - z.max())\n    return grown / grown.sum()",
-    "real_power": (
-        "def real_power(matrix, exponent):\n    values, vectors = np.linalg.eig(matrix)\n"
-        "    return np.linalg.solve(vectors.T, (vectors * (values + 0j) ** exponent).T).T.real"
-    ),
-    "log_det": (
-        "def log_det(matrix):\n    sign, size = np.linalg.slogdet(matrix)\n    return size if sign >= 0 else np.nan"
-    ),
-    "odd_root": "def odd_root(x, degree):\n    return np.sign(x) * np.abs(x) ** (1 / degree)",
-    "binomial": (
-        "def binomial(n, k):\n    if k % 1 == 0:\n"
-        "        return math.prod((n - j) / (j + 1) for j in range(int(k))) if k >= 0 else 0.0\n"
-        "    return math.gamma(n + 1) / (math.gamma(k + 1) * math.gamma(n - k + 1))"
-    ),
-}
 _RESERVED = [*keyword.kwlist, *HELPERS, "np", "math", "functools", "sum", "len", "range", "int", "abs"]
-SUM, PRODUCT, UNARY, POWER, ATOM = range(5)
+TEST, SUM, PRODUCT, UNARY, POWER, ATOM = range(6)
 
 
 class Snippet(NamedTuple):
@@ -132,9 +120,11 @@ class NumpyPrinter:
     def code(self, node: Node) -> Snippet:
         if self.varies(node) and not isinstance(node, _VECTORISED):
             raise _NeedsLoopError
+        if isinstance(node, n.Mul | n.Div) and node.scalar and Factors.of(node).count > 1:
+            return self.gamma_ratio(node)
         write = CODE.get(type(node))
         if (code := write and write(self, node)) is None:
-            raise DeriveError(f"NumPy cannot compute {node}", hint="Only a result of numbers and arrays is exported.")
+            raise _no_code(node)
         return code
 
     def for_one_index(self, node: Node) -> Snippet:
@@ -183,6 +173,10 @@ class NumpyPrinter:
     def call(self, node: n.Call) -> Snippet:
         if node.name == "log" and type(node.arg) is n.Det and not node.arg.arg.scalar:
             return _call("log_det", self.for_one_index(node.arg.arg))
+        if node.name == "log" and type(node.arg) is n.Density:
+            return self.density(node.arg, as_logarithm=True)
+        if node.name == "log" and Factors.of(node.arg, with_binomials=True).count:
+            return self.logarithm(node.arg)
         return Snippet(FUNCTIONS[node.name].numpy.format(self.code(node.arg).text))
 
     def transpose(self, node: n.Transpose) -> Snippet:
@@ -233,6 +227,80 @@ class NumpyPrinter:
         added = _rank(whole.shape) if part.scalar and self.varies(part) else 0
         return code.then(f"[:{', None' * added}]") if added else code
 
+    # Gamma functions and densities
+
+    def gamma_ratio(self, node: Node) -> Snippet:
+        factors = Factors.of(node)
+        ratio = _call("gamma_ratio", *(f"[{', '.join(self.code(x).text for x in side)}]" for side in factors.gammas))
+        return ratio if factors.rest == build.ONE else _joined("*", [self.code(factors.rest), ratio])
+
+    def logarithm(self, node: Node, of_positive_factors: bool = False) -> Snippet:
+        """A sum of logarithms, in which no gamma function is computed."""
+        factors = Factors.of(node, with_binomials=True)
+        above, below = ([_call("log_gamma", self.code(x)) for x in side] for side in factors.gammas)
+        if of_positive_factors:
+            above += map(self.log_of_positive, factors.others[0])
+            below += map(self.log_of_positive, factors.others[1])
+        elif factors.rest != build.ONE:
+            above.append(_call("np.log", self.code(factors.rest)))
+        text = " + ".join(code.text for code in above) or "0"
+        return Snippet(" - ".join([text, *(code.at(PRODUCT) for code in below)]), SUM)
+
+    def log_of_positive(self, node: Node) -> Snippet:
+        match node:
+            case n.Call(name="exp") | n.Pow(args=(n.Constant(name="e"), _)):
+                return self.code(node.args[-1])
+            case n.Pow(args=(base, exponent)) if type(base) is n.Det:
+                return self.code(n.Mul(exponent, n.Call("log", base)))
+            case n.Pow(args=(base, exponent)):
+                return _call("times_log", self.code(exponent), self.code(base))
+            case n.Product():
+                return _call("sum", self.loop(node, self.logarithm(node.arg, of_positive_factors=True)))
+        return _call("np.log", self.code(node))
+
+    def density(self, node: n.Density, as_logarithm: bool = False) -> Snippet:
+        x, distribution = node.args[0], node.distribution
+        formula = density(distribution, x)
+        if as_logarithm or Factors.of(formula, with_binomials=True).count:
+            inside = self.logarithm(formula, of_positive_factors=True)
+            inside = inside if as_logarithm else _call("np.exp", inside)
+        else:
+            inside = self.code(formula)
+        if not (conditions := support_conditions(distribution, x)):
+            return inside
+        return Snippet(f"({inside.text} if {self.test(n.System(*conditions)).text} else {_OUTSIDE[as_logarithm]})")
+
+    # Pieces
+
+    def test(self, statement: Node, by_entry: bool = False) -> Snippet:
+        """Whether a statement holds: of each entry, or of them all."""
+        match statement:
+            case n.Equation() | n.Comparison():
+                code = Snippet(f" {statement.sign.code} ".join(self.code(side).text for side in statement.args), TEST)
+            case n.HasProperty() if statement.name in _TESTS:
+                code = Snippet(_TESTS[statement.name].format(self.code(statement.args[0]).at(ATOM)), TEST)
+            case n.System() | n.Either():
+                parts = [self.test(part) for part in statement.args]
+                sign = " & " if type(statement) is n.System else " | "
+                return parts[0] if len(parts) == 1 else Snippet(sign.join(part.at(ATOM) for part in parts), TEST)
+            case n.Complement():
+                return _call("np.logical_not", self.test(statement.args[0]))
+            case n.Occurs():
+                return self.code(statement.args[0])
+            case _:
+                raise _no_code(statement)
+        if not statement.args[0].scalar and self.varies(statement):
+            raise _NeedsLoopError
+        return code if by_entry or statement.args[0].scalar else _call("np.all", code)
+
+    def cases(self, node: n.Cases) -> Snippet:
+        """Only the case that applies is computed, as the others may have no value."""
+        parts = [self.code(x).text + (f" if {self.test(when).text}" if when else "") for x, when in node.branches]
+        return Snippet(f"({' else '.join([*parts, *['np.nan'] * (len(node.args) % 2 == 0)])})")
+
+    def extremum(self, node: n.Extremum) -> Snippet:
+        return reduce(partial(_call, f"np.{node.name}imum"), map(self.code, node.args))
+
     # Products
 
     def product(self, node: Node) -> Snippet:
@@ -280,25 +348,35 @@ class NumpyPrinter:
     # Sums
 
     def binder(self, node: n.Counted) -> Snippet:
-        if type(node) is n.Sum and not node.conditions and _whole_range(node) and node.index in node.arg.symbols:
+        extreme = {n.Largest: "np.max", n.Smallest: "np.min"}.get(type(node))
+        if (
+            (extreme or type(node) is n.Sum)
+            and not node.conditions
+            and _whole_range(node)
+            and node.index in node.arg.symbols
+        ):
             outer, sizes = (self.each, self.count), dict(self.sizes)
             self.each, self.count = node.index, _whole_range(node)
             try:
-                return self.summed(node.arg)
+                return _call(extreme, self.code(node.arg), "axis=0") if extreme else self.summed(node.arg)
             except _NeedsLoopError:
                 self.sizes = sizes
             finally:
                 self.each, self.count = outer
-        stop = (self.code(node.upper).text + " + 1").removesuffix(" - 1 + 1")
-        index, start = self.names[node.index.name], self.code(node.lower).text
-        loop = f"{self.code(node.arg).text} for {index} in range({start}, {stop})"
-        for condition in node.conditions:
-            loop += " if " + f" {condition.sign.code} ".join(self.code(a).text for a in condition.args)
+        loop = self.loop(node, self.code(node.arg))
+        if extreme:
+            return _call(extreme, f"[{loop}]", "axis=0")
         if type(node) is n.Sum:
             return _call("sum", loop)
         if type(node) is n.Product:
             return _call("math.prod", loop) if node.scalar else _call("functools.reduce", "np.matmul", f"[{loop}]")
         return _call("np.hstack" if _rank(node.shape) == 1 and node.arg.shape[1] == 1 else "np.vstack", f"[{loop}]")
+
+    def loop(self, node: n.Counted, term: Snippet) -> str:
+        stop = (self.code(node.upper).text + " + 1").removesuffix(" - 1 + 1")
+        index, start = self.names[node.index.name], self.code(node.lower).text
+        tests = "".join(f" if {self.test(condition).text}" for condition in node.conditions)
+        return f"{term.text} for {index} in range({start}, {stop}){tests}"
 
     def summed(self, term: Node) -> Snippet:
         """The sum over the first axis. That of weighted vectors or outer products is a product of matrices."""
@@ -328,7 +406,7 @@ def _on_array(form: str, on_scalar: str | None = None) -> Callable[[NumpyPrinter
 CODE: dict[type[Node], Callable[[NumpyPrinter, Any], Snippet | None]] = {
     n.Symbol: NumpyPrinter.symbol,
     n.Number: lambda _, x: Snippet(str(x.value).replace("/", " / "), ATOM if x.value.denominator == 1 else PRODUCT),
-    n.Constant: lambda _, node: Snippet(f"np.{node.name}"),
+    n.Constant: lambda _, node: Snippet("np.inf" if node == build.INFINITY else f"np.{node.name}"),
     n.Identity: lambda printer, node: _call("np.eye", printer.size(node.shape[0])),
     **dict.fromkeys((n.Zero, n.Ones), NumpyPrinter.filled),
     **dict.fromkeys((n.Member, n.Entry), NumpyPrinter.subscripted),
@@ -349,9 +427,48 @@ CODE: dict[type[Node], Callable[[NumpyPrinter, Any], Snippet | None]] = {
     n.Vec: _on_array('{}.ravel(order="F")'),
     n.Softmax: _on_array("softmax({})", on_scalar="1"),
     **dict.fromkeys((n.Block, n.Kronecker), NumpyPrinter.assembled),
-    **dict.fromkeys((n.Sum, n.Product, n.Stack), NumpyPrinter.binder),
+    **dict.fromkeys((n.Sum, n.Product, n.Stack, n.Largest, n.Smallest), NumpyPrinter.binder),
+    n.BetaFunction: NumpyPrinter.gamma_ratio,
+    n.Density: NumpyPrinter.density,
+    n.Indicator: lambda printer, x: _call("np.where", printer.test(x.args[0], by_entry=not x.scalar), "1.0", "0.0"),
+    n.Cases: NumpyPrinter.cases,
+    n.Extremum: NumpyPrinter.extremum,
 }
-_VECTORISED = (n.Member, n.Entry, n.Add, n.Neg, n.Mul, n.Div, n.Hadamard, n.Pow, n.Inverse, n.Call, n.Transpose, n.Norm)
+_VECTORISED: tuple[type[Node], ...] = (
+    n.Member,
+    n.Entry,
+    n.Add,
+    n.Neg,
+    n.Mul,
+    n.Div,
+    n.Hadamard,
+    n.Pow,
+    n.Inverse,
+    n.Call,
+    n.Transpose,
+    n.Norm,
+)
+_VECTORISED += (n.BetaFunction, n.Indicator)
+_OUTSIDE = ("0.0", "-np.inf")  # a density outside its support, and its logarithm
+_TESTS = {
+    "integer": "{0} % 1 == 0",
+    "binary": "({0} == 0) | ({0} == 1)",
+    "probability": "(0 < {0}) & ({0} < 1)",
+    "simplex": "({0} > 0) & np.isclose(np.sum({0}), 1)",
+}
+_UNFINISHED = {
+    (n.Integral, n.Antiderivative): "an integral",
+    (n.Series,): "an infinite series",
+    (n.Limit, n.Evaluated): "a limit",
+    (n.Law, n.Total, n.Averaging): "a law that has no formula",
+    (n.Moment, n.Conditional): "a mean or a probability",
+}
+
+
+def _no_code(node: Node) -> DeriveError:
+    kind = next((name for kinds, name in _UNFINISHED.items() if isinstance(node, kinds)), None)
+    message = f"NumPy cannot compute {node}" + (f": the result still has {kind} in it" if kind else "")
+    return DeriveError(message, hint="Only a result of numbers and arrays is exported.")
 
 
 def _inverted(node: Node) -> Node | None:

@@ -35,12 +35,10 @@ FUNCTIONS = {
     "relu": Function(
         r"\operatorname{ReLU}", "the positive part of", None, "np.maximum({}, 0)", ("ReLU", "Relu", "RELU")
     ),
-    "gamma": Function(r"\Gamma", "the gamma function of", "gamma", "np.vectorize(math.gamma)({})"),
-    "digamma": Function(r"\psi", "the digamma function of", "digamma", "special.digamma({})"),
-    "trigamma": Function(r"\psi'", "the trigamma function of", "trigamma", "special.polygamma(1, {})"),
-    "erf": Function(r"\operatorname{erf}", "the error function of", "erf", "np.vectorize(math.erf)({})"),
-    "Phi": Function(
-        r"\Phi", "the normal distribution function of", None, "(np.vectorize(math.erfc)(-({}) / 2**0.5) / 2)"
-    ),
-    "factorial": Function("!", "the factorial of", "factorial", "np.vectorize(math.gamma)({} + 1)"),
+    "gamma": Function(r"\Gamma", "the gamma function of", "gamma", "gamma_function({})"),
+    "digamma": Function(r"\psi", "the digamma function of", "digamma", "digamma({})"),
+    "trigamma": Function(r"\psi'", "the trigamma function of", "trigamma", "trigamma({})"),
+    "erf": Function(r"\operatorname{erf}", "the error function of", "erf", "erf({})"),
+    "Phi": Function(r"\Phi", "the normal distribution function of", None, "normal_cdf({})"),
+    "factorial": Function("!", "the factorial of", "factorial", "gamma_function({} + 1)"),
 }

@@ -1,15 +1,17 @@
 import ast
 import inspect
+import math
 
 import numpy as np
 import pytest
 from generator import Generator
-from reference import draw, evaluate
+from reference import Values, draw, evaluate
 
 from derive.errors import DeriveError
 from derive.export.numpy_code import function, source
 from derive.expressions import nodes as n
 from derive.expressions.as_stock import Tuple
+from derive.expressions.functions import FUNCTIONS
 from derive.expressions.identifiers import Identifiers
 from derive.expressions.walk import ordered_symbols
 from derive.kernel.record import Condition, Step
@@ -92,3 +94,50 @@ def test_names_and_conditions_cannot_inject_code():
     tree = ast.parse(source(ending_in(total, steps)))
     assert not any(isinstance(part, ast.Call) for part in ast.walk(tree))
     assert function(ending_in(total))(1, 2, 3, 4, 5) == 15
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_each_function_takes_an_array(name):
+    points = [0.3, 0.9] if name in ("log", "sqrt", "arcsin", "arccos") else [-7.3, -0.4, 1e-3, 0.3, 2, 41.5]
+    vector = n.Symbol("v", (len(points), 1))
+    expected = evaluate(n.Call(name, vector), Values({}, 0, {(vector, ()): np.array([points], float).T}))
+    np.testing.assert_allclose(function(ending_in(n.Call(name, vector)))(points), expected.ravel(), rtol=1e-11)
+
+
+@pytest.mark.parametrize(
+    ("text", "arguments", "value"),
+    [
+        (r"\log \Gamma(a)", {"a": 1000}, math.lgamma(1000)),
+        (r"\log(a!)", {"a": 1000}, math.lgamma(1001)),
+        (r"\log B(a, b)", {"a": 2000, "b": 1}, -math.log(2000)),
+        (r"\log \binom{a}{b}", {"a": 4000, "b": 2000}, math.log(math.comb(4000, 2000))),
+        (r"\frac{2 \Gamma(a + 1)}{b \Gamma(a)}", {"a": 500, "b": 4}, 250),
+        (r"\frac{\Gamma(a + 1)}{\Gamma(a)}", {"a": -0.5}, -0.5),
+        (r"B(a, b)", {"a": 2, "b": 3}, 1 / 12),
+        (r"\sum_{i=1}^N \mathbb{1}\{t_i > 1\}", {"t": [1, 2, 6]}, 2),
+        (r"\sum_{i=1}^N \mathbb{1}\{1 < t_i < 3\} x_i", {"t": [1, 2], "x": [[1, 2], [3, 4]]}, [3, 4]),
+        (r"\max_i t_i - \min_i t_i^2", {"t": [3, 2, 6]}, 2),
+        (r"\sum_{i=1}^N \max(t_i, 3, a)", {"t": [1, 2, 6], "a": 0}, 12),
+        (r"\begin{cases} 1/a & a > 0 \\ 7 & \text{otherwise} \end{cases}", {"a": [0, 2]}, [7, 0.5]),
+        (r"\mathcal{N}(a \mid 1, 4)", {"a": 1}, (8 * math.pi) ** -0.5),
+        (r"\mathrm{Poisson}(a \mid b)", {"a": [-1, 0.5, 400], "b": 400}, [0, 0, 0.0199429588]),
+        (r"\mathrm{Bin}(a \mid 3, b)", {"a": [0, 4], "b": 0}, [1, 0]),
+        (r"\log \mathrm{Exp}(a \mid 2)", {"a": [-1, 1000]}, [-math.inf, math.log(2) - 2000]),
+        (r"\log \mathcal{N}(y \mid 0, I)", {"y": [100, 0]}, -5000 - math.log(2 * math.pi)),
+    ],
+)
+def test_special_functions_pieces_and_densities(text, arguments, value):
+    with np.errstate(invalid="ignore", over="raise"):
+        np.testing.assert_allclose(function(ending_in(text))(**arguments), value, rtol=1e-8)
+
+
+def test_a_distribution_gives_its_parameters():
+    a, total = Scope(let=LET).read_all(["a", r"\sum_{i=1}^N t_i"])
+    assert function(ending_in(n.Distribution("beta", total, a)))(t=[1, 2], a=5) == (3, 5)
+    assert function(ending_in(n.Distribution("Poisson", a)))(a=5) == (5,)
+
+
+@pytest.mark.parametrize(("text", "kind"), [(r"\int_0^1 e^{u^3}\,du", "an integral"), (r"p(u \mid v)", "a law")])
+def test_what_is_not_worked_out_is_named(text, kind):
+    with pytest.raises(DeriveError, match=f"still has {kind}"):
+        source(ending_in(text))
