@@ -24,9 +24,10 @@ from derive.algebra.terms import Term, join, ratio, scaled, split
 from derive.errors import LimitError
 from derive.expressions import nodes as n
 from derive.expressions.build import ONE, add, having, is_zero, neg, power, subtract, terms
-from derive.expressions.node import Node
+from derive.expressions.node import Node, memoised
 from derive.expressions.queries import conjuncts, has
 from derive.expressions.walk import ordered_symbols, substitute, subterms, transform
+from derive.latex.distributions import parameter_conditions, support_conditions
 
 _NAMED = {POSITIVE: "positive", NONNEGATIVE: "nonnegative", NONZERO: "nonzero"}
 _MOST_FACTS = 12
@@ -48,7 +49,7 @@ def independent(statements: Sequence[Node], premises: Sequence[Node]) -> list[No
 
 def truth(statement: Node, facts: Sequence[Node] = ()) -> bool | None:
     """Whether the statement holds wherever it has a value and the facts hold. None if that is not shown either way."""
-    facts = [fact for fact in conjuncts(*facts) if not fact.symbols.isdisjoint(statement.symbols)]
+    facts = [fact for fact in _spelt_out(facts) if not fact.symbols.isdisjoint(statement.symbols)]
     if statement in facts:
         return True
     if type(statement) is n.System:
@@ -67,13 +68,29 @@ def truth(statement: Node, facts: Sequence[Node] = ()) -> bool | None:
 def signs_given(node: Node, facts: Sequence[Node] = ()) -> Signs:
     """The signs that it can take where the facts hold."""
     found = ANY
-    for form in _forms(node, conjuncts(*facts)):
+    for form in _forms(node, _spelt_out(facts)):
         found &= signs(form)
         if len(found) > 1 and form.scalar and has(form, n.Add):
             found &= _by_fractions(form)
         if len(found) <= 1:
             break
     return found or ANY  # the facts contradict each other, or it has no value
+
+
+def _spelt_out(facts: Sequence[Node]) -> list[Node]:
+    return [
+        part
+        for fact in conjuncts(*facts)
+        for part in (_of_distribution(fact) if type(fact) is n.Distributed else (fact,))
+    ]
+
+
+@memoised
+def _of_distribution(fact: Node) -> list[Node]:
+    """The fact, and what it says of its variable and constant parameters that their own properties do not."""
+    x, law = fact.args[:2]
+    constant = [c for c in parameter_conditions(law) if not any("random" in s.properties for s in c.symbols)]
+    return [fact, *(c for c in (*constant, *support_conditions(law, x)) if c.symbols and not follows(c))]
 
 
 def _gap(comparison: Node) -> Node | None:

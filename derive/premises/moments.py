@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 from derive.algebra.canonical import same
 from derive.algebra.index_ranges import is_outside
@@ -14,8 +15,10 @@ from derive.expressions.node import Node
 from derive.expressions.queries import conjuncts, is_normal
 from derive.expressions.samples import uncorrelated
 from derive.expressions.walk import fresh_index, ordered_symbols, substitute, subterms
+from derive.latex.distributions import filled
 from derive.latex.printing.write import latex
 from derive.premises.definitions import Definitions, definitions, depending_on
+from derive.premises.model import existence
 from derive.premises.substitution import replaced
 from derive.rules.catalogue import RULES
 from derive.rules.probability.moments import is_random
@@ -29,19 +32,33 @@ def random_definitions(premises: Sequence[Node]) -> Definitions:
 
 
 def stated_moments(premises: Sequence[Node]) -> Iterator[n.Equation]:
-    """Each moment that has a stated value. A normal distribution states a mean and a variance."""
+    """Each moment that has a stated value. A distribution states those that it always has."""
     for statement in conjuncts(*premises):
         if is_normal(statement):
             x, (mean, spread) = statement.args[0], statement.args[1].args
             yield n.Equation(n.Expectation(x), mean if mean.shape == x.shape else mul(mean, ones(x.shape)))
             yield n.Equation(n.Variance(x), mul(spread, identity(x.shape[0])))
+        elif type(statement) is n.Distributed:
+            yield from (n.Equation(moment, value) for moment, value, what in _tabled(statement) if what is None)
         elif type(statement) is n.Equation and isinstance(statement.lhs, n.Moment):
             yield from () if statement.lhs in subterms(statement.rhs) else (statement,)
 
 
+def _tabled(statement: n.Distributed) -> Iterator[tuple[Node, Node, str | None]]:
+    """Its mean and variance, each with its name if it may fail to exist."""
+    x, law = statement.variable, statement.distribution
+    for what, moment in (("mean", n.Expectation), ("variance", n.Variance)) if _is_fixed(statement) else ():
+        if (value := filled(getattr(law.family, what), law)).shape == moment(x).shape:
+            yield moment(x), value, what if what in law.family.exists else None
+
+
+def _is_fixed(statement: Node) -> bool:
+    return type(statement) is n.Distributed and not statement.given and not is_random(statement.distribution)
+
+
 def stated_rules(premises: Sequence[Node]) -> list[Rule]:
     """Rules that put in the stated values. A second moment also gives a covariance."""
-    premises = [*premises, *(part for s in conjuncts(*premises) if is_normal(s) for part in uncorrelated(s))]
+    premises = [*premises, *(part for s in conjuncts(*premises) if _is_fixed(s) for part in uncorrelated(s))]
     apart = [s for s in conjuncts(*premises) if type(s) is n.Comparison and s.sign == r"\ne"]
     rules = []
     for equation in stated_moments(premises):
@@ -53,6 +70,10 @@ def stated_rules(premises: Sequence[Node]) -> list[Rule]:
         opened = RULES["second-moment"].apply(moment, Focus()) if type(moment) is n.Expectation else None
         if opened and isinstance(spread := opened.node.args[0], n.Moment):
             rules.append(_stating(spread, subtract(value, opened.node.args[1]), said))
+    for statement in (s for s in conjuncts(*premises) if type(s) is n.Distributed):
+        for moment, value, what in _tabled(statement):
+            needs = partial(existence, statement.distribution, what or "", premises)
+            rules += [_stating(moment, value, f"${latex(n.Equation(moment, value))}$", needs)] if what else []
     return rules
 
 
@@ -68,7 +89,7 @@ def _of_entries(moment: Node, value: Node) -> Iterator[tuple[Node, Node]]:
             yield n.Covariance(n.Entry(x, i), n.Entry(x, j)), n.Entry(value, i, j)
 
 
-def _stating(moment: Node, value: Node, reason: str) -> Rule:
+def _stating(moment: Node, value: Node, reason: str, needs: Callable[[], tuple[Node, ...]] = tuple) -> Rule:
     """One value for the members i and j of a family is that for two different members."""
     free = list(filter(is_index, moment.symbols))
     apart = len(free) == 2 and value.symbols.isdisjoint(free)
@@ -87,7 +108,7 @@ def _stating(moment: Node, value: Node, reason: str) -> Rule:
         else:
             numbers = {value_of(at) for at in subscripts(node)}
             new = value_at(node) if not apart or (len(numbers) == 2 and None not in numbers) else None
-        return Rewrite(new, reason) if new else None
+        return Rewrite(new, reason, needs()) if new else None
 
     def off_diagonal(total: n.Sum) -> Node | None:
         for part in subterms(total.arg):

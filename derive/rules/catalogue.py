@@ -20,7 +20,7 @@ from derive.rules.matrix import (
     transposes,
     unknowns,
 )
-from derive.rules.probability import moments
+from derive.rules.probability import distributions, moments
 from derive.rules.rule import Rule
 from derive.rules.scalar import arithmetic, brackets, exponents, factoring, fractions, logarithms, trigonometry
 from derive.rules.sums import linearity, ranges, series, to_entries, to_matrices
@@ -49,6 +49,7 @@ TOPICS = {
     "Exponents and factorials": exponents,
     "Trigonometry": trigonometry,
     "Expectation and variance": moments,
+    "Named distributions": distributions,
     "Gradients": gradients,
     "Differentials": differentials,
     "Freeing an unknown": unknowns,

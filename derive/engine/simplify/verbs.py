@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from functools import partial
 
 from derive.algebra.domains import domain_conditions
-from derive.algebra.length import length
 from derive.engine import short_forms
 from derive.engine.calculus.differentiate import evaluate_derivatives
 from derive.engine.components import worked_out
+from derive.engine.moments.working import work_out_moments
 from derive.engine.premises import foldings
 from derive.engine.sheet import Sheet
 from derive.engine.short_forms import shorten, shortest
@@ -18,8 +18,7 @@ from derive.expressions.node import Node
 from derive.expressions.queries import has
 from derive.kernel.problem import Answer, Problem
 from derive.premises.definitions import definitions, equations
-from derive.premises.moments import stated_rules
-from derive.rules.rule_sets import FIRST_MOMENTS, OPEN, OPEN_FUNCTIONS, SECOND_MOMENTS, SPECIAL, TIDY, RuleSet
+from derive.rules.rule_sets import OPEN, OPEN_FUNCTIONS, SPECIAL, TIDY, RuleSet
 
 
 def start(sheet: Sheet, problem: Problem) -> Answer:
@@ -62,25 +61,10 @@ def simplify(sheet: Sheet, problem: Problem) -> Answer:
 
 def _simplify(sheet: Sheet, premises: Sequence[Node]) -> None:
     evaluate_derivatives(sheet)
-    _evaluate_moments(sheet, premises)
+    work_out_moments(sheet, premises)
     if not isinstance(sheet.line, n.Equation | n.System) and (entries := worked_out(sheet.line)):
         sheet.advance(entries, "components", "work entry by entry")
     shortest(sheet, shorten, _multiplied_out, partial(_shorten_after, OPEN_FUNCTIONS), partial(_shorten_after, SPECIAL))
-
-
-def _evaluate_moments(sheet: Sheet, premises: Sequence[Node]) -> None:
-    """By linearity, and through second moments too where that leaves no moment, or a shorter line."""
-    if not has(sheet.line, n.Moment):
-        return
-    known, start, outcomes = sheet.known, sheet.mark(), []
-    sheet.known = stated_rules(premises)
-    for rule_set in (FIRST_MOMENTS, SECOND_MOMENTS):
-        sheet.rewrite(*rule_set)
-        left = has(sheet.line, n.Moment)
-        outcomes.append((left, length(sheet.line) if left else 0, sheet.mark()))
-        sheet.restore(start)
-    sheet.restore(min(outcomes, key=lambda outcome: outcome[:2])[2])
-    sheet.known = known
 
 
 def _multiplied_out(sheet: Sheet) -> None:

@@ -1,0 +1,1 @@
+"""Moments, probabilities and information under named distributions. `working` puts the moves in order."""
