@@ -106,7 +106,8 @@ def is_smooth_on_convex_domain(f: Node, unknowns: Sequence[Node]) -> bool:
 
 def _has_poles(node: Node) -> bool:
     is_factorial = type(node) is n.Binomial or (node.data == ("factorial",) and not signs(node.args[0]) <= NONNEGATIVE)
-    return is_factorial or node.data == ("tan",)
+    is_gamma = type(node) is n.BetaFunction or node.data in (("gamma",), ("digamma",), ("trigamma",))
+    return is_factorial or node.data == ("tan",) or (is_gamma and not all(signs(a) <= NONNEGATIVE for a in node.args))
 
 
 def has_kink(node: Node, unknowns: Sequence[Node]) -> bool:

@@ -22,7 +22,7 @@ NONNEGATIVE, NONPOSITIVE, NONZERO, ANY = (
 )
 
 _POSITIVE = frozenset({"positive", "probability", "simplex", "size"})
-_KEEP_SIGN = ("tanh", "sinh", "arctan", "arcsin", "sign")
+_KEEP_SIGN = ("tanh", "sinh", "arctan", "arcsin", "sign", "erf")
 
 
 def properties(node: Node) -> frozenset[str]:
@@ -86,6 +86,8 @@ def signs(node: Node) -> Signs:
         )
     if kind is n.Softmax or (kind in (n.Pow, n.Product) and node.scalar and signs(args[0]) == POSITIVE):
         return POSITIVE
+    if kind is n.BetaFunction and all(signs(arg) <= NONNEGATIVE for arg in args):
+        return POSITIVE
     if isinstance(node, n.Call):
         return _function(node)
     if is_inner_product(node):
@@ -118,7 +120,7 @@ def _complement(parts: tuple[Node, ...]) -> Signs | None:
     plus, minus = next(part for part in parts if type(part) is not n.Neg), negated[0]
     for unit, p, sign in ((plus, minus, POSITIVE), (minus, plus, NEGATIVE)):
         if unit == ones(unit.shape):
-            if "probability" in properties(p) or (isinstance(p, n.Call) and p.name == "sigmoid"):
+            if "probability" in properties(p) or (isinstance(p, n.Call) and p.name in ("sigmoid", "Phi")):
                 return sign
             if "binary" in properties(p):
                 return sign | NOUGHT
@@ -126,6 +128,8 @@ def _complement(parts: tuple[Node, ...]) -> Signs | None:
 
 
 def _function(call: n.Call) -> Signs:
+    if call.name in ("Phi", "trigamma") or (call.name == "gamma" and _is_count(call.arg)):
+        return POSITIVE
     if call.name in ("exp", "sigmoid", "cosh") or (call.name == "factorial" and _is_count(call.arg)):
         return POSITIVE
     if call.name in ("abs", "sqrt"):

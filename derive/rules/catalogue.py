@@ -22,7 +22,16 @@ from derive.rules.matrix import (
 )
 from derive.rules.probability import distributions, moments
 from derive.rules.rule import Rule
-from derive.rules.scalar import arithmetic, brackets, exponents, factoring, fractions, logarithms, trigonometry
+from derive.rules.scalar import (
+    arithmetic,
+    brackets,
+    exponents,
+    factoring,
+    fractions,
+    logarithms,
+    special_functions,
+    trigonometry,
+)
 from derive.rules.sums import linearity, ranges, series, to_entries, to_matrices
 
 TOPICS = {
@@ -47,6 +56,7 @@ TOPICS = {
     "Index notation": to_entries,
     "Logarithms, exponentials and roots": logarithms,
     "Exponents and factorials": exponents,
+    "Gamma, beta and normal functions": special_functions,
     "Trigonometry": trigonometry,
     "Expectation and variance": moments,
     "Named distributions": distributions,

@@ -7,6 +7,7 @@ from functools import partial
 
 from derive.algebra.domains import domain_conditions
 from derive.engine import short_forms
+from derive.engine.analysis.evaluate import evaluate_analysis
 from derive.engine.calculus.differentiate import evaluate_derivatives
 from derive.engine.components import worked_out
 from derive.engine.moments.working import work_out_moments
@@ -62,6 +63,7 @@ def simplify(sheet: Sheet, problem: Problem) -> Answer:
 def _simplify(sheet: Sheet, premises: Sequence[Node]) -> None:
     evaluate_derivatives(sheet)
     work_out_moments(sheet, premises)
+    evaluate_analysis(sheet)
     if not isinstance(sheet.line, n.Equation | n.System) and (entries := worked_out(sheet.line)):
         sheet.advance(entries, "components", "work entry by entry")
     shortest(sheet, shorten, _multiplied_out, partial(_shorten_after, OPEN_FUNCTIONS), partial(_shorten_after, SPECIAL))

@@ -18,6 +18,7 @@ from derive.rules.matrix.entrywise import entrywise, hadamard
 from derive.rules.parts import whole_exponent
 from derive.rules.patterns import ALONG, derivative_like, keeps_order
 from derive.rules.rule import Focus, Rewrite, Rule, Topic, touching
+from derive.rules.scalar.special_functions import as_gammas
 
 RULES = Topic()
 
@@ -185,6 +186,7 @@ RULES += [
         r"$(\log \sigma(u))' = (1 - \sigma(u)) u'$",
         "d-scalars",
     ),
+    _d("log-gamma", r"(\log \Gamma(u))", r"\psi(u) \, Du", "u: scalar", r"$(\log \Gamma)' = \psi$", "d-scalars"),
     _d("reciprocal", "(u^{-1})", r"-\frac{1}{u^2} Du", "u: scalar", "chain rule: $(1/u)' = -u'/u^2$", "d-scalars"),
     _d("inverse", "(U^{-1})", "-U^{-1} (DU) U^{-1}", _U),
 ]
@@ -211,8 +213,27 @@ _FUNCTIONS = [
     _function("cosh", r"\cosh u", r"\sinh(u) \, Du", r"u' \sinh u"),
     _function("tanh", r"\tanh u", r"(1 - \tanh^2 u) \, Du", r"(1 - \tanh^2 u) u'"),
     _function("sigmoid", r"\sigma(u)", r"\sigma(u) (1 - \sigma(u)) \, Du", r"\sigma(u) (1 - \sigma(u)) u'"),
+    _function("gamma", r"\Gamma(u)", r"\Gamma(u) \psi(u) \, Du", r"\Gamma(u) \psi(u) u'"),
+    _function("factorial", "u!", r"u! \, \psi(u + 1) \, Du", r"u! \, \psi(u + 1) u'"),
+    _function("digamma", r"\psi(u)", r"\psi'(u) \, Du", r"\psi'(u) u'"),
+    _function("erf", r"\operatorname{erf}(u)", r"\frac{2}{\sqrt{\pi}} e^{-u^2} Du", r"2 u' e^{-u^2} / \sqrt{\pi}"),
+    _function("Phi", r"\Phi(u)", r"\frac{e^{-u^2/2}}{\sqrt{2 \pi}} Du", r"u' e^{-u^2/2} / \sqrt{2 \pi}"),
 ]
 RULES += _FUNCTIONS
+
+
+@RULES.computed(
+    "d-gamma-quotient",
+    r"\mathrm{d}(B(u, v)) = B(u, v) ((\psi(u) - \psi(u + v)) \, \mathrm{d}u + (\psi(v) - \psi(u + v)) \, \mathrm{d}v)",
+    "u: scalar, positive; v: scalar, positive",
+    r"it is a quotient of gamma functions, and $(\log \Gamma)' = \psi$",
+    "d-scalars",
+)
+def _gamma_quotient(node: _Change, _: Focus) -> Node | None:
+    f = node.args[0]
+    if not is_derivative(node) or not isinstance(f, n.BetaFunction | n.Binomial):
+        return None
+    return mul(f, add(*(mul(number(k), n.Call("digamma", a), derivative_like(node, a)) for a, k in as_gammas(f))))
 
 
 @RULES.computed(
