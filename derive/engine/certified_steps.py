@@ -10,6 +10,7 @@ from derive.expressions.node import Node
 from derive.expressions.shapes import Shape
 from derive.expressions.walk import Path, replace_at
 from derive.kernel.record import FALSE, Certificate, Inference, Step, hole
+from derive.latex.printing.write import latex
 
 
 def equal(
@@ -22,6 +23,21 @@ def equal(
 ) -> Step:
     """The later line equals the earlier, side by side if they are statements."""
     return Step.of(Certificate(before, Inference.EQUALS, after, rule, conditions=(*conditions,), uses=(*uses,)), reason)
+
+
+def proportional(
+    before: Node,
+    after: Node,
+    factor: Node,
+    variables: Sequence[Node],
+    reason: str | None = None,
+    conditions: Iterable[Node] = (),
+) -> Step:
+    """The earlier line is the later times a factor that is free of the variables."""
+    bindings = {"factor": factor, "variables": (*variables,)}
+    certificate = Certificate(before, Inference.PROPORTIONAL, after, "proportional", (), (), bindings, (*conditions,))
+    names = " or ".join(f"${latex(variable)}$" for variable in variables)
+    return Step.of(certificate, reason or f"a factor without {names} is a constant")
 
 
 def implied(

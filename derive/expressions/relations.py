@@ -33,6 +33,23 @@ class Sign(StrEnum):
         """The sign once the sides are exchanged or negated."""
         return Sign.allowing({-gap for gap in self.gaps})
 
+    def then(self, other: Sign) -> Sign | None:
+        """The sign between the ends of a chain with these two, if they make one."""
+        if Sign.EQUAL in (self, other):
+            return other if self is Sign.EQUAL else self
+        if self is other is Sign.PROPORTIONAL:
+            return self
+        gaps = {a or b for a in self.gaps for b in other.gaps}
+        return None if {-1, 1} <= self.gaps | other.gaps else Sign.allowing(gaps)
+
+    def entails(self, other: Sign) -> bool:
+        return self in (other, Sign.EQUAL) if other is Sign.PROPORTIONAL else self.gaps <= other.gaps
+
+    @property
+    def between_matrices(self) -> str:
+        """Its LaTeX in the order of definiteness."""
+        return {"<": r"\prec", r"\le": r"\preceq", ">": r"\succ", r"\ge": r"\succeq"}.get(self.value, self.value)
+
     @property
     def strict(self) -> Sign:
         return Sign.allowing(self.gaps - {0})

@@ -74,6 +74,9 @@ def _hessian(replay: Replay, answer: Answer, conditions: Sequence[Node]) -> None
 
 def _proof(replay: Replay, answer: Answer, conditions: Sequence[Node]) -> None:
     for link in conjuncts(replay.problem.expr):
+        if type(link) is n.Proportion:
+            insist(replay.shows(link), "the lines do not show that {}", link)
+            continue
         insist(isinstance(link, n.Equation | n.Implies), "{} cannot be proved by these lines", link)
         for start, goal in (link.args, link.args[::-1]) if type(link) is n.Implies and link.both_ways else (link.args,):
             insist(leads(start, goal, replay.links), "the lines do not lead from {} to {}", start, goal)

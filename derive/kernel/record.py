@@ -10,6 +10,7 @@ from typing import Any, Self
 
 from derive.expressions import nodes as n
 from derive.expressions.node import Node
+from derive.expressions.relations import Sign
 from derive.expressions.walk import Path, Span
 from derive.kernel.changes import changed_spans
 from derive.latex.printing.write import latex
@@ -50,6 +51,8 @@ class Inference(Enum):
     """How a certificate's `after` stands to its `before`."""
 
     EQUALS = auto()  # two expressions are equal, or two statements are so side by side
+    BOUNDS = auto()  # one expression is above or below another, as the binding `sign` says
+    PROPORTIONAL = auto()  # one is the other times a `factor` that is free of the `variables`
     IMPLIES = auto()  # one statement follows from another
     CASE = auto()  # one of the alternatives is supposed
     NAMES = auto()  # an equation gives a new name to the value of an expression
@@ -74,6 +77,13 @@ class Certificate:
     conditions: tuple[Node, ...] = ()
     uses: tuple[Node, ...] = ()  # earlier lines that it rests on
 
+    @property
+    def sign(self) -> Sign:
+        """What stands between two expressions."""
+        if self.relation is Inference.BOUNDS:
+            return Sign(self.bindings["sign"])
+        return Sign.PROPORTIONAL if self.relation is Inference.PROPORTIONAL else Sign.EQUAL
+
 
 def hole(like: Node) -> Node:
     """Stands for an operand of that shape, in a binding that shows what is done to it."""
@@ -82,7 +92,7 @@ def hole(like: Node) -> Node:
 
 @dataclass(frozen=True, eq=False)
 class Step:
-    """One line. An expression with a `before` equals it, and is shown as "= expr".
+    """One line. An expression with a `before` stands to it as `sign` says, and is shown as "= expr", say.
 
     Prose (`reason`, `note`, `heading`) is plain text with LaTeX between dollar signs.
     """
@@ -99,13 +109,21 @@ class Step:
     cites: str | None = None  # the label of a line, whose number follows the reason
     is_result: bool = False
     certificates: tuple[Certificate, ...] = field(default=(), repr=False)  # unless its sub-steps have them
+    sign: Sign = Sign.EQUAL  # between square matrices, an order is that of definiteness
 
     @classmethod
     def of(cls, certificate: Certificate, reason: str | None = None) -> Self:
         """The line for one inference, with its rule's reason unless it has a better one."""
         rule, conditions = certificate.rule, tuple(map(Condition, dict.fromkeys(certificate.conditions)))
         reason = reason or (RULES[rule].reason if rule else "")
-        return cls(certificate.after, rule, reason, certificate.before, conditions, certificates=(certificate,))
+        line = cls(certificate.after, rule, reason, certificate.before, conditions, certificates=(certificate,))
+        return line if certificate.sign is Sign.EQUAL else replace(line, sign=certificate.sign)
+
+    @property
+    def relation(self) -> str:
+        """The LaTeX of its sign."""
+        rows, columns = self.expr.shape
+        return self.sign.between_matrices if rows == columns != 1 else self.sign.value
 
     @property
     def evidence(self) -> tuple[Certificate, ...]:

@@ -11,10 +11,13 @@ from derive.expressions import nodes as n
 from derive.expressions.build import add, zero
 from derive.expressions.node import Node
 from derive.expressions.queries import alternatives, conjuncts, depends, is_statement
+from derive.expressions.relations import Sign
 from derive.expressions.walk import substitute
 from derive.kernel.citations import check_citation
 from derive.kernel.equation_moves import check_move
+from derive.kernel.orders import chain_shows
 from derive.kernel.problem import SENSES, Problem
+from derive.kernel.proportions import check_proportion
 from derive.kernel.record import Certificate, Inference, Step
 from derive.kernel.refusals import insist
 from derive.kernel.tester import Tester
@@ -28,6 +31,7 @@ class Replay:
         self.problem = problem
         self.tester = Tester(problem.premises, [] if is_statement(problem.expr) else [problem.expr])
         self.links: Links = defaultdict(list)  # of all that has been checked
+        self.unequal: list[Certificate] = []  # the bounds and proportions that have been checked
         self.suppositions: list[Certificate] = []  # that derivatives are zero
         self.conclusions: set[Node] = set()  # the lines that are yet to be tested against the problem
         self._known = {*given, *conjuncts(*given, *problem.premises, *problem.constraints)}
@@ -49,7 +53,11 @@ class Replay:
         stated = {condition.statement for condition in step.conditions}
         insist(all(stated.issuperset(c.conditions) for c in evidence), "a condition of {} is lost", line)
         links = self._certificates(step)
-        if step.before is not None:
+        if step.before is not None and step.sign is not Sign.EQUAL:
+            unequal = [certificate for certificate in evidence if certificate.sign is not Sign.EQUAL]
+            is_shown = not is_statement(line) and chain_shows(step.before, step.sign, line, links, unequal)
+            insist(is_shown, f"nothing shows that {{}} {step.sign} {{}}", step.before, line)
+        elif step.before is not None:
             insist(leads(step.before, line, links), "nothing leads from {} to {}", step.before, line)
             if not any(certificate.uses for certificate in evidence):
                 self.links[step.before].append(line)
@@ -62,6 +70,10 @@ class Replay:
             insist(line in reached or len(reached) == len(conjuncts(line)), "nothing leads to {}", line)
         if is_statement(line):
             self._known.update((line, *conjuncts(line)))
+
+    def shows(self, relation: n.Relation) -> bool:
+        """Whether a chain of the lines so far has this relation, such as a `Proportion`, between its ends."""
+        return chain_shows(relation.lhs, relation.sign, relation.rhs, self.links, self.unequal, relation.args[2:])
 
     def is_known(self, statement: Node) -> bool:
         is_trivial = type(statement) is n.Equation and statement.lhs == statement.rhs
@@ -82,7 +94,7 @@ class Replay:
             if certificate not in self._checked:
                 self._check(certificate, is_run)
                 self._checked.add(certificate)
-            if certificate.relation not in _BRINGING_IN:
+            if certificate.relation in (Inference.EQUALS, Inference.IMPLIES):
                 _link(links, certificate.before, certificate.after, certificate.relation)
         if is_run and step.before and step.certificates:
             if not self._proved.issuperset(evidence):
@@ -107,7 +119,12 @@ class Replay:
                 return
             else:
                 self._equal_using(certificate, before, after)
+        elif relation is Inference.PROPORTIONAL:
+            check_proportion(certificate, self.tester)
+            self.unequal.append(certificate)
+            return
         elif relation is not Inference.IMPLIES:
+            insist(relation in _BRINGING_IN, "nothing leads to {}", after)
             _BRINGING_IN[relation](self, certificate)
             self._known.add(after)
             return

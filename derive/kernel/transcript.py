@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import copy
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Literal, Self
 
 from derive.expressions.node import Node
 from derive.expressions.nodes import Symbol
+from derive.expressions.relations import Sign
 from derive.kernel.problem import Optimum
 from derive.kernel.record import Condition, Step
 from derive.rules.catalogue import RULES
@@ -78,7 +80,8 @@ def in_brief(steps: tuple[Step, ...]) -> tuple[Step, ...]:
     for step, following in zip(steps, (*steps[1:], None), strict=True):
         run.append(step)
         ends = following is None or following.before is None or following.heading or following.note
-        if ends or step.before is None or step.label or step.is_result:
+        turns = following and not _sign_of([*run, following])
+        if ends or turns or step.before is None or step.label or step.is_result:
             lines.append(merged(run))
             run = []
     return tuple(lines)
@@ -86,8 +89,15 @@ def in_brief(steps: tuple[Step, ...]) -> tuple[Step, ...]:
 
 def _action(step: Step) -> str:
     """What kind of thing a step does, in a word or two."""
-    rule = RULES.get(step.rule or "")
+    rule = RULES.get(step.rule or "") if step.sign is Sign.EQUAL else None
     return _ACTIONS.get(rule.name) or _ACTIONS.get(rule.topic, "simplify") if rule else step.reason
+
+
+def _sign_of(run: Sequence[Step]) -> Sign | None:
+    sign: Sign | None = Sign.EQUAL
+    for step in run:
+        sign = sign and sign.then(step.sign)
+    return sign
 
 
 def merged(run: list[Step] | tuple[Step, ...], reason: str | None = None) -> Step:
@@ -107,4 +117,5 @@ def merged(run: list[Step] | tuple[Step, ...], reason: str | None = None) -> Ste
         conditions=tuple(dict.fromkeys(condition for step in run for condition in step.conditions)),
         substeps=tuple(run),
         certificates=(),
+        sign=_sign_of(run) or Sign.EQUAL,
     )

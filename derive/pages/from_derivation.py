@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 
 from derive.expressions import nodes as n
 from derive.expressions.node import Node
+from derive.expressions.relations import Sign
 from derive.expressions.shapes import is_anonymous
 from derive.expressions.walk import Span, subterms
 from derive.kernel.record import Step
@@ -33,7 +34,7 @@ from derive.pages.page import (
 Marks = Mapping[Span, Callable[[str], str]]
 Sides = tuple[tuple[str, ...], tuple[str, ...]]
 _BLANKS = re.compile(r"(\\blank\{\d+\}\{\d+\})(?:\s+\1)+")
-_RELATIONS = ("= ", "< ", "> ", r"\le ", r"\ge ", r"\ne ", r"\sim ")
+_RELATIONS = ("= ", "< ", "> ", r"\le ", r"\ge ", r"\ne ", r"\sim ", r"\propto ", r"\succeq ", r"\preceq ")
 
 
 @dataclass(frozen=True)
@@ -167,16 +168,20 @@ def shares_line(step: Step, following: Sequence[Step]) -> bool:
 def _lines(steps: Sequence[Shown]) -> Iterator[tuple[Shown, list[Line]]]:
     """Each step's lines. An expression that only starts a chain shares the line of the step after it."""
     start, waiting = None, False  # the step that began the chain in hand, and whether it is still to be written
+    so_far: Sign | None = Sign.EQUAL  # between that step and this
     for shown, following in zip(steps, (*steps[1:], None), strict=False):
         step, sides = shown.step, shown.sides
         if continues(step):
             first, *rest = sides[0][1]
-            left, right = Shown(start.step).sides[-1] if start and (waiting or shown.boxed) else ((), ())
-            sides, waiting = [(left or right, (f"= {first}", *rest))], False
+            so_far = so_far and so_far.then(step.sign)
+            is_restated = bool(waiting or (shown.boxed and so_far))  # the start of the chain stands at its left
+            sign = replace(step, sign=so_far).relation if is_restated and so_far else step.relation
+            left, right = Shown(start.step).sides[-1] if start and is_restated else ((), ())
+            sides, waiting = [(left or right, (f"{sign} {first}", *rest))], False
         else:
             parted = shown.number or shown.remark or shown.boxed or shown.marks or isinstance(step.expr, n.Statement)
             goes_on = following and continues(following.step) and not (following.heading or following.note)
-            start, waiting = shown, bool(goes_on and not parted)
+            start, waiting, so_far = shown, bool(goes_on and not parted), Sign.EQUAL
             sides = [] if waiting else sides
         lines = [Line(left, right) for left, right in sides]
         if lines:

@@ -34,4 +34,5 @@ RULES.add(
     by_hand=touching(n.Inverse, n.Pow),
 )
 RULES.add("zero-norm", r"\|x\| = 0 \implies x = 0", "x: n", "only zero has norm zero")
+RULES.add("proportional", r"c \, p(x) \propto p(x)", "x: scalar; c: scalar, positive", "a constant factor is left out")
 RULES.add("transitive", r"a = b, \quad b = c \implies a = c", _AB + "; c: scalar", "the two ends of the chain")

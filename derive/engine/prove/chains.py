@@ -8,6 +8,7 @@ from itertools import groupby
 
 from derive.engine.certified_steps import has_aside, placed
 from derive.expressions.node import Node
+from derive.expressions.relations import Sign
 from derive.expressions.walk import Path
 from derive.kernel.record import Step
 from derive.kernel.transcript import merged
@@ -112,7 +113,9 @@ def backwards(chain: Chain) -> Chain:
     def turned(link: Step) -> Step:
         parts = link.substeps if has_aside(link) else backwards(link.substeps)
         reason = _BACKWARDS.get(link.reason, link.reason)
-        return replace(link, expr=start_of(link), before=link.expr, reason=reason, substeps=parts)
+        return replace(
+            link, expr=start_of(link), before=link.expr, reason=reason, substeps=parts, sign=link.sign.turned
+        )
 
     return tuple(map(turned, reversed(chain)))
 
@@ -135,7 +138,9 @@ def lines(chain: Chain) -> int:
 
 def _continues(last: Step, link: Step) -> bool:
     again = link.reason == last.reason and link.rule != "substitute" and not link.substeps
-    return again or (last.rule == "multiply-out" and link.rule in ("minus-bracket", "powers"))
+    return (again and link.sign is last.sign is Sign.EQUAL) or (
+        last.rule == "multiply-out" and link.rule in ("minus-bracket", "powers")
+    )
 
 
 def compact(chain: Chain, joins: Callable[[Step, Step], bool] = lambda *_: False) -> Chain:

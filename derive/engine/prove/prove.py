@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from derive.engine.prove.implications import prove_implied
 from derive.engine.prove.proof_context import ProofContext, SpentError
+from derive.engine.prove.proportions import proportion_proofs
 from derive.engine.prove.tactics import proofs
 from derive.engine.prove.writing import write
 from derive.engine.sheet import Sheet
@@ -46,9 +47,9 @@ def _links(claim: Node) -> Iterator[Node]:
 
 def _attempts(sheet: Sheet, link: Node, context: ProofContext) -> Iterator[None]:
     """Writes each proof that is found, in place of the one before."""
-    if not isinstance(link, n.Equation | n.Implies):
+    if not isinstance(link, n.Equation | n.Implies | n.Proportion):
         return
-    left, right = link.args
+    left, right = link.args[:2]
     if not sheet.steps or sheet.line != left:
         sheet.state(left)
     start = sheet.mark()
@@ -56,7 +57,7 @@ def _attempts(sheet: Sheet, link: Node, context: ProofContext) -> Iterator[None]
         if type(link) is n.Implies and left != right:
             yield from [None] * prove_implied(context, sheet, right)
             return
-        for chain in proofs(context, left, right):
+        for chain in proportion_proofs(context, link) if type(link) is n.Proportion else proofs(context, left, right):
             sheet.restore(start)
             write(sheet, chain)
             yield None

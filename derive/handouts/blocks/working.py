@@ -222,5 +222,6 @@ def alone(steps: list[Step], k: int) -> list[Step]:
     """A step, after the start of its chain if it has one."""
     if not continues(steps[k]):
         return [steps[k]]
-    start = next(step.expr for step in reversed(steps[:k]) if not continues(step))
+    first = max(j for j in range(k) if not continues(steps[j]))
+    start = steps[first if all(step.sign == "=" for step in steps[first:k]) else k - 1].expr
     return [Step(start.lhs if isinstance(start, Equation) else start), steps[k]]

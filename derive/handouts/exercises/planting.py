@@ -63,7 +63,7 @@ def _plantings(working: Working, slips: Callable[[Node, Node], Iterator[tuple[No
     steps, derivation = _up_to_result(working.steps), working.derivation
     oracle, start = Oracle([*derivation.premises, *(c.statement for c in derivation.conditions)]), None
     for k, step in enumerate(steps):
-        if step.before is None:
+        if step.before is None or step.sign != "=":
             start = step.expr
             continue
         for planted, lesson in slips(step.before, step.expr):
