@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
 from itertools import chain
 from typing import Any
@@ -81,8 +81,10 @@ class Components:
         """The expression as it stands, with sums unrolled and each vector and matrix written out."""
         if isinstance(node, n.Counted) and type(node) is not n.Stack:
             parts = [self.written(part) for part in self._unrolled(node)]
+            if isinstance(node, n.Largest | n.Smallest):
+                return _extreme(node, parts)
             return add(*parts) if type(node) is n.Sum else mul(*parts)
-        if not node.args or isinstance(node, n.Member | n.Apply | n.Entry | n.Stack):
+        if not node.args or isinstance(node, n.Member | n.Apply | n.Entry | n.Stack | n.Indicator | n.Density):
             return as_block(self.of(node))
         args = [self.written(arg) for arg in node.args]
         return args[0] if isinstance(node, n.Diag | n.Vec | n.Trace | n.Det) and args[0].scalar else rebuilt(node, args)
@@ -140,12 +142,37 @@ class Components:
     def _block(self, node: n.Block) -> Grid:
         return [[*chain(*parts)] for cells in node.rows for parts in zip(*map(self.of, cells), strict=True)]
 
+    def _inside(self, part: Node) -> Node:
+        """An event or a distribution, in the components of its operands."""
+        is_whole = isinstance(part, n.Statement | n.Part)
+        return part.rebuild([self._inside(arg) for arg in part.args]) if is_whole else as_block(self.of(part))
+
+    def _indicator(self, node: n.Indicator) -> Grid:
+        (event,) = node.args
+        if node.scalar:
+            return [[n.Indicator(self._inside(event))]]
+        return _map(lambda *sides: n.Indicator(event.rebuild(sides)), *map(self.of, event.args))
+
+    def _cases(self, node: n.Cases) -> Grid:
+        conditions = [self._inside(condition) for condition in node.args[1::2]]
+
+        def cell(*values: Node) -> Node:
+            return n.Cases(*chain(*zip(values, conditions, strict=False)), *values[len(conditions) :])
+
+        return _map(cell, *map(self.of, node.args[::2]))
+
     def _entry(self, node: n.Entry) -> Grid:
         grid, at = self.of(node.arg), [self._whole(k) - 1 for k in node.args[1:]]
         rows, (i, j) = (grid, at) if len(at) == 2 else ([_cells(grid)], (0, at[0]))
         if not (0 <= i < len(rows) and 0 <= j < len(rows[0])):
             raise DeriveError(f"the small case is too small to have the entry {latex(node)}")
         return [[rows[i][j]]]
+
+
+def _extreme(node: Node, parts: Sequence[Node]) -> Node:
+    if not parts:
+        raise DeriveError(f"the small case leaves {latex(node)} nothing to compare")
+    return n.Extremum("max" if type(node) is n.Largest else "min", *parts) if parts[1:] else parts[0]
 
 
 def _cell_by_cell(node: Node, *grids: Grid) -> Grid:
@@ -195,12 +222,16 @@ ENTRIES_OF: dict[type[Node], _Writer] = {
     n.Sum: lambda c, node: _map(opened_sum, c.of(n.Zero(node.shape)), *c._each_term(node)),
     n.Product: lambda c, node: reduce(_product, c._each_term(node), [[ONE]]),
     n.Stack: lambda c, node: [*chain(*c._each_term(node))],
+    **dict.fromkeys((n.Largest, n.Smallest), lambda c, x: c.of(_extreme(x, c._unrolled(x)))),
+    n.Indicator: Components._indicator,
+    n.Cases: Components._cases,
+    n.Density: lambda c, node: [[node.rebuild([c._inside(arg) for arg in node.args])]],
     n.Block: Components._block,
     n.Entry: Components._entry,
     n.Add: _from_operands(lambda _, *grids: _map(opened_sum, *grids)),
     n.Mul: _from_operands(_multiplied),
     n.Hadamard: _from_operands(lambda _, *grids: _map(mul, *grids)),
-    **dict.fromkeys((n.Neg, n.Call, n.Div, n.Binomial), _from_operands(_cell_by_cell)),
+    **dict.fromkeys((n.Neg, n.Call, n.Div, n.Binomial, n.Extremum), _from_operands(_cell_by_cell)),
     n.Pow: _from_operands(_power),
     n.Transpose: _from_operands(lambda _, a: _turned(a)),
     n.Trace: _from_operands(lambda _, a: [[opened_sum(*(row[k] for k, row in enumerate(a)))]]),

@@ -3,10 +3,10 @@
 import pytest
 
 import derive
-from derive.engine.components import ENTRIES_OF
+from derive.engine.components import ENTRIES_OF, Components
 from derive.export.numpy_printer import CODE
 from derive.expressions import nodes as n
-from derive.expressions.build import add, index, mul, number, transpose
+from derive.expressions.build import add, mul, number, transpose
 from derive.expressions.stock.outgoing import FORMS
 from derive.expressions.walk import subterms
 from derive.handouts.examples.exact_values import VALUE_OF
@@ -15,20 +15,27 @@ from derive.latex.printing.write import _Printer, latex
 from derive.latex.scope import Scope
 from derive.oracle.decide import Oracle
 from derive.oracle.evaluate.operations import EVALUATORS
+from derive.rules.matrix.blocks import as_block
 
-VALUES = {kind for kind in n.ALL if not issubclass(kind, n.Statement | n.Domain)}
+VALUES = {kind for kind in n.ALL if not issubclass(kind, n.Statement | n.Part)}
 POINTWISE = {kind for kind in VALUES if not issubclass(kind, n.Functional)}
 COMPOSITES = {kind for kind in VALUES if issubclass(kind, n.Composite)}
-LET = ["A, B: n x n, random", "x, y: n, random", "t: scalar", "u_i: scalar", "v_i: n", "f(t): scalar"]
+LET = ["A, C: n x n, random", "x, y: n, random", "t: scalar", "u_i: scalar", "v_i: n", "f(t): scalar"]
 SAMPLES = [
-    r"A + I + 0 - \pi f(t) B",
-    r"\frac{A}{t} + A^2 + \tanh(A) + \binom{n}{2} A^T + A^{-1} + A \odot B",
+    r"A + I + 0 - \pi f(t) C",
+    r"\frac{A}{t} + A^2 + \tanh(A) + \binom{n}{2} A^T + A^{-1} + A \odot C",
     r"\operatorname{tr}(A) + \det(A) + \|x\| + A_{12} + \prod_{i=1}^n u_i + \mathbf{1}^T \operatorname{softmax}(x)",
     r"\operatorname{vec}(A \otimes \operatorname{diag}(x))",
-    r"\begin{pmatrix} A & B \end{pmatrix}",
+    r"\begin{pmatrix} A & C \end{pmatrix}",
     r"\begin{pmatrix} u_1 \\ \vdots \\ u_n \end{pmatrix} + \sum_{i=1}^n v_i",
     r"\nabla_x (x^T x) + \mathrm{d}x",
     r"E[A] + \operatorname{Var}(x) + \operatorname{Cov}(x, y)",
+    r"\max(x, y) + \mathbf{1}\{x > y\} + \max_i v_i + \min_i v_i",
+    r"\begin{cases} B(t, 2) & t > 0 \\ \mathcal{N}(t \mid 1, 2) & \text{otherwise} \end{cases}",
+    r"\int_0^1 t^2 \, dt + \lim_{t \to 1} t^2 + \left[ t^2 \right]_{t=0}^1 + \sum_{k=0}^\infty 2^{-k}",
+    r"\int t^2 \, dt = \frac{t^3}{3}",
+    r"P(U > 0) + H(U) + I(U; V) + E[U \mid V]",
+    r"\sum_z z p(z) + E_{q(z)}[z] + \mathrm{KL}(q(z) \| p(z))",
 ]
 NODES = {type(part): part for text in SAMPLES for part in subterms(Scope(LET).read(text))}
 
@@ -57,7 +64,7 @@ def test_table_is_complete(table, kinds):
 
 
 def test_the_printer_has_a_method_for_each_node():
-    assert [kind for kind in n.ALL if not hasattr(_Printer, kind.__name__.lower())] == [n.Range]  # its binder sets it
+    assert all(hasattr(_Printer, kind.__name__.lower()) for kind in n.ALL if not issubclass(kind, n.Domain | n.Measure))
 
 
 @pytest.mark.parametrize("text", SAMPLES)
@@ -69,6 +76,9 @@ def test_the_reader_knows_what_the_printer_writes(text):
 def assert_linear(node, places):
     """At u + 3v in those operands, it is its value at u plus three times that at v."""
     others = {k: n.Symbol(f"w_{k}", node.args[k].shape, ["random"]) for k in places}
+
+    if type(node) is n.Series:  # which must converge
+        others[0] = mul(others[0], node.arg, node.arg)
 
     def at(change):
         return node.rebuild([change(arg, others[k]) if k in places else arg for k, arg in enumerate(node.args)])
@@ -104,9 +114,15 @@ def test_composite(node):
     assert Oracle().compare(node, node.written_out()).status == "equal"
 
 
+@pytest.mark.parametrize("node", [NODES[kind] for kind in (n.Indicator, n.Cases, n.Extremum, n.Largest)], ids=str)
+def test_components_keep_the_shape(node):
+    components = Components({"n": 3})
+    assert components.written(node).shape == as_block(components.of(node)).shape == ((1, 1) if node.scalar else (3, 1))
+
+
 @pytest.mark.parametrize("node", having(n.Binder))
 def test_a_bound_index_is_not_free(node):
-    assert node.index == index("i") and node.index in node.arg.symbols - node.symbols
+    assert node.index in node.arg.symbols - node.symbols
 
 
 def test_a_sum_inside_a_sum_gets_an_index_of_its_own():

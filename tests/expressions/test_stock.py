@@ -76,7 +76,7 @@ def test_there_and_back_keeps_the_value(seed):
 def test_refusals():
     with pytest.raises(DeriveError, match="no form for x_i"):
         to_sympy(Scope(let=["x_i: d"]).read(r"\sum_{i=1}^n x_i"))
-    for expr, cause in [(s.Integral(t, t), "Integral"), (s.Eq(t, t), "already evaluated"), ([t], "not a list")]:
+    for expr, cause in [(s.besselj(0, t), "besselj"), (s.Eq(t, t), "already evaluated"), ([t], "not a list")]:
         with pytest.raises(DeriveError, match=cause):
             from_sympy(expr)
     with pytest.raises(LimitError):
@@ -144,7 +144,7 @@ def test_a_declaration_holds_of_the_stock_symbol():
 
 @pytest.mark.parametrize(
     "expr",
-    [s.exp(A), s.sin(A), s.Mod(t, 2), s.I * t, s.Sum(t**i, (i, 1, s.oo)), s.Sum(i, (i, s.S.Half, 3)),
+    [s.exp(A), s.sin(A), s.Mod(t, 2), s.I * t, s.Sum(t**i, (i, -s.oo, s.oo)), s.oo * t, s.Sum(i, (i, s.S.Half, 3)),
      s.Derivative(A * b, b), s.Derivative(s.sin(t), (t, n)), s.conjugate(t), s.Symbol("q", commutative=False)],
     ids=str,
 )  # fmt: skip
@@ -339,3 +339,51 @@ def test_a_matrix_result_takes_matrices():
 def test_arithmetic_among_results_keeps_their_declarations():
     left, right = (derive.start(text, let="A: n x n, symmetric").result for text in ("A", "A^T"))
     assert latex(derive.simplify(2 * left - right).result) == "A"
+
+
+@pytest.mark.parametrize(
+    ("expr", "text"),
+    [
+        (s.Integral(s.exp(-lam * t), (t, 0, s.oo)), r"\int_0^\infty \exp(-t \lambda) \, dt"),
+        (s.Integral(t * z, (t, 0, z), (z, 0, 1)), r"\int_0^1 \int_0^z t z \, dt \, dz"),
+        (s.Integral(t, t), r"\int t \, dt"),
+        (s.Sum(t**i, (i, 1, s.oo)), r"\sum_{i=1}^\infty t^i"),
+        (s.Limit(s.sin(t) / t, t, 0, "+-"), r"\lim_{t \to 0} \frac{\sin t}{t}"),
+        (s.Limit(abs(t) / t, t, 0, "-"), r"\lim_{t \to 0^-} \frac{|t|}{t}"),
+        (s.Limit((1 + 1 / n) ** n, n, s.oo), r"\lim_{n \to \infty} \left( 1 + \frac{1}{n} \right)^n"),
+        (s.Subs(t**2, t, z), r"\left. t^2 \right|_{t = z}"),
+        (s.Piecewise((t, t > 0), (z, True)), r"\begin{cases} t & \text{if } t > 0 \\ z & \text{otherwise} \end{cases}"),
+        (s.Piecewise((1, t > z), (0, True)), r"\mathbf{1}\{t > z\}"),
+        (s.Max(0, t) + s.Min(t, z), r"\max(t, 0) + \min(t, z)"),
+        (s.gamma(t) + s.digamma(t) + s.trigamma(t), r"\Gamma(t) + \psi(t) + \psi'(t)"),
+    ],
+    ids=str,
+)
+def test_analysis_goes_there_and_back(expr, text):
+    node = from_sympy(expr)
+    assert (latex(node), to_sympy(node)) == (text, expr)
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        (r"\int_{-1}^1 |u| \, du", 1),
+        (r"\left[ u \log u \right]_0^e", s.E),
+        (r"\left[ -e^{-u} \right]_0^\infty", 1),
+        (r"\sum_{k=0}^\infty 2^{-k}", 2),
+        (r"\Phi(0) + \operatorname{ReLU}(-3) + B(1, 2)", 1),
+    ],
+)
+def test_sympy_finds_the_value(text, value):
+    assert to_sympy(Scope(let=["u: scalar, positive"]).read(text)).doit() == value
+
+
+def test_a_law_has_no_stock_form():
+    with pytest.raises(DeriveError, match=r"no form for p\(u \\mid v\)"):
+        to_sympy(Scope().read(r"2 p(u \mid v)"))
+
+
+def test_stock_analysis_is_verified():
+    area = s.Integral(s.exp(-lam * t), (t, 0, s.oo))
+    assert derive.verify(s.Eq(area, 1 / lam, evaluate=False))
+    assert derive.verify(s.Eq(area, lam, evaluate=False)).verdict == "wrong"

@@ -68,6 +68,8 @@ class _Importer:
                 return n.Comparison(next(sign for sign in Sign if sign.code == expr.rel_op), *map(self.node, expr.args))
             case sympy.And() | sympy.Or():
                 return (n.System if isinstance(expr, sympy.And) else n.Either)(*map(self.node, expr.args))
+            case sympy.Not():
+                return n.Complement(self.node(expr.args[0]))
             case sympy.Implies() | sympy.Equivalent() if len(expr.args) == 2:
                 premise, conclusion = map(self.node, expr.args)
                 return n.Implies(premise, conclusion, both_ways=isinstance(expr, sympy.Equivalent))
@@ -82,6 +84,8 @@ class _Importer:
                 return self.product(expr)
             case sympy.Sum() | sympy.Product():
                 return self.binder(expr)
+            case sympy.Integral() | sympy.Limit() | sympy.Subs() if not self.entrywise:
+                return self.analysis(expr)
         return self.matrix(expr) if getattr(expr, "is_Matrix", False) else self.scalar(expr)
 
     def broadcast(self, operands: list[Node]) -> list[Node]:
@@ -134,6 +138,10 @@ class _Importer:
             return self.node(product)
         *inner, (index, lower, upper) = expr.limits
         body = expr.func(expr.function, *inner) if inner else expr.function
+        if upper == sympy.oo and isinstance(expr, sympy.Sum) and lower.is_integer is not False and lower != -upper:
+            ends = self.node(lower), build.INFINITY
+            with self.symbols.binding(index) as bound:
+                return n.Series(self.node(body), bound, n.Range(*ends))
         if not all(end.is_Integer for end in (lower, upper) if end.is_number):
             raise _unsupported(expr, "between limits that are not whole numbers")
         is_sum = isinstance(expr, sympy.Sum)
@@ -145,6 +153,35 @@ class _Importer:
         ends = self.node(lower), self.node(upper)
         with self.symbols.binding(index) as bound:
             return (n.Sum if is_sum else n.Product)(self.node(body), bound, n.Range(*ends))
+
+    def end(self, expr: Any) -> Node:
+        """A limit, which may be infinite."""
+        return {sympy.oo: build.INFINITY, -sympy.oo: n.Neg(build.INFINITY)}.get(expr) or self.node(expr)
+
+    def analysis(self, expr: Any) -> Node:
+        kind: type[Node]
+        if isinstance(expr, sympy.Integral):
+            *inner, (variable, *ends) = expr.limits
+            body = expr.func(expr.function, *inner) if inner else expr.function
+            if not ends:
+                return n.Antiderivative(self.node(body), self.node(variable))
+            kind, domain = n.Integral, n.Interval(*map(self.end, ends)) if len(ends) == 2 else None
+        elif isinstance(expr, sympy.Limit):
+            body, variable, target, side = expr.args
+            from_side = 0 if target.is_infinite else {"+": 1, "-": -1}.get(str(side), 0)
+            kind, domain = n.Limit, n.Target(self.end(target), from_side)
+        else:
+            body, (variable, *others), (value, *_) = expr.args
+            kind, domain = n.Evaluated, None if others else n.Target(self.node(value))
+        if domain is None or not variable.is_Symbol:
+            raise _unsupported(expr, "of this form")
+        is_sequence = kind is n.Limit and variable.is_integer and target.is_infinite
+        with self.symbols.binding(variable, ["integer"] if is_sequence else []) as bound:
+            return kind(self.node(body), bound, domain)
+
+    def piecewise(self, expr: Any) -> Node:
+        parts = [self.node(part) for branch in expr.args for part in branch if part is not sympy.true]
+        return n.Indicator(parts[1]) if parts[::2] == [build.ONE, build.ZERO] and len(parts) == 3 else n.Cases(*parts)
 
     def scalar(self, expr: Any) -> Node:
         match expr:
@@ -184,6 +221,21 @@ class _Importer:
                 raise _unsupported(expr, "of a matrix", "For the function of each entry, write A.applyfunc(f).")
             case sympy.binomial() if not expr.has(*self.entrywise):
                 return n.Binomial(*map(self.node, expr.args))
+            case sympy.beta() if not expr.has(*self.entrywise):
+                return n.BetaFunction(self.node(expr.args[0]), self.node(expr.args[-1]))
+            case sympy.Piecewise() if not expr.has(*self.entrywise):
+                return self.piecewise(expr)
+            case sympy.Max() | sympy.Min():
+                operands = sorted(expr.args, key=lambda operand: (operand.is_number, sympy.default_sort_key(operand)))
+                return n.Extremum(type(expr).__name__.lower(), *self.broadcast([*map(self.node, operands)]))
+            case sympy.polygamma() if expr.args[0] in (0, 1):
+                return n.Call(("digamma", "trigamma")[expr.args[0]], self.node(expr.args[1]))
+            case sympy.loggamma():
+                return n.Call("log", n.Call("gamma", self.node(expr.args[0])))
+            case sympy.erfc():
+                return self.node(expr.rewrite(sympy.erf))
+            case sympy.Heaviside():
+                return self.node(expr.rewrite(sympy.Piecewise))
         if type(expr) in _FUNCTION_NAMES and len(expr.args) == 1:
             return n.Call(_FUNCTION_NAMES[type(expr)], self.node(expr.args[0]))
         raise _unsupported(expr)

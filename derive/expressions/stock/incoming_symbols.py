@@ -76,17 +76,17 @@ class Symbols:
         return n.Symbol(tex, shape, held | known.properties if known and not role else held, notation=self.notation)
 
     @contextmanager
-    def binding(self, index: Any) -> Iterator[n.Symbol]:
-        """The index of a sum, under another letter where its own means something else."""
+    def binding(self, index: Any, properties: Sequence[str] = ("index",)) -> Iterator[n.Symbol]:
+        """A bound variable, under another letter where its own means something else."""
         outer = self.bound
         others = self.free - ({index} & self.indices - self.sizes)
         taken = {tex_of(s.name) for s in others} | {s.name for s in outer.values()}
         taken |= {name for name, s in self.ours.items() if not s.is_index}
-        names = chain([_tex(index)], "ijklm", (f"i_{{{k}}}" for k in count(1)))
+        names = chain([_tex(index)], "ijklm" if "index" in properties else "tuvws", (f"i_{{{k}}}" for k in count(1)))
         name = next(name for name in names if name not in taken and self.notation.originals.get(name, index) == index)
         if name == _tex(index):
             self.notation.originals[name] = index
-        self.bound = {**outer, index: n.Symbol(name, SCALAR, ["index"], notation=self.notation)}
+        self.bound = {**outer, index: n.Symbol(name, SCALAR, properties, notation=self.notation)}
         yield self.bound[index]
         self.bound = outer
 

@@ -13,6 +13,7 @@ from derive.errors import DeriveError
 from derive.expressions import nodes as n
 from derive.expressions.functions import FUNCTIONS
 from derive.expressions.node import Node
+from derive.expressions.stock import outgoing_analysis as analysis
 from derive.expressions.stock.incoming import from_sympy, is_odd_root
 from derive.expressions.stock.originals import Originals
 
@@ -31,11 +32,11 @@ class Exporter:
     def stock(self, node: Node) -> Any:
         if isinstance(node, sympy.Tuple):
             return sympy.Tuple(*map(self.stock, node))
-        node = node.written_out() if isinstance(node, n.Composite) else node
-        form = FORMS[type(node)]
-        if (value := form and form(self, node)) is None:
-            hint = "derive.latex() and lambdify() can still show and compute it."
-            raise DeriveError(f"stock SymPy has no form for {node}", hint=hint)
+        written = node.written_out() if isinstance(node, n.Composite) else node
+        written = analysis.unassumed(written) if isinstance(written, n.Integral | n.Limit | n.Evaluated) else written
+        form = FORMS[type(written)]
+        if (value := form and form(self, written)) is None:
+            raise DeriveError(f"stock SymPy has no form for {node}", hint=_what_else(node))
         return value
 
     def symbol(self, node: n.Symbol) -> Any:
@@ -70,6 +71,14 @@ class Exporter:
 Form = Callable[[Exporter, Any], Any]  # it gives None for a node that SymPy cannot hold
 
 
+def _what_else(node: Node) -> str:
+    if isinstance(node, n.Distribution):
+        return "Its parameters are its `args`, and to_sympy takes each of them."
+    if isinstance(node, n.Functional | n.Statement):
+        return "derive.latex() can still show it, and simplify works it out where the givens allow."
+    return "derive.latex() and lambdify() can still show and compute it."
+
+
 def _of_scalars(node: Node) -> bool:
     return all(arg.scalar for arg in node.args)
 
@@ -92,9 +101,16 @@ def _power(_: Node, base: Any, k: Any) -> Any:
     return sympy.sign(base) ** (k.p % 2) * abs(base) ** k if is_odd_root(base, k) else base**k
 
 
+_UNNAMED = {  # the functions that SymPy has no name for
+    "sigmoid": lambda z: 1 / (1 + sympy.exp(-z)),
+    "relu": lambda z: sympy.Max(z, 0),
+    "Phi": lambda z: (1 + sympy.erf(z / sympy.sqrt(2))) / 2,
+}
+
+
 def _call(node: n.Call, x: Any) -> Any:
     name = FUNCTIONS[node.name].sympy
-    function = getattr(sympy, name) if name else lambda z: 1 / (1 + sympy.exp(-z))
+    function = getattr(sympy, name) if name else _UNNAMED[node.name]
     return function(x) if node.scalar else x.applyfunc(function)
 
 
@@ -110,9 +126,9 @@ def _entry(array: Any, *place: Any) -> Any:
 def _ranging(node: n.Binder, body: Any, index: Any, domain: Any) -> Any:
     lower, upper, *conditions = domain
     upper = lower - 1 if (upper - lower).is_negative else upper  # the only range that SymPy holds empty
-    if (upper - lower + 1).is_nonnegative is None and any(s.is_index for s in node.domain.symbols):
+    if (upper - lower + 1).is_extended_nonnegative is None and any(s.is_index for s in node.domain.symbols):
         upper = sympy.Max(upper, lower - 1)
-    kind = sympy.Sum if type(node) is n.Sum else sympy.Product
+    kind = sympy.Product if type(node) is n.Product else sympy.Sum
     return kind(body, (index, lower, upper)) if node.scalar and not conditions else None
 
 
@@ -123,7 +139,7 @@ def _derivative(node: Node, f: Any, x: Any) -> Any:
 FORMS: dict[type[Node], Form | None] = {
     n.Symbol: Exporter.symbol,
     n.Number: lambda _, node: sympy.Rational(*node.data),
-    n.Constant: lambda _, node: sympy.pi if node.name == "pi" else sympy.E,
+    n.Constant: lambda _, node: {"pi": sympy.pi, "e": sympy.E, "infinity": sympy.oo}[node.name],
     **dict.fromkeys((n.Identity, n.Zero, n.Ones), Exporter.filled),
     n.Member: Exporter.member,
     n.Apply: Exporter.apply,
@@ -145,14 +161,24 @@ FORMS: dict[type[Node], Form | None] = {
     n.Vec: _on_arrays(lambda _: None),
     n.Entry: _on_arrays(_entry),
     n.Block: Exporter.block,
-    **dict.fromkeys((n.Sum, n.Product), _operation(_ranging)),
-    n.Range: _operation(lambda _, *parts: parts),
+    **dict.fromkeys((n.Sum, n.Product, n.Series), _operation(_ranging)),
+    **dict.fromkeys((n.Range, n.Interval, n.Target), _operation(lambda _, *parts: parts)),
+    **dict.fromkeys((n.Integral, n.Antiderivative), _operation(analysis.integral)),
+    n.Limit: _operation(analysis.limit),
+    n.Evaluated: _operation(analysis.evaluated),
+    n.Cases: _operation(analysis.cases),
+    n.Indicator: _operation(analysis.indicator),
+    n.Extremum: _operation(analysis.extremum),
+    n.Occurs: _operation(lambda _, happens: sympy.Eq(happens, 1)),
+    n.Complement: _operation(lambda _, event: sympy.Not(event)),
     n.Derivative: _operation(_derivative),
     n.Equation: _operation(lambda _, *sides: sympy.Eq(*sides, evaluate=False)),
     n.Comparison: _operation(lambda node, *sides: sympy.Rel(*sides, node.sign.code) if _of_scalars(node) else None),
     n.System: _operation(lambda _, *parts: sympy.And(*parts)),
     n.Either: _operation(lambda _, *parts: sympy.Or(*parts) if parts else None),
     n.Implies: _operation(lambda node, *parts: (sympy.Equivalent if node.both_ways else sympy.Implies)(*parts)),
-    **dict.fromkeys((n.Stack, n.Differential, n.Expectation, n.Variance, n.Covariance)),
-    **dict.fromkeys((n.Proportion, n.HasProperty, n.Distributed)),
+    **dict.fromkeys((n.Stack, n.Largest, n.Smallest, n.Differential, n.Total, n.AllValues)),
+    **dict.fromkeys((n.Expectation, n.Variance, n.Covariance, n.Probability, n.Entropy, n.Information, n.Conditional)),
+    **dict.fromkeys((n.Law, n.Measure, n.Takes, n.Listed, n.Average, n.Density, n.Distribution)),
+    **dict.fromkeys((n.Proportion, n.HasProperty, n.Distributed, n.Independent)),
 }

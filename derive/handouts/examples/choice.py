@@ -9,9 +9,10 @@ from random import Random
 from flint import fmpq
 
 from derive.errors import DeriveError
+from derive.handouts.examples.arrays import Array
 from derive.handouts.examples.data import Datum
 from derive.handouts.examples.demands import Demand
-from derive.handouts.examples.exact_values import Array, Numbers
+from derive.handouts.examples.exact_values import Numbers
 from derive.handouts.examples.example import Example
 from derive.handouts.examples.rivals import is_bettered
 from derive.handouts.examples.small_numbers import drawn, mended

@@ -11,7 +11,8 @@ from derive.errors import DeriveError
 from derive.expressions import nodes as n
 from derive.expressions.node import Node
 from derive.expressions.shapes import Dim, letters, size_of
-from derive.handouts.examples.exact_values import Array, index_of, is_whole, key_of
+from derive.handouts.examples.arrays import Array, is_whole
+from derive.handouts.examples.exact_values import index_of, key_of
 from derive.handouts.examples.typed import table_of
 from derive.handouts.exercises.tasks import without_spacing
 from derive.handouts.source.directives import Instruction

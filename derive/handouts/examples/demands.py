@@ -13,9 +13,10 @@ from derive.expressions.build import ONE, neg, size, zero
 from derive.expressions.node import Node
 from derive.expressions.queries import conjuncts
 from derive.expressions.walk import fresh_index, substitute, subterms
+from derive.handouts.examples.arrays import Indices
 from derive.handouts.examples.data import Datum, data_in
-from derive.handouts.examples.exact_values import EVALUATED, Indices, NoValue, Numbers, index_of, key_of
-from derive.handouts.examples.truth import PROPERTIES, STATEMENTS, holds, instances
+from derive.handouts.examples.exact_values import EVALUATED, NoValue, Numbers, index_of, key_of
+from derive.handouts.examples.truth import PROPERTIES, holds, instances
 from derive.latex.printing.unicode import to_unicode
 from derive.latex.printing.write import latex
 
@@ -104,7 +105,7 @@ def workable(demands: Sequence[Demand], definitions: Mapping[Node, Node], data: 
     for demand in demands:
         for statement in conjuncts(demand.statement):
             parts = list(opened(statement, definitions))
-            if statement in kept or not all(isinstance(part, (*EVALUATED, *STATEMENTS)) for part in parts):
+            if statement in kept or not all(isinstance(part, EVALUATED) for part in parts):
                 continue
             if any(type(part) is n.HasProperty and part.name not in PROPERTIES for part in parts):
                 continue

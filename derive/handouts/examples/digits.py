@@ -13,7 +13,7 @@ from derive.errors import LimitError
 from derive.expressions import nodes as n
 from derive.expressions.build import number
 from derive.expressions.node import Node
-from derive.handouts.examples.exact_values import Array, sign
+from derive.handouts.examples.arrays import Array, sign
 
 SIGNIFICANT = 4
 _LONGEST = 20  # digits of an exact number

@@ -3,51 +3,34 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
 from types import MappingProxyType
 from typing import Any
 
 import numpy as np
-from flint import arb, arb_mat, fmpq, fmpq_mat
+from flint import arb, fmpq
 
 from derive import limits
 from derive.errors import DeriveError
 from derive.expressions import nodes as n
 from derive.expressions.node import Node
 from derive.expressions.shapes import size_of
+from derive.handouts.examples.arrays import ONE, ZERO, Array, Indices, array, as_matrix, identity, is_whole, sign
+from derive.handouts.examples.truth import STATEMENTS, holds
+from derive.latex.distributions import density, parameter_conditions, support_conditions
 from derive.latex.printing.unicode import to_unicode
 from derive.oracle.evaluate.values import call
 from derive.oracle.failures import Unusable
 
-Array = np.ndarray[Any, Any]  # always two-dimensional, of `fmpq` and `arb`
-Indices = Mapping[Node, int]
 Evaluator = Callable[["Numbers", Any, Indices], Array]
-ZERO, ONE = fmpq(0), fmpq(1)
 PRECISION = 1024  # bits of a ball, which the caller sets
 _EXACT_BITS = 8192  # a power that would need more is a ball
 
 
 class NoValue(ArithmeticError):
     """The expression is undefined at these numbers."""
-
-
-def array(rows: Any) -> Array:
-    return np.array(rows, dtype=object, ndmin=2)
-
-
-def identity(size: int) -> Array:
-    return array([[fmpq(int(i == j)) for j in range(size)] for i in range(size)])
-
-
-def sign(x: Any) -> int:
-    """A ball that holds 0 is taken for 0, as it is within some hundreds of digits."""
-    return (x > 0) - (x < 0)  # type: ignore[no-any-return]
-
-
-def as_matrix(a: Array) -> Any:
-    return (arb_mat if arb in map(type, a.flat) else fmpq_mat)(a.tolist())
 
 
 def key_of(node: Node) -> Node:
@@ -80,18 +63,13 @@ class Numbers:
         if upper - lower > limits.TERMS:
             raise NoValue("a sum has too many terms")
         places = ({**at, binder.index: k} for k in range(lower, upper + 1))
-        return [place for place in places if all(self.compares(test, place) for test in binder.conditions)]
+        return [place for place in places if all(holds(test, self, place) for test in binder.conditions)]
 
     def whole(self, node: Node, at: Indices) -> int:
         value = self.value(node, at)[0, 0]
         if type(value) is not fmpq or value.q != 1:
             raise NoValue("an index is not a whole number")
         return int(value.p)
-
-    def compares(self, relation: n.Relation, at: Indices) -> bool:
-        """Whether an equation or an inequality holds, entry by entry."""
-        left, right = (self.value(side, at) for side in relation.args)
-        return {sign(gap) for gap in (left - right).flat} <= relation.sign.gaps
 
     def value(self, node: Node, at: Indices = MappingProxyType({})) -> Array:
         """Raises `NoValue` where there is none."""
@@ -161,10 +139,6 @@ def _each(name: str, a: Array) -> Array:
     return array([[_function(name, x) for x in row] for row in a])
 
 
-def is_whole(x: Any) -> bool:
-    return type(x) is fmpq and x.q == 1
-
-
 def _inverse(a: Array) -> Array:
     try:
         return array(as_matrix(a).inv().tolist())
@@ -176,6 +150,10 @@ def _function(name: str, x: Any) -> Any:
     """A fraction for the likes of |x|, the root of 9/4 and the log of 1."""
     if name in ("abs", "sign"):
         return abs(x) if name == "abs" else fmpq(sign(x))
+    if name == "relu":
+        return x if sign(x) > 0 else ZERO
+    if name == "gamma" and is_whole(x) and x > 0:
+        return _function("factorial", x - 1)
     if name == "sqrt":
         return _power(x, fmpq(1, 2))
     if name == "factorial" and is_whole(x) and 0 <= x <= limits.EXPONENT:
@@ -224,6 +202,43 @@ def _binomial(top: Any, bottom: Any) -> Any:
     return _function("factorial", top) / _function("factorial", bottom) / _function("factorial", top - bottom)
 
 
+def _constant(node: n.Constant) -> Any:
+    if node.name == "infinity":
+        raise NoValue("it is infinite")
+    return arb.pi() if node.name == "pi" else arb.const_e()
+
+
+def _indicator(numbers: Numbers, node: Node, at: Indices) -> Array:
+    (event,) = node.args
+    if node.scalar:
+        return array(ONE if holds(event, numbers, at) else ZERO)
+    gaps = numbers.value(event.lhs, at) - numbers.value(event.rhs, at)
+    return array([[ONE if sign(gap) in event.sign.gaps else ZERO for gap in row] for row in gaps])
+
+
+def applying(cases: n.Cases, numbers: Numbers, at: Indices) -> Node:
+    """The value of the first case that applies."""
+    for value, condition in cases.branches:
+        if condition is None or holds(condition, numbers, at):
+            return value
+    raise NoValue("none of its cases applies")
+
+
+def _extreme(is_largest: bool, values: Sequence[Array]) -> Array:
+    if not values:
+        raise NoValue("there is nothing to compare")
+    return array(reduce(np.frompyfunc(max if is_largest else min, 2, 1), values))
+
+
+def density_formula(node: n.Density, numbers: Numbers, at: Indices) -> Node:
+    """Its formula inside the support, and 0 outside."""
+    x, distribution = node.args[0], node.distribution
+    if not holds(n.System(*parameter_conditions(distribution)), numbers, at):
+        raise NoValue(f"no {distribution.name} distribution has these parameters")
+    is_inside = holds(n.System(*support_conditions(distribution, x)), numbers, at)
+    return density(distribution, x) if is_inside else n.Number(0)
+
+
 VALUE_OF: dict[type[Node], Evaluator] = {
     **dict.fromkeys((n.Symbol, n.Member, n.Apply), _named),
     **dict.fromkeys((n.Zero, n.Ones), _filled),
@@ -233,7 +248,7 @@ VALUE_OF: dict[type[Node], Evaluator] = {
     n.Stack: lambda numbers, node, at: np.vstack(_terms(numbers, node, at)),
     n.Block: lambda numbers, node, at: np.block([[numbers.value(cell, at) for cell in row] for row in node.rows]),
     n.Number: _from_operands(lambda node: fmpq(*node.data)),
-    n.Constant: _from_operands(lambda node: arb.pi() if node.name == "pi" else arb.const_e()),
+    n.Constant: _from_operands(_constant),
     n.Add: _from_operands(lambda _, *values: reduce(np.add, values)),
     n.Neg: _from_operands(lambda _, a: -a),
     n.Mul: _from_operands(_product),
@@ -251,5 +266,11 @@ VALUE_OF: dict[type[Node], Evaluator] = {
     n.Diag: _from_operands(lambda _, a: a.diagonal().reshape(-1, 1) if a.shape[1] > 1 else identity(len(a)) * a),
     n.Vec: _from_operands(lambda _, a: a.T.reshape(-1, 1)),
     n.Entry: _from_operands(_entry),
+    n.Indicator: _indicator,
+    n.Cases: lambda numbers, node, at: numbers.value(applying(node, numbers, at), at),
+    n.Extremum: _from_operands(lambda node, *values: _extreme(node.name == "max", values)),
+    n.Largest: lambda numbers, node, at: _extreme(True, _terms(numbers, node, at)),
+    n.Smallest: lambda numbers, node, at: _extreme(False, _terms(numbers, node, at)),
+    n.Density: lambda numbers, node, at: numbers.value(density_formula(node, numbers, at), at),
 }
-EVALUATED = (*VALUE_OF, n.Composite, n.Range, n.Comparison)  # the last may stand in a range
+EVALUATED = (*VALUE_OF, n.Softmax, n.BetaFunction, n.Range, n.Distribution, *STATEMENTS)

@@ -16,8 +16,9 @@ from derive.expressions import nodes as n
 from derive.expressions.build import add
 from derive.expressions.node import Node
 from derive.expressions.walk import substitute, subterms
+from derive.handouts.examples.arrays import Array, Indices
 from derive.handouts.examples.data import Datum
-from derive.handouts.examples.exact_values import Array, Indices, NoValue, Numbers, key_of
+from derive.handouts.examples.exact_values import NoValue, Numbers, key_of
 from derive.handouts.examples.example import Example
 from derive.handouts.examples.rivals import Landscape
 from derive.latex.printing.unicode import to_unicode

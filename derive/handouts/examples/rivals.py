@@ -12,7 +12,8 @@ from flint import arb, fmpq
 from derive.algebra.canonical import SYMMETRIC
 from derive.errors import DeriveError
 from derive.expressions import nodes as n
-from derive.handouts.examples.exact_values import ZERO, Array, NoValue, Numbers
+from derive.handouts.examples.arrays import ZERO, Array
+from derive.handouts.examples.exact_values import NoValue, Numbers
 from derive.handouts.examples.example import Example
 from derive.handouts.examples.truth import instances
 

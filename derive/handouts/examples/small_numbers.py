@@ -11,8 +11,9 @@ from flint import fmpq
 from derive.expressions import nodes as n
 from derive.expressions.node import Node
 from derive.expressions.shapes import size_of
+from derive.handouts.examples.arrays import ONE, Array, Indices, array, identity, sign
 from derive.handouts.examples.data import Datum
-from derive.handouts.examples.exact_values import ONE, Array, Indices, Numbers, array, identity, sign
+from derive.handouts.examples.exact_values import Numbers
 
 _STYLES = (None, "positive", "negative", "binary", "probability", "signed", "positive definite", "simplex", "wide")
 _DEFINITE = frozenset(("symmetric", "positive definite", "positive semidefinite"))

@@ -4,12 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from itertools import product
-from typing import Any
+from typing import Any, Protocol
 
 from derive.expressions import nodes as n
 from derive.expressions.node import Node
 from derive.expressions.relations import Sign
-from derive.handouts.examples.exact_values import Array, Indices, Numbers, as_matrix, identity, is_whole, sign
+from derive.handouts.examples.arrays import Array, Indices, as_matrix, identity, is_whole, sign
+
+
+class Valued(Protocol):
+    def value(self, node: Node, at: Indices) -> Array: ...
+
+    def whole(self, node: Node, at: Indices) -> int: ...
+
 
 _RELATIONS = {
     "positive": Sign.GREATER,
@@ -56,7 +63,12 @@ PROPERTIES: dict[str, Callable[[Array], bool]] = {
 }
 
 
-def _has_property(numbers: Numbers, statement: n.HasProperty, at: Indices) -> bool:
+def _compares(numbers: Valued, relation: n.Relation, at: Indices) -> bool:
+    """Entry by entry."""
+    return _signs(numbers.value(relation.lhs, at) - numbers.value(relation.rhs, at)) <= relation.sign.gaps
+
+
+def _has_property(numbers: Valued, statement: n.HasProperty, at: Indices) -> bool:
     (subject,) = statement.args
     value = numbers.value(subject, at)
     is_diagonal = any("diagonal" in symbol.properties for symbol in subject.symbols)
@@ -65,29 +77,31 @@ def _has_property(numbers: Numbers, statement: n.HasProperty, at: Indices) -> bo
     return PROPERTIES[statement.name](value.diagonal()[None] if only_diagonal else value)
 
 
-def _implies(numbers: Numbers, statement: n.Implies, at: Indices) -> bool:
+def _implies(numbers: Valued, statement: n.Implies, at: Indices) -> bool:
     premise, conclusion = (holds(part, numbers, at) for part in statement.args)
     return premise == conclusion if statement.both_ways else conclusion or not premise
 
 
-TRUTH_OF: dict[type[Node], Callable[[Numbers, Any, Indices], bool] | None] = {
-    **dict.fromkeys((n.Equation, n.Comparison), Numbers.compares),
+TRUTH_OF: dict[type[Node], Callable[[Valued, Any, Indices], bool] | None] = {
+    **dict.fromkeys((n.Equation, n.Comparison), _compares),
     n.HasProperty: _has_property,
     n.System: lambda numbers, statement, at: all(holds(part, numbers, at) for part in statement.args),
     n.Either: lambda numbers, statement, at: any(holds(part, numbers, at) for part in statement.args),
     n.Implies: _implies,
-    **dict.fromkeys((n.Distributed, n.Proportion)),
+    n.Occurs: lambda numbers, event, at: _signs(numbers.value(event.args[0], at)) != {0},
+    n.Complement: lambda numbers, event, at: not holds(event.args[0], numbers, at),
+    **dict.fromkeys((n.Distributed, n.Independent, n.Proportion)),
 }
 STATEMENTS = tuple(filter(TRUTH_OF.get, TRUTH_OF))
 
 
-def holds(statement: Node, numbers: Numbers, at: Indices) -> bool:
+def holds(statement: Node, numbers: Valued, at: Indices) -> bool:
     """Raises `NoValue` where a side has none. An expression holds where it has a value."""
     truth = TRUTH_OF.get(type(statement))
     return truth(numbers, statement, at) if truth else numbers.value(statement, at) is not None
 
 
-def instances(counts: dict[Node, Node], numbers: Numbers) -> Iterator[Indices]:
+def instances(counts: dict[Node, Node], numbers: Valued) -> Iterator[Indices]:
     """A statement about x_i speaks of each member. `counts` has how far each free index runs."""
     for values in product(*(range(1, numbers.whole(count, {}) + 1) for count in counts.values())):
         yield dict(zip(counts, values, strict=True))

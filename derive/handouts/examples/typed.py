@@ -10,7 +10,7 @@ from typing import Any
 from flint import fmpq
 
 from derive import limits
-from derive.handouts.examples.exact_values import Array, array
+from derive.handouts.examples.arrays import Array, array
 from derive.handouts.source.directives import Instruction
 
 _DECIMAL = r"(?:\d{1,18}(?:\.\d{0,18})?|\.\d{1,18})"

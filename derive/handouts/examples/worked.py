@@ -13,9 +13,10 @@ from derive.expressions import nodes as n
 from derive.expressions.build import factors
 from derive.expressions.node import Node
 from derive.expressions.walk import substitute, subterms
+from derive.handouts.examples.arrays import Array, Indices, sign
 from derive.handouts.examples.data import Datum
 from derive.handouts.examples.digits import SIGNIFICANT, is_exact, written
-from derive.handouts.examples.exact_values import Array, Indices, NoValue, Numbers, index_of, sign
+from derive.handouts.examples.exact_values import NoValue, Numbers, index_of
 from derive.handouts.examples.example import Example
 from derive.handouts.exercises.tasks import answer, blank
 from derive.latex.printing.write import latex, pieces
