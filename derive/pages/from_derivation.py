@@ -34,7 +34,7 @@ from derive.pages.page import (
 Marks = Mapping[Span, Callable[[str], str]]
 Sides = tuple[tuple[str, ...], tuple[str, ...]]
 _BLANKS = re.compile(r"(\\blank\{\d+\}\{\d+\})(?:\s+\1)+")
-_RELATIONS = ("= ", "< ", "> ", r"\le ", r"\ge ", r"\ne ", r"\sim ", r"\propto ", r"\succeq ", r"\preceq ")
+_RELATIONS = ("= ", "< ", "> ", r"\le ", r"\ge ", r"\ne ", r"\sim ", r"\propto ", r"\succeq ", r"\preceq ", r"\overset")
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,9 @@ from typing import NamedTuple
 from derive.pages.page import Line
 
 Measure = Callable[[str], float]
-_SIGN = re.compile(r"^((?:\\(?:changed|answer)\{)?)(?=[-+=<>/]|\\(?:cdot|odot|otimes|oslash|circ|pm|mp|times)\b)")
+_OPERATORS = "cdot|odot|otimes|oslash|circ|pm|mp|times|cap|cup"
+_BETWEEN_SIDES = "[lgn]eq?|sim|propto|succeq|preceq|succ|prec|perp|mid|overset"
+_SIGN = re.compile(rf"^((?:\\(?:changed|answer)\{{)?)(?=[-+=<>/]|\\,\\\||\\(?:{_OPERATORS}|{_BETWEEN_SIDES})\b)")
 _RELATION = re.compile(
     r"\\(?:[lgn]eq?(?:slant)?|[lg]t|approx|sim|propto|equiv|implies|iff|q?quad|\w*(?:arrow|eq+|colon)|therefore)\b"
 )
@@ -98,7 +100,11 @@ def _rows(line: Line, measure: Measure, room: float, indent: float) -> Iterator[
 
 
 def _is_joint(before: str, piece: str) -> bool:
-    return bool(_SIGN.match(piece) or _RELATION.match(piece)) or before.endswith((",", r"\quad"))
+    return bool(_SIGN.match(piece) or _RELATION.match(piece)) or before.endswith((",", ";", r"\quad"))
+
+
+def opens_with_relation(piece: str) -> bool:
+    return bool(re.match(rf"[=<>]|\\(?:{_BETWEEN_SIDES})\b", piece))
 
 
 def joined(pieces: Sequence[str], continued: bool = False) -> str:

@@ -31,6 +31,10 @@ _STYLES = {
 }
 _BLANK = re.compile(rf"<mrow {_STYLES['blank']}><mn>(\d+)\.(\d+)</mn></mrow>")
 
+_BEFORE_A_MARK = re.compile(  # the converter leaves no space between an operator's name and a colour
+    r"(\\(?:log|ln|sin|cos|tan|det)|\\(?:lim|max|min)_(?:\w|\{(?:[^{}]|\{[^{}]*\})*\}))"
+    r" (?=\\(?:changed|answer)\{(?!\(|\\left))"
+)
 _TEXT = re.compile(r"<mtext\b(?:(?!</mtext>).)*")
 _EMPTY_LAST_ROW = re.compile(r"(?<=</mtr>)<mtr><mtd([^>]*)></mtd></mtr>(?=</mtable>)")  # after a last \\
 _LIGATURES = {"---": "—", "--": "–", "‘‘": "“", "’’": "”", "font-size:60%": "font-variant:small-caps"}
@@ -42,7 +46,9 @@ def mathml(latex: str, display: bool = False) -> Markup:
     if latex.count("\\") > limits.TYPESET_COMMANDS:  # the converter recurses without a limit of its own
         raise LimitError(f"this formula has more than {limits.TYPESET_COMMANDS:,} commands, and cannot be typeset")
     try:
-        markup = _CONVERTER.convert_with_local_state(respelled(latex), displaystyle=display)
+        markup = _CONVERTER.convert_with_local_state(
+            respelled(_BEFORE_A_MARK.sub(r"\1\\,", latex)), displaystyle=display
+        )
     except LatexError as error:
         cause = re.sub(r"^\d+: ", "", str(error)).rstrip(".")
         raise DeriveError(f"this maths cannot be typeset: {cause[:1].lower()}{cause[1:]}") from None

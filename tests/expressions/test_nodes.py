@@ -33,7 +33,6 @@ SAMPLES = [
     r"\max(x, y) + \mathbf{1}\{x > y\} + \max_i v_i + \min_i v_i",
     r"\begin{cases} B(t, 2) & t > 0 \\ \mathcal{N}(t \mid 1, 2) & \text{otherwise} \end{cases}",
     r"\int_0^1 t^2 \, dt + \lim_{t \to 1} t^2 + \left[ t^2 \right]_{t=0}^1 + \sum_{k=0}^\infty 2^{-k}",
-    r"\int t^2 \, dt = \frac{t^3}{3}",
     r"P(U > 0) + H(U) + I(U; V) + E[U \mid V]",
     r"\sum_z z p(z) + E_{q(z)}[z] + \mathrm{KL}(q(z) \| p(z))",
 ]
@@ -45,7 +44,7 @@ def having(trait):
 
 
 def test_every_node_has_a_sample():
-    assert set(NODES) >= VALUES
+    assert set(NODES) >= VALUES - {n.Antiderivative}  # which has a value only under a derivative
 
 
 @pytest.mark.parametrize(

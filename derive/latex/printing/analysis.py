@@ -58,4 +58,4 @@ class AnalysisPrinter(Typesetter):
 
 
 def _inline(limit: str) -> str:
-    return re.sub(r"^(-?)\\frac\{(\w+)\}\{(\w+)\}$", r"\1\2/\3", limit)
+    return re.sub(r"^(-?)\\frac\{(\\?\w+)\}\{(\\?\w+)\}$", r"\1\2/\3", limit)

@@ -40,7 +40,8 @@ class ProbabilityPrinter(Typesetter):
             self.bracket(box) if isinstance(part, n.System | n.Either | n.Relation) else box
             for part, box in zip(node.args, self._items(node, marks), strict=True)
         ]
-        return self.infix(parts, r"\cap" if type(node) is n.System else r"\cup", STATEMENT)
+        box = self.infix(parts, r"\cap" if type(node) is n.System else r"\cup", STATEMENT)
+        return self.marked(box, wrap) if (wrap := marks and marks.unused()) else box
 
     def occurs(self, node: Node, marks: Marks | None, last: bool) -> Box:
         return self.operand(node, 0, marks)

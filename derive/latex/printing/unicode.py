@@ -13,10 +13,11 @@ from derive.latex.layout import LOOSE_BRACE, without_layout
 from derive.latex.overlays import versions
 from derive.latex.tokens import tokenize
 
+_GIVEN = "∣"  # shown as a plain bar, with space round it
 _SIGNS = {
     **{tex: character for character, tex in reversed([*v.GREEK.items(), *v.UNICODE.items()]) if len(tex) > 1},
     r"\phi": "φ", r"\epsilon": "ε", r"\varepsilon": "𝜀", r"\top": "T", r"\intercal": "T", r"\prime": "′", "'": "′",
-    "-": "−", r"\lVert": "‖", r"\rVert": "‖", r"\lvert": "|", r"\rvert": "|", r"\mid": "|", r"\star": "*",
+    "-": "−", r"\lVert": "‖", r"\rVert": "‖", r"\lvert": "|", r"\rvert": "|", r"\mid": _GIVEN, r"\star": "*",
     r"\cdots": "⋯", r"\mp": "∓", r"\succ": "≻", r"\succeq": "⪰", r"\prec": "≺", r"\preceq": "⪯", r"\perp": "⊥",
     r"\forall": "∀", r"\rightarrow": "→", r"\leftarrow": "←", r"\mapsto": "↦", r"\impliedby": "⇐", r"\square": "□",
     r"\lfloor": "⌊", r"\rfloor": "⌋", r"\lceil": "⌈", r"\rceil": "⌉", r"\colon": ":", r"\setminus": "∖",
@@ -38,7 +39,7 @@ _STYLES = {r"\mathbb": "DOUBLE-STRUCK", r"\mathcal": "SCRIPT", r"\mathfrak": "FR
 _VULGAR = {"1/2": "½", "1/3": "⅓", "2/3": "⅔", "1/4": "¼", "3/4": "¾"}
 _ROLES = {
     **dict.fromkeys("+−±∓", "sign"),
-    **dict.fromkeys("=<>≤≥≠≈≡∼∝∈→←↦⇒⇐⇔≻⪰≺⪯≔≜·×⊙∘⊗⊘", "infix"),
+    **dict.fromkeys("=<>≤≥≠≈≡∼∝∈→←↦⇒⇐⇔≻⪰≺⪯≔≜·×⊙∘⊗⊘⊥∩∪" + _GIVEN, "infix"),
     **dict.fromkeys("([{⟨⌊⌈", "open"),
     **dict.fromkeys(")]}⟩⌋⌉", "close"),
     **dict.fromkeys("∑∏∫∇", "operator"),
@@ -87,7 +88,8 @@ class _Converter:
                 table, sign = (_RAISED, "^") if self.take() == "^" else (_LOWERED, "_")
                 text = f"({base.text})" if base.role == "fraction" else base.text.rstrip()
                 script = _script(self.argument(depth), table, sign)
-                gap = " " if script[:1] == sign and script[-1] != ")" else ""  # x_w y, not x_wy
+                is_closed = script[:1] != sign or script[-1] == ")" or (sign == "_" and self.peek() in ("(", "["))
+                gap = "" if is_closed else " "  # x_w y, not x_wy
                 items.append(_Item(text + script + gap, base.role.replace("fraction", "letter")))
             elif self.peek() in v.SWITCHES:
                 font = v.SWITCHES[self.take()]
@@ -119,15 +121,16 @@ class _Converter:
         if text in v.FONTS:
             return self.font(text, depth)
         if text in (r"\overset", r"\underset"):
-            self.argument(depth)
-            return []
+            label, base = _spaced(self.argument(depth)), self.argument(depth)
+            is_sampling = base == [("∼", "infix")] and label.isalpha()
+            return [_Item("∼" + _script([_Item(label)], _RAISED, "^"), "infix")] if is_sampling else base
         if text in v.SIZES or text in (LOOSE_BRACE, "}"):
             self.at += text in v.SIZES and self.peek() == "."
             return []
         if text in v.SPACES or text in ("&", r"\\"):
             return [_Item({"&": "&", r"\\": ";", r"\quad": "  ", r"\qquad": "  "}.get(text, " "), "space")]
         shown = _SIGNS.get(text, text.removeprefix("\\"))
-        return [_Item(shown, "word" if len(shown) > 1 else _ROLES.get(shown, "letter"))]
+        return [_Item(shown.replace(_GIVEN, "|"), "word" if len(shown) > 1 else _ROLES.get(shown, "letter"))]
 
     def font(self, command: str, depth: int) -> list[_Item]:
         self.at += self.peek() == "*"

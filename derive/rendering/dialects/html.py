@@ -12,7 +12,7 @@ from markupsafe import Markup
 from derive.pages.from_latex import breakable
 from derive.pages.page import Plot, Point
 from derive.rendering import typeset
-from derive.rendering.fitting import joined
+from derive.rendering.fitting import joined, opens_with_relation
 from derive.rendering.mathml import ems, mathml
 from derive.rendering.templates import FOLDER
 
@@ -64,6 +64,7 @@ FILTERS = {
     **typeset.FILTERS,
     "maths": mathml,
     "flowing": flowing,
+    "opens_with_relation": opens_with_relation,
     "data_address": data_address,
     "font": font,
 }
