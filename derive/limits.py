@@ -10,6 +10,7 @@ STEPS = 2_000  # lines of one derivation
 INCLUDES = 5_000  # files that one document reads through \input and local packages
 DERIVATIVE_ORDER = 8  # derivatives inside one another
 ORACLE_WORK = 500_000  # evaluations of small nodes, or the like work on large ones, in testing one claim
+NESTED_WORK = 3  # further such allowances, where means or integrals may lie inside one another
 ORACLE_SIZE = 100  # the largest number in a claim that the oracle tries sizes beyond
 ORACLE_ENTRIES = 40_000  # entries of one matrix at a point
 ORACLE_PRECISION = 16_384  # bits of a number at a point

@@ -158,4 +158,18 @@ _ROWS = (
     ),
 )  # fmt: skip
 FAMILIES = {family.name: family for family in _ROWS}
+# For the oracle alone: skewed mixtures, which stand for any smooth density on the line or on the half line.
+SMOOTH = (
+    Family(
+        "any density", "", {"a": _CHANCE, "b": _CHANCE}, _REAL, _LINE,
+        r"\frac{a}{\sqrt{2 \pi}} e^{-(x + b)^2/2} + \frac{1 - a}{\sqrt{\pi}} e^{-(x - 1)^2}",
+    ),
+    Family(
+        "any density above 0", "", {"a": _CHANCE, "b": _CHANCE}, _ABOVE_0, _POSITIVE,
+        r"a (1 + b) e^{-(1 + b) x} + \frac{1 - a}{2} x^2 e^{-x}",
+    ),
+)  # fmt: skip
+STATED = "stated"  # a density that a given writes out. Its parameters are that formula, and the variable in it
+EVERY_FAMILY = FAMILIES | {family.name: family for family in SMOOTH}
+EVERY_FAMILY[STATED] = Family(STATED, "", {"f": _REAL, "u": _REAL}, _REAL, _LINE, "f")
 NORMALS = ("normal", "multivariate normal")

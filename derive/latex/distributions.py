@@ -7,9 +7,9 @@ from functools import cache
 
 from derive.expressions import build
 from derive.expressions import nodes as n
-from derive.expressions.distributions import FAMILIES
+from derive.expressions.distributions import EVERY_FAMILY, STATED
 from derive.expressions.node import Node
-from derive.expressions.walk import fresh_index, substitute
+from derive.expressions.walk import fresh_index, ordered_symbols, substitute
 from derive.latex.scope import Scope
 
 _ENDLESS = {r"\infty": build.INFINITY, r"-\infty": n.Neg(build.INFINITY)}
@@ -18,7 +18,7 @@ _ENDLESS = {r"\infty": build.INFINITY, r"-\infty": n.Neg(build.INFINITY)}
 @cache
 def template(name: str, text: str) -> Node:
     """One of a family's formulas, in the table's own letters. The size of its vectors is K."""
-    family = FAMILIES[name]
+    family = EVERY_FAMILY[name]
     like_x = "K" if family.is_vector else "scalar"
     declared = {**family.parameters, "t": like_x, "u": "scalar", "v": "scalar"}
     scope = Scope([f"{letter}: {kind}" for letter, kind in declared.items()])
@@ -50,7 +50,16 @@ def _put(formula: Node, values: dict[str, Node]) -> Node:
 
 def density(distribution: n.Distribution, x: Node) -> Node:
     """Its formula inside the support."""
+    if distribution.name == STATED:
+        return substitute(distribution.args[0], {distribution.args[1]: x})
     return filled(distribution.family.density, distribution, x=x)
+
+
+def parameters_of(distribution: n.Distribution) -> Sequence[Node]:
+    """All that it depends on."""
+    if distribution.name == STATED:
+        return [symbol for symbol in ordered_symbols(distribution) if symbol != distribution.args[1]]
+    return distribution.args
 
 
 def support(distribution: n.Distribution) -> Sequence[Node]:

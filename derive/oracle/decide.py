@@ -15,22 +15,25 @@ from flint import ctx
 from derive import limits
 from derive.expressions.build import is_zero
 from derive.expressions.node import Node
-from derive.expressions.nodes import Comparison, Distributed, Equation, HasProperty, Implies, System
+from derive.expressions.nodes import Comparison, Equation, HasProperty, Implies, Independent, Measure, System
 from derive.expressions.queries import alternatives, conjuncts
 from derive.oracle.evaluate.work import Meter
 from derive.oracle.failures import (
     Cause,
     Exhausted,
     Mismatch,
+    NeedsDensity,
     NeedsLaws,
     OneSided,
     TooWide,
     Undecidable,
+    Unmet,
     UnstatedDependence,
     Unusable,
 )
 from derive.oracle.sample import schedule
 from derive.oracle.sample.agreement import confirm
+from derive.oracle.sample.laws.fitting import factorised
 from derive.oracle.sample.obeying import Premises
 from derive.oracle.sample.points import Point
 from derive.oracle.sample.requirements import needs_laws, requirements
@@ -42,6 +45,7 @@ from derive.oracle.unsupported import (
     refuse_unsafe_refutation,
     refuse_untestable,
 )
+from derive.oracle.views import View, premises_in
 from derive.oracle.witness import Witness, witness
 
 _LOCK = RLock()  # flint's precision is one setting for all threads, and each question puts it back as it was
@@ -68,6 +72,17 @@ def _unless_inequality(claim: Node, outcome: Outcome) -> Outcome:
     return outcome
 
 
+def _in_supports(test: Test, outside: list[Point], point: Point) -> None:
+    """A formula for P(X < x) speaks of an x in the support, so it is not refuted by another."""
+    try:
+        test(point)
+    except Mismatch:
+        if not (point.knows_laws and point.model.left_a_support):
+            raise
+        outside.append(point)
+        raise Unmet from None
+
+
 class Oracle:
     """Keeps its points, and the values found at them, from one call to the next.
 
@@ -87,8 +102,8 @@ class Oracle:
         self.statements, self.domain = tuple(premises), tuple(domain)
         self.independent, self.lenient, self.frugal = independent, lenient, frugal
         self.meter = Meter()
-        self._view = "plain"  # which points a question has come to: see `sampler`
-        self._samplers: dict[str, Sampler] = {}
+        self._view = View.MOMENTS
+        self._samplers: dict[View, Sampler] = {}
 
     def given(self, *premises: Node) -> Oracle:
         return self.under((*self.statements, *premises), self.domain)
@@ -101,16 +116,9 @@ class Oracle:
 
     @property
     def sampler(self) -> Sampler:
-        """Each question starts at the cheapest points that the premises allow. It goes on "by laws" if it needs more
-        than means and covariances, and to "unnamed" laws if it needs a joint law that the named ones do not give."""
+        """That of the view which the last question came to."""
         if self._view not in self._samplers:
-            kept = (
-                [s for s in conjuncts(*self.statements) if type(s) is not Distributed]
-                if self._view == "unnamed"
-                else self.statements
-            )
-            premises = Premises(kept, self.independent, by_laws=self._view != "plain")
-            self._samplers[self._view] = Sampler(premises, self.domain, self.meter, self.frugal)
+            self._enter(self._view, System())
         return self._samplers[self._view]
 
     @property
@@ -128,6 +136,8 @@ class Oracle:
 
     def decide(self, claim: Node) -> Outcome:
         """Tests an equation, a system, alternatives, a comparison, a proportion or an implication."""
+        if type(claim) is Independent:
+            claim = factorised(claim, Measure())
         if type(claim) is Implies:
             premise, conclusion = claim.args
             outcomes = [self.given(case).decide(conclusion) for case in alternatives(premise)]
@@ -162,7 +172,14 @@ class Oracle:
         constrained, plans = bool(sampler.premises.constrains), len(sampler.plans)
         test = partial(confirm, claim, self.lenient)
         if sampler.premises.by_laws or "estimates" in traits:
-            return _unless_inequality(claim, self._test_within_budget(test, traits))
+            outside: list[Point] = []
+            outcome = self._test_within_budget(
+                test if "cases" in traits else partial(_in_supports, test, outside), traits
+            )
+            if outside:
+                reason = "it holds only while its thresholds lie inside the support, which no premise says"
+                raise Undecidable(reason, "needs-premise")
+            return _unless_inequality(claim, outcome)
         rows = 7 if constrained else 12 if "indices" in traits else (2, 4, 5, 6)[min(len(letters), 3)]
         # Where a premise needs Newton's method, a special point counts only if it happens to fit.
         count = 400 if sampler.premises.loose else 64 if constrained else 24
@@ -194,6 +211,7 @@ class Oracle:
     def _test_within_budget(self, test: Test, traits: set[str]) -> Outcome:
         """For claims whose points may be costly: a few, and then points of every kind while the work allows."""
         sampler, start, plans = self.sampler, self.meter.spent, len(self.sampler.plans)
+        self.meter.extend(limits.NESTED_WORK)
         held = sampler.sweep(test, 2, 2)
         count = 24 if traits & {"cases", "edges", "moments"} or sampler.premises.by_laws else 8
         plain = (site for row in range(2, 8) for site in schedule.in_row(row, row % plans)[:1])
@@ -305,6 +323,7 @@ class Oracle:
             traits = sampler.requirements.traits
             usual = 4 if "indices" in traits else 2 + ("piecewise" in traits)
             usual = 2 if sampler.premises.by_laws or "estimates" in requirements(claim).traits else usual
+            self.meter.extend(limits.NESTED_WORK * sampler.premises.by_laws)
             sampler.quickly(partial(confirm, claim, True), count or usual)
             return _EQUAL
 
@@ -312,21 +331,24 @@ class Oracle:
 
     # For both
 
-    def _guarded(self, search: Callable[[], Outcome], about: Node, view: str = "") -> Outcome:
+    def _guarded(self, search: Callable[[], Outcome], about: Node, view: View | None = None) -> Outcome:
         """`view` is that to go on in, within the same allowance of work."""
         with _LOCK, ctx.workprec(ctx.prec):
             try:
                 if not view:
                     self.meter.begin()
-                self._view = view or ("by laws" if needs_laws(about) else "plain")
+                self._enter(view or (View.LAWS if needs_laws(about) else View.MOMENTS), about)
                 return search()
             except NeedsLaws:
-                return self._guarded(search, about, "by laws")
+                return self._guarded(search, about, View.LAWS)
             except Undecidable as failure:
-                if type(failure) is UnstatedDependence:
-                    if (in_general := self._guarded(search, about, "unnamed")).status == "equal":
+                if type(failure) is NeedsDensity and self._view is not View.SMOOTH:
+                    if (smoothly := self._guarded(search, about, View.SMOOTH)).status != "unknown":
+                        return smoothly
+                elif type(failure) is UnstatedDependence and self._view is not View.SMOOTH:
+                    if (in_general := self._guarded(search, about, View.UNNAMED)).status == "equal":
                         return in_general
-                elif failure.cause == "needs-premise" and self._loosen():
+                elif failure.cause == "needs-premise" and self._view is not View.SMOOTH and self._loosen():
                     return self._guarded(search, about, self._view)
                 return Outcome("unknown", reason=failure.reason, cause=failure.cause)
             except RecursionError:
@@ -334,10 +356,16 @@ class Oracle:
             except Mismatch as failure:
                 sampler = self.sampler
                 if needs_more_than_moments(about, sampler.premises, sampler.requirements):
-                    return self._guarded(search, about, "by laws")
+                    return self._guarded(search, about, View.LAWS)
                 assert sampler.last
                 site, point = sampler.last
                 return Outcome("different", (dict(point.sizes),), undefined=failure.undefined, site=site)
+
+    def _enter(self, view: View, about: Node) -> None:
+        self._view = view
+        if view not in self._samplers or view is View.SMOOTH:
+            premises = premises_in(view, self.statements, about, self.independent)
+            self._samplers[view] = Sampler(premises, self.domain, self.meter, self.frugal)
 
     def _loosen(self) -> bool:
         """Turns to the slower, more general ways of meeting the premises, if those are any different."""

@@ -60,6 +60,10 @@ class Undecidable(Exception):
         self.reason, self.cause = reason, cause
 
 
+class NeedsDensity(Undecidable):
+    """A table of a few values cannot stand for the law that is meant."""
+
+
 class Exhausted(Undecidable):
     """The work that one question may take is used up."""
 

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+from collections.abc import Iterator
+
 from derive.expressions import build, nodes
 from derive.expressions.node import Node
-from derive.expressions.queries import has, root
+from derive.expressions.queries import has, is_whole, root
 from derive.expressions.walk import ordered_symbols, subterms
-from derive.oracle.failures import Undecidable
+from derive.latex.printing.write import spelling
+from derive.oracle.failures import NeedsDensity, Undecidable
 from derive.oracle.sample.defining_premises import free_indices, symbol_of
 from derive.oracle.sample.obeying import Premises
 from derive.oracle.sample.plans import degree
@@ -18,6 +22,15 @@ def refuse_untestable(claim: Node, premises: Premises, found: Requirements) -> N
     if "moments" in found.traits and not found.randoms:
         raise Undecidable("nothing under E, Var or Cov is declared random", "needs-premise")
     for node in subterms(claim):
+        laws_of = node.args if type(node) is nodes.Entropy else [node.variable] if type(node) is nodes.Takes else ()
+        for x in (x for x in laws_of if symbol_of(x) is None or symbol_of(x) in premises.definitions):
+            drawn = [s for s in premises.reach(x.symbols) if "random" in s.properties and s not in premises.definitions]
+            if not all(is_whole(symbol) or symbol in premises.named for symbol in drawn):
+                raise NeedsDensity(f"the law of ${x}$ may be a density, which changes with its variable")
+        events = (part for part in subterms(node) if type(part) is nodes.Probability and has(part, nodes.Comparison))
+        is_calculus = isinstance(node, nodes.Integral | nodes.Derivative) and not premises.named
+        if is_calculus and any(root(node.args[1]) in event.symbols for event in events):
+            raise NeedsDensity(f"${node}$ cannot be evaluated for a table of probabilities")
         parts = subterms(node) if type(node) is nodes.Derivative and premises.named else ()
         if any(type(part) is nodes.Takes and part.value != part.variable for part in parts):
             raise Undecidable(f"${node}$ is the derivative of a named law that is not written out")
@@ -53,16 +66,38 @@ def refuse_unsafe_refutation(claim: Node, premises: Premises, found: Requirement
     for node in subterms(claim) if general else ():
         if type(node) is nodes.Apply and node.arg in general and node not in applied:
             raise Undecidable(f"a premise about ${node.arg}$ at every argument cannot be imposed", "needs-premise")
+    reached = premises.reach(claim.symbols)
+    unknown = [s for s in ordered_symbols(claim) if "random" in s.properties and s not in premises.definitions]
+    drawn = [s.args[0].symbols for s in premises.statements if type(s) is nodes.Distributed]
+    if drawn and unknown and all(map(reached.isdisjoint, drawn)) and not has(claim, nodes.Law):
+        raise Undecidable(f"no premise says what ${spelling(unknown[0])}$ is", "needs-premise")
+    for node in () if has(claim, nodes.Conditional, nodes.Law) else _outside_functionals(claim):
+        is_unknown = type(node) is nodes.Apply and node.arg not in premises.definitions
+        if is_unknown and (drawn or has(claim, nodes.Moment)) and not node.symbols.isdisjoint(found.randoms):
+            raise Undecidable(f"no premise says what ${node}$ is, which may be a property of a law", "needs-premise")
     if premises.by_laws:
         for statement in (claim, *premises.statements):
             if reason := next(
                 filter(None, (_beyond_tables(node, claim, premises) for node in subterms(statement))), None
             ):
-                raise Undecidable(reason)
-        if len({name for name, _ in found.measures}) < len(found.measures):
-            raise Undecidable(
-                "one letter is a law with parameters and a law without, which may be one model", "needs-premise"
-            )
+                raise NeedsDensity(reason)
+        if len(found.measures) > 1 and _may_be_one_model(claim, *premises.statements):
+            raise Undecidable("its laws have different letters or parameters, and may be one model", "needs-premise")
+
+
+def _outside_functionals(node: Node) -> Iterator[Node]:
+    yield node
+    for arg in () if isinstance(node, nodes.Functional) else node.args:
+        yield from _outside_functionals(arg)
+
+
+def _may_be_one_model(*statements: Node) -> bool:
+    """Whether no two measures are rivals, as p and q are, or two that give a law of the same variables."""
+    measures = defaultdict(set)
+    for law in (part for statement in statements for part in subterms(statement) if isinstance(part, nodes.Law)):
+        variables = (frozenset(item.variable for item in items) for items in (law.of, law.given))
+        measures[tuple(variables)].add(law.measure)
+    return all(len(each) == 1 and next(iter(each)).name.lower() != "q" for each in measures.values())
 
 
 def _beyond_tables(node: Node, claim: Node, premises: Premises) -> str | None:
@@ -71,14 +106,11 @@ def _beyond_tables(node: Node, claim: Node, premises: Premises) -> str | None:
     def is_unnamed(part: Node) -> bool:
         return premises.reach(part.symbols).isdisjoint(premises.named)
 
-    def is_plain(part: Node) -> bool:
-        return symbol_of(part) is not None and symbol_of(part) not in premises.definitions
-
     match node:
-        case nodes.Takes() if is_unnamed(node.variable) and not is_plain(node.variable):
-            return f"the law of ${node.variable}$ may be a density that changes with its variable"
-        case nodes.Entropy() if is_unnamed(node) and not all(map(is_plain, node.args)):
-            return f"${node}$ may be the entropy of a density that changes with its variable"
+        case nodes.Sum() if any(
+            type(f) is nodes.Law and f.of[0].args[1:] == (node.index,) for f in build.factors(node.arg)
+        ):
+            return f"the members in ${node}$ may be the values of one variable"
         case nodes.Occurs(args=(nodes.Member() as event,)) if free_indices(event):
             return f"nothing says whether the events ${event}$ are a partition"
         case nodes.Probability() | nodes.Conditional() if is_unnamed(node):
@@ -87,7 +119,7 @@ def _beyond_tables(node: Node, claim: Node, premises: Premises) -> str | None:
                 free_indices(event.args[1]) and symbol_of(event.args[1]) in (None, event.args[1]) for event in events
             ):
                 return f"nothing says which values are possible in ${node}$"
-        case nodes.Independent() if len(indices := free_indices(node)) == 1:
+        case nodes.Independent() if node in premises.fitted and len(indices := free_indices(node)) == 1:
             if indices[0] not in claim.symbols or has(claim, nodes.Counted):
                 return f"${node}$ cannot be imposed at every index"
         case nodes.Total() | nodes.Average() if is_unnamed(node.args[1]) and type(node.args[1]) is not nodes.Density:

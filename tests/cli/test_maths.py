@@ -46,7 +46,8 @@ def test_json_at_each_detail(capsys):
 
 
 @pytest.mark.parametrize(
-    ("step", "code"), [("(AB)^T = B^T A^T", 0), ("(a + b)^2 = a^2 + b^2", 1), (r"\int_0^1 x \, dx = \frac12", 2)]
+    ("step", "code"),
+    [("(AB)^T = B^T A^T", 0), ("(a + b)^2 = a^2 + b^2", 1), (r"\int_0^\infty \frac{\sin x}{x} dx = \frac\pi2", 2)],
 )
 def test_verify_exits_with_0_only_if_the_step_holds(step, code):
     assert run(["verify", step]) == code

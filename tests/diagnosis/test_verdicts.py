@@ -26,7 +26,7 @@ def test_verdict(claim):
         (r"A \otimes B = B \otimes A", ["A: 100 x 100", "B: 100 x 100"]),
         (r"AB = BA \implies AAB = ABB", ["A: 100 x 100", "B: 100 x 100"]),
         (r"(1000!)! = 1", []),
-        (r"\binom{10^9}{10^8} = 1", []),
+        (r"\binom{-10^9}{10^8} = 1", []),
         (r"x + e^{-10^{30}} = x", []),
     ],
 )

@@ -15,7 +15,7 @@ from derive.latex.scope import Scope
     [
         ("Trace(A) + logdet(A)", r"\operatorname{tr}(A) + \log \det A", ""),
         ("atan(x) + log2(x) + sin2x + lnx", r"\arctan x + \log_2 x + \sin(2x) + \log x", ""),
-        ("relu(x)", r"\frac12 (x + \operatorname{abs}(x))", "x: n"),
+        ("relu(x)", r"\mathrm{ReLU}(x)", "x: n"),
         (r"\mathrm{ReLU}(x)", r"\operatorname{ReLU}(x)", r"\mathrm{ReLU}(t): scalar"),
         ("xlog(x) + axe^x + np(1 - p)", r"x \log(x) + a x e^x + n p (1 - p)", ""),
         ("1 - RSS/TSS", r"1 - \frac{\mathrm{RSS}}{\mathrm{TSS}}", ""),
@@ -95,10 +95,9 @@ def test_what_is_plain_is_not_refused(claim):
 @pytest.mark.parametrize(
     ("claim", "words"),
     [
-        ("E_p[x] = E_q[x]", "another law"),
+        ("E_p[x \\mid y] = E_q[x \\mid y]", "another law"),
         ("Var_p(x) = Var(x)", "another law"),
         (r"\nabla_\theta E_\theta[x] = 0", "changes with"),
-        (r"E[Y \mid X] = E[Y]", "conditional"),
         ("sd(a + b) = sd(a) + sd(b)", "not a known function"),
         (r"x \overset{d}{=} -x", "mark"),
         ("|v|^2 = v^T v", "bars"),

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any, Self
 
-from derive.expressions.distributions import FAMILIES, Family
+from derive.expressions.distributions import EVERY_FAMILY, Family
 from derive.expressions.node import Clash, Node, Symbol
 from derive.expressions.nodes.algebraic import Call, Div, Member
 from derive.expressions.shapes import Dim, Shape
@@ -184,7 +184,7 @@ class Distribution(Named, Part):
 
     @property
     def family(self) -> Family:
-        return FAMILIES[self.name]
+        return EVERY_FAMILY[self.name]
 
 
 class Density(Node):

@@ -112,7 +112,9 @@ def _is_entry_of(cx: Context, tree: Tree, base: Tree, indices: Sequence[Tree]) -
     if not indexed and not cx.lenient:
         return False
     array = not cx.lenient or bool(shape) or base.stem.bold or key in usage.arrays or (usage.matrices and all(counted))
-    likely = indexed and array and (len(indices) == 2) == base.stem.capital
+    is_drawn = len(indices) == 1 and not cx.lenient and any(each.key == base.key for each in usage.random)
+    is_drawn &= all(each.key == base.key for each in usage.random if each.text == base.text)
+    likely = indexed and array and (is_drawn or (len(indices) == 2) == base.stem.capital)
     return cx.is_it(f"meaning of {family}", "entry", "member", likely, always=True)
 
 

@@ -71,13 +71,6 @@ def conditional(cx: Context, moment: Pending, given: Sequence[Tree]) -> Pending:
     return moment.into(moment.tree, lambda node: n.Conditional(node, *[term.build() for term in terms]))
 
 
-def probability(cx: Context, tree: Tree) -> Pending:
-    cx.spell("P", tree.tex)
-    with averaging(cx):
-        term = event(cx, tree.parts[0])
-    return conditional(cx, Pending(tree, lambda: n.Probability(term.build())), tree.parts[1:])
-
-
 def indicator(cx: Context, tree: Tree) -> Pending:
     cx.spell("indicator", tree.tex if len(tree.tex) > 1 else r"\mathbf{1}")
     term = event(cx, tree.parts[0])

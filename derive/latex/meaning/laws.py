@@ -5,8 +5,9 @@ from __future__ import annotations
 from derive.errors import DeriveError
 from derive.expressions import build
 from derive.expressions import nodes as n
-from derive.expressions.distributions import FAMILIES
+from derive.expressions.distributions import EVERY_FAMILY
 from derive.expressions.node import Node
+from derive.expressions.samples import uncorrelated
 from derive.latex.meaning.arithmetic import flexible
 from derive.latex.meaning.context import Context
 from derive.latex.meaning.declarations import dimension
@@ -47,8 +48,8 @@ def _takes(cx: Context, tree: Tree) -> Pending:
 
 def distribution(cx: Context, tree: Tree, x: Pending) -> Pending:
     """That of x, whose shape goes with those of the parameters."""
-    family = FAMILIES[tree.text]
-    cx.spell(f"distribution {family.spellings.split()[0]}", tree.tex)
+    family = EVERY_FAMILY[tree.text]
+    cx.spell(f"distribution {family.spellings.partition(' ')[0]}", tree.tex)
     terms = [flexible(cx, part) for part in tree.parts[: len(family.parameters)]]
     if family.name == "normal":
         _shape_normal(cx, x, terms[0], terms[1], *tree.parts[2:])
@@ -133,6 +134,18 @@ def distributed(cx: Context, tree: Tree) -> Pending:
         )
 
     return Pending(tree, make)
+
+
+def with_moments(cx: Context, tree: Tree) -> Pending:
+    r"""x \sim (m, v), which states only a mean and a variance, and of a sample that it is uncorrelated."""
+    normal = distributed(cx, tree)
+
+    def make(law: Node) -> Node:
+        x, (mean, spread) = law.args[0], law.args[1].args
+        stated = n.Equation(n.Expectation(x), mean), n.Equation(n.Variance(x), spread)
+        return n.System(*stated, *uncorrelated(law, cx.usage.taken()))
+
+    return normal.into(tree, make)
 
 
 def _averaging(written: Tree, node: Node) -> Node:

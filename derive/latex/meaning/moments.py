@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from derive.errors import DeriveError
 from derive.expressions.node import Node
-from derive.expressions.nodes import Apply, Covariance, Expectation, Symbol, Variance
+from derive.expressions.nodes import Apply, Covariance, Expectation, Probability, Symbol, Variance
 from derive.latex.meaning.context import Context
-from derive.latex.meaning.events import averaging, conditional
+from derive.latex.meaning.events import averaging, conditional, event
 from derive.latex.meaning.opaque import bracket_template
 from derive.latex.meaning.pending import Pending
 from derive.latex.meaning.sizes import ONE
@@ -53,6 +53,17 @@ def moment(cx: Context, tree: Tree, name: str, argument: Tree, scripts: Sequence
         cx.require(f"take the {'variance' if count == 1 else 'covariance'} of {{}}", term, None, ONE, usual=True)
     make = Variance if count == 1 else Covariance
     return Pending(tree, lambda: make(*[term.build() for term in terms]), terms[0].rows, terms[-1].rows)
+
+
+def probability(cx: Context, tree: Tree) -> Pending:
+    written, scripts, *given = tree.parts
+    cx.spell("P", tree.tex)
+    cx.laws.add(" ".join(part.key for part in scripts.parts))
+    if scripts.parts:
+        _share(cx, tree, scripts.parts, scripts.parts)
+    with averaging(cx):
+        term = event(cx, written)
+    return conditional(cx, Pending(tree, lambda: Probability(term.build())), given)
 
 
 def is_opaque_moment(node: Node) -> bool:
@@ -109,7 +120,7 @@ def _share(cx: Context, tree: Tree, law: Sequence[Tree], scripts: Sequence[Tree]
         elif not cx.lenient and letters & stems and stems - letters:
             problem = f"it averages over {min(letters & stems)} and not over {min(stems - letters)}"
         else:
-            for name, usual in _SPELLINGS.items() if not cx.lenient else ():
+            for name, usual in (*_SPELLINGS.items(), ("P", "P")) if not cx.lenient else ():
                 spelled = cx.table.notation.names.get(name, usual).split("_")[0]
                 cx.table.notation.names[name] = spelled + script_spelling(scripts, never, tex=True)
             return

@@ -61,6 +61,8 @@ def name(cx: Context, tree: Tree) -> Pending:
 def _outranks_size(cx: Context, letter: str) -> bool:
     """Whether a letter that names a size is also declared as something else, as p is in `p: n, probability`."""
     declaration = cx.table.declarations.get(letter)
+    if any(name.plain and "random" in held for name, held in cx.usage.implied.get(letter, ())):
+        return True
     if not declaration or declaration.soft:
         return letter in cx.table.symbols or letter in cx.usage.varied
     return declaration.shape != (1, 1) or not declaration.properties <= {"positive", "nonnegative"}

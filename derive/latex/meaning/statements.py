@@ -51,7 +51,7 @@ def _proportion(tree: Tree, start: Node, left: Node, right: Node) -> Node:
     """Its variables are those before the bar where its chain starts, or else those of a function or density in it."""
     for part in (part for side in (start, left, right) for part in subterms(side)):
         values = part.values if isinstance(part, n.Law | n.Density) else part.args[1:] if type(part) is n.Apply else ()
-        if variables := [root(value) for value in values if type(root(value)) is n.Symbol]:
+        if variables := [v if type(v) is n.Member else root(v) for v in values if type(root(v)) is n.Symbol]:
             return n.Proportion(left, right, *variables)
     hint = r"Start with a law or a function of them, as in p(\theta \mid x) \propto ..."
     raise DeriveError("cannot tell in which variables these are proportional", tree.place, hint)

@@ -169,6 +169,8 @@ class Usage:
         if kind == "name":
             self.bare.add(self._name(tree))
             return
+        if kind == "scripts":  # which only name a law
+            return
         if kind == "mul":
             self._product(parts, bound)
         elif kind in ("sum", "prod"):

@@ -87,6 +87,9 @@ class Analysis(Operators):
             raise self.unexpected()
         self.at = self.is_d(begin)
         sign, variable = self.spelled(begin, self.at), primes_as_letters(self.factor())
+        is_square = variable.kind == "pow" and variable.parts[0].plain and variable.parts[1].key == "2"
+        if is_square and variable.parts[0].text.startswith("\\"):
+            return sign, variable
         if variable.kind != "name" or (self.texts[self.at] == "(" and variable.stem.capital):
             raise self.error("the variable of an integral is one symbol", begin, "Give it a name of its own.")
         return sign, variable

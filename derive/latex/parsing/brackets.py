@@ -65,7 +65,10 @@ class Brackets(Scripts):
             begin = self.at
             if not self.lenient and self.accept(r"\neg"):
                 return self.tree("complement", begin, self.factor())
-            return self.chain(INNER_RELATIONS)
+            tree = self.chain(INNER_RELATIONS)
+            while not self.lenient and self.accept(r"\setminus"):
+                tree = spanning("system", tree, spanning("complement", self.factor()))
+            return tree
         (kind, signs), parts = _CONNECTIVES[level], [self.event(level + 1)]
         while (found := self.word(self.at))[0] in signs or self.texts[self.at] in signs:
             self.at = found[1] if found[0] else self.at + 1

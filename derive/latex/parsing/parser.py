@@ -13,7 +13,7 @@ from derive.latex.parsing.cursor import CLOSERS
 from derive.latex.parsing.normalise import normalised
 from derive.latex.parsing.scripts import SCRIPTS
 from derive.latex.parsing.words import LATIN
-from derive.latex.syntax import STATEMENTS, Stem, Tree, spanning, unbracketed
+from derive.latex.syntax import STATEMENTS, Stem, Tree, equation, letter, spanning, unbracketed
 from derive.latex.tokens import Token
 from derive.latex.vocabulary import (
     ACCENTS,
@@ -35,8 +35,14 @@ from derive.latex.vocabulary import (
 
 _ARROWS = commands("implies impliedby iff")
 _INFIX = {r"\odot": "hadamard", r"\circ": "hadamard", r"\otimes": "kronecker", r"\oslash": "oslash"}
-_ENDS = INNER_RELATIONS | _ARROWS | CLOSERS | commands("mid over choose propto pm mp land wedge lor vee cap cup perp")
+_ENDS = (
+    INNER_RELATIONS
+    | _ARROWS
+    | CLOSERS
+    | commands("mid over choose propto pm mp land wedge lor vee cap cup setminus perp")
+)
 _ENDS |= {"", IID, r"\\", *"+-,;:.&", *_INFIX}
+_OF_EVENTS = commands("emptyset varnothing subset subseteq")
 _OF_LAWS = frozenset({r"\sim", IID, r"\perp"})
 _ANY_RELATION = RELATIONS | OTHER_RELATIONS | _ARROWS | _OF_LAWS
 _SIGNS = ("+", "-", r"\pm", r"\mp")
@@ -203,6 +209,8 @@ class Parser(Analysis):
     def _relation(self) -> Tree:
         r"""A chain of relations, or with \pm in it the two of which one holds."""
         begin, self.signs = self.at, []
+        if not self.lenient and self.texts[self.find(_OF_EVENTS, begin)] in _OF_EVENTS:
+            return self._about_events()
         if not self.lenient and self.texts[self.find(_ANY_RELATION, begin)] in _OF_LAWS:
             return self._about_laws()
         tree = self.chain(RELATIONS | {IID} | (frozenset() if self.lenient else OTHER_RELATIONS))
@@ -213,6 +221,18 @@ class Parser(Analysis):
         self.at, self.lower_signs = begin, True
         other, self.lower_signs = self.chain(RELATIONS), False
         return spanning("either", tree, other)
+
+    def _about_events(self) -> Tree:
+        r"""`A \cap B = \emptyset` or `A \subseteq B`, as the event that is left no chance."""
+        begin, parts = self.at, [self.expression()]
+        while self.accept(r"\cap"):
+            parts.append(self.expression())
+        if self.accept(r"\subset") or self.accept(r"\subseteq"):
+            parts.append(spanning("complement", self.expression()))
+        elif not (self.accept("=") and (self.accept(r"\emptyset") or self.accept(r"\varnothing"))):
+            raise self.unexpected()
+        event = self.tree("group", begin, spanning("system", *parts), text="(")
+        return equation(self.tree("mul", begin, letter("P", event), event), self.tree("number", begin, text="0"))
 
     def _about_laws(self) -> Tree:
         r"""`x, y | z \sim D` as (variables, distribution, given), or `x \perp y | z` as (groups..., given)."""

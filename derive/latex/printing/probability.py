@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from derive.expressions import nodes as n
 from derive.expressions.build import ONE, size
+from derive.expressions.distributions import STATED
 from derive.expressions.node import Node
 from derive.latex.printing.boxes import Box, Marks, script
 from derive.latex.printing.typesetter import ATOM, RAISED, STATEMENT, Typesetter
@@ -106,7 +107,7 @@ class ProbabilityPrinter(Typesetter):
         return self.applied(self._letter(node), [inner])
 
     def _family(self, distribution: n.Distribution) -> str:
-        first = distribution.family.spellings.split()[0]
+        first = distribution.family.spellings.partition(" ")[0]
         usual = {"N": r"\mathcal{N}", r"\chi": r"\chi^2", "t": "t"}.get(first, rf"\mathrm{{{first}}}")
         return self.name(f"distribution {first}", usual)
 
@@ -117,10 +118,15 @@ class ProbabilityPrinter(Typesetter):
         return self.applied(name, parameters)
 
     def density(self, node: n.Density, marks: Marks | None, last: bool) -> Box:
+        if node.distribution.name == STATED:
+            return self.applied("f", [self.operand(node, 0, marks)])
         parameters = self.operands(node.distribution, marks and marks.below.get(1))
         return self.applied(self._family(node.distribution), [self._given(self.operand(node, 0, marks), parameters)])
 
     def distributed(self, node: n.Distributed, marks: Marks | None, last: bool) -> Box:
+        if node.distribution.name == STATED:
+            formula, x = self.operands(node.distribution, None)
+            return self.infix([self.applied(f"f_{script(self.box(node.variable).text)}", [x]), formula], "=", STATEMENT)
         variable, distribution, *given = self.operands(node, marks)
         if node.members:
             ends = [self.box(node.variable.rebuild([node.variable.args[0], at])) for at in (ONE, size(node.members))]

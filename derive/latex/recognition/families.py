@@ -30,7 +30,7 @@ def distribution(written: Tree, parameters: Sequence[Tree] | None = None) -> Tre
         return None
     if parameters is None:
         parameters = call.bracket.parts if call else ()
-    parameters = [*parameters, *name.items] if family.name == "normal" or not parameters else list(parameters)
+    parameters = [*parameters, *name.items]
     parameters += [made("number", written, text="1")] * (family.name == "Pareto" and len(parameters) == 1)
     if len(parameters) - (family.name == "normal" and len(name.items) == 1) != len(family.parameters):
         usage = rf"\mathrm{{{family.spellings.split()[0]}}}({', '.join(family.parameters)})".replace(

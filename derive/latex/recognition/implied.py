@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from derive.expressions.distributions import FAMILIES
+from derive.expressions.distributions import EVERY_FAMILY
 from derive.latex.meaning.usage import core
-from derive.latex.syntax import Tree, has, unbracketed
+from derive.latex.recognition.applications import applications
+from derive.latex.syntax import Tree, has, names, unbracketed
 from derive.latex.vocabulary import INDICATORS
 
 _RANDOM, _POSITIVE = frozenset({"random"}), frozenset({"positive"})
@@ -21,7 +22,35 @@ def implied_properties(trees: Sequence[Tree]) -> dict[str, list[tuple[Tree, froz
         for part in tree.walk():
             for name, properties in _implied_by(part) if part.kind in _TELLING else ():
                 found[name.text] += [(name, properties)] * (name.kind == "name")
+    for name, properties in (*_of_counts(trees, found), *_of_random_limits(trees)):
+        found[name.text].append((name, properties))
     return found
+
+
+def _of_counts(trees: Sequence[Tree], found: dict[str, list[tuple[Tree, frozenset[str]]]]) -> Implied:
+    """The k of P(X > k) is a count if X is one, and is positive if X is."""
+    chances = [part for tree in trees for part in tree.walk() if part.kind == "probability"] if found else []
+    for relation in (part for chance in chances for part in chance.walk() if part.kind == "relation"):
+        for side, other in (relation.parts, relation.parts[::-1]):
+            held = [frozenset[str]().union(*(p for _, p in found.get(name.text, ()))) for name in names(side)]
+            if held and all(each >= {"integer", "random"} for each in held) and not has(side, "frac"):
+                sign = held[0] & _POSITIVE if relation.text in ("=", r"\ge") else frozenset()
+                counts = (name for name in names(other) if name.plain and name.text in "jkmnrstxyz")
+                yield from ((name, (sign or frozenset({"nonnegative"})) | {"integer"}) for name in counts)
+            elif other.kind in ("name", "add") and (
+                side.kind == "bars" or (side.kind == "name" and held[0] >= _POSITIVE | _RANDOM)
+            ):
+                yield from ((name, _POSITIVE) for name in names(other) if name.plain and name.text in "acstuxyz")
+
+
+def _of_random_limits(trees: Sequence[Tree]) -> Implied:
+    """The N of a sum is random if its mean or variance is taken."""
+    limits = {part.parts[2].key for tree in trees for part in tree.walk() if part.kind == "sum"} - {"empty()"}
+    for tree in trees if limits else ():
+        operands = [call.bracket for call in applications(tree) if call.name.text in ("E", r"\mathbb{E}")]
+        operands += [part.parts[0] for part in tree.walk() if (part.kind, part.text) == ("call", "Var")]
+        counts = (name for name in map(unbracketed, operands) if name.key in limits and name.text == "N")
+        yield from ((name, _RANDOM | {"integer", "nonnegative"}) for name in counts)
 
 
 _TELLING = frozenset(
@@ -53,7 +82,7 @@ def _implied_by(tree: Tree) -> Implied:
         case "distributed":
             yield tree.parts[0], _support(tree.parts[1]) | _RANDOM
         case "probability":
-            yield from ((item, _RANDOM) for item in tree.parts[1:])
+            yield from ((item, _RANDOM) for item in tree.parts[2:])
         case "group":  # of a conditional moment
             signs = tree.text.split()[1:]
             items = tree.parts[: signs.index(";") + 1] if ";" in signs else tree.parts
@@ -73,11 +102,11 @@ def _support(distribution: Tree) -> frozenset[str]:
     ends = [part.key for part in distribution.parts] if distribution.text == "uniform" else []
     if ends[:1] == ["0"]:
         return frozenset({"probability"}) if ends[1] == "1" else _POSITIVE
-    return _held(FAMILIES[distribution.text].variable)
+    return _held(EVERY_FAMILY[distribution.text].variable)
 
 
 def _of_parameters(distribution: Tree) -> Implied:
-    family = FAMILIES[distribution.text]
+    family = EVERY_FAMILY[distribution.text]
     if family.name == "uniform" and distribution.parts[0].key == "0":
         yield distribution.parts[1], _POSITIVE
     for parameter, declaration in zip(distribution.parts, family.parameters.values(), strict=False):

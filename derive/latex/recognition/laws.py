@@ -30,7 +30,7 @@ class LawTrees(Survey):
             variable, value = as_name(item.parts[0]), item.parts[1]
         elif not variable and value.kind == "name":
             variable = self.variable_of(value)
-        if not variable or any(i.kind == "label" and not i.text.isalnum() for i in variable.items):
+        if not variable:
             hint = "Each item of a law is one variable, or `variable = value`. Give a run of variables one name."
             raise DeriveError(f"cannot tell which variable {item.written} is a value of", item.place, hint)
         return made("takes", item, value, variable)

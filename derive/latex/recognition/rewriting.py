@@ -7,22 +7,25 @@ from collections.abc import Iterator, Sequence
 from derive.errors import DeriveError
 from derive.latex.meaning.table import NameTable, never, spelling
 from derive.latex.meaning.usage import with_core
-from derive.latex.recognition.applications import Application, as_name, made
+from derive.latex.recognition.applications import Application, as_name, made, word_of
 from derive.latex.recognition.families import distribution, is_density, unknown_distribution
 from derive.latex.recognition.laws import LawTrees
+from derive.latex.recognition.shorthands import of_moments, without_shorthands
 from derive.latex.recognition.survey import CHANCES, MEANS
-from derive.latex.syntax import Tree, has, letter, rewritten, spanning
+from derive.latex.syntax import Tree, has, letter, rewritten, spanning, unbracketed
 from derive.latex.vocabulary import IID, INDICATORS
 
 _LETTERED = {r"\Phi": "Phi", r"\psi": "digamma", "B": "beta function", r"\mathrm{Beta}": "beta function"}
+_ANY_LAW = ("WN", "IID", "iid")  # before a mean and a variance
 _EVENTS = ("relation", "system", "either", "complement", "occurs")
 
 
 def recognised(trees: Sequence[Tree], variables: Sequence[Tree], table: NameTable) -> Sequence[Tree]:
     """The new kinds are law, measure, takes, density, distribution, average, divergence, probability, occurs,
     indicator, entropy, information, special (a function that is a letter), total and antiderivative."""
-    if not any(has(tree, "group", "distributed", "independent", "integral", "relation") for tree in trees):
+    if not any(has(tree, "group", "distributed", "independent", "integral", "relation", "sum") for tree in trees):
         return trees
+    trees = without_shorthands(trees, table)
     return list(map(_Rewriting(trees, variables, table).tree, trees))
 
 
@@ -37,6 +40,9 @@ class _Rewriting(LawTrees):
         match tree.kind:
             case "name":
                 return self._subscripted_indicator(tree) or tree
+            case "mul" if self._is_in_bits(tree):
+                bit = made("call", tree, made("number", tree, text="2"), text="log")
+                return made("frac", tree, self._product(tree), bit)
             case "mul":
                 return self._product(tree)
             case "prime" if tree.key in self.primed:
@@ -47,13 +53,21 @@ class _Rewriting(LawTrees):
                 return self._total(tree)
             case "integral":
                 return self._integral(tree)
-            case "call" if tree.text == "Var" and len(tree.parts) == 2 and self.has_several_laws:
-                return self._mean(letter("E", tree).having(tree.parts[1]), tree.parts[0], "Var")
+            case "call" if tree.text == "Var" and len(tree.parts[0].parts) < 2 and self.is_about_chance:
+                return self._mean(letter("E", tree).having(*tree.parts[1:]), tree.parts[0], "Var")
             case "distributed":
                 return self._distributed(tree)
             case "relation" if tree.text == "=":
                 return self._of_antiderivatives(tree)
         return None
+
+    def _is_in_bits(self, tree: Tree) -> bool:
+        r"""Whether it is an entropy, an information or a divergence, in formulas that have \log_2."""
+        call = Application.whole(tree)
+        if not call or not (call.name.text in ("H", "I") or self.is_divergence(call)):
+            return False
+        has_bits = any(p.kind == "call" and p.text == "log" and p.parts[-1].key == "sub(2)" for p in self.parts)
+        return has_bits and self._product(tree).kind != "mul"
 
     def _product(self, tree: Tree) -> Tree:
         parts, factors = list(tree.parts), list[Tree]()
@@ -77,6 +91,8 @@ class _Rewriting(LawTrees):
         whole = spanning("mul", name, bracket)
         if name.text in MEANS and not call.separators and not self.is_own(name):
             return self._mean(name, bracket)
+        if self.is_about_chance and (found := of_moments(call, self)):
+            return self.tree(found)
         if call in self.laws and name.text == "F":
             below = (
                 made("relation", x, big, x, text=r"\le") for big, x in zip(self.labels(call), call.of, strict=False)
@@ -85,17 +101,32 @@ class _Rewriting(LawTrees):
                 made("relation", x, big, x, text="=")
                 for big, x in zip(self.labels(call)[len(call.of) :], call.given, strict=True)
             )
-            return self._inside(made("probability", whole, made("system", whole, *below), *given, tex="P"))
+            return self._inside(
+                made("probability", whole, made("system", whole, *below), made("scripts", whole), *given, tex="P")
+            )
         if call in self.laws:
             return self._inside(self.law(name, call.of, call.given, call))
         if is_density(call) and not self.is_own(name):
             return self._inside(self.density(call))
+        if self.is_divergence(call) and bracket.parts[1].kind == "mul" and len(bracket.parts[1].parts) > 2:
+            first = self.law_as_written(bracket.parts[0])  # and the second is a product of laws
+            ratio = made("call", whole, made("frac", whole, first, bracket.parts[1]), text="log")
+            return self._inside(made("average", whole, ratio, first))
         if self.is_divergence(call):
             laws = (self.law_as_written(item, self.variables_of(*bracket.parts)) for item in bracket.parts)
             return self._inside(made("divergence", whole, *laws, tex=spelling(name, never, tex=True)))
         if name.text in CHANCES and self.is_of_events(call):
             event = self.event(made("system", bracket, *call.of) if call.of[1:] else call.of[0])
-            return self._inside(made("probability", whole, event, *map(self.event, call.given), tex=name.stem.tex))
+            return self._inside(
+                made(
+                    "probability",
+                    whole,
+                    event,
+                    made("scripts", whole, *name.parts),
+                    *map(self.event, call.given),
+                    tex=name.stem.tex,
+                )
+            )
         if name.stem.letter in INDICATORS and not name.parts and not self.is_own(name):
             event = self.event(made("system", bracket, *bracket.parts) if call.separators else bracket.parts[0])
             if all(part.kind in _EVENTS for part in (event.parts if call.separators else [event])):
@@ -110,7 +141,12 @@ class _Rewriting(LawTrees):
 
     def _information(self, call: Application, whole: Tree) -> Tree | None:
         name, items = call.name, call.bracket.parts
-        if name.text not in ("H", r"\mathbb{H}", "I", r"\mathbb{I}") or name.key in self.bare or self.is_own(name):
+        is_differential = name.key == "h" and self.is_entropy(call)
+        if (
+            (name.text not in ("H", r"\mathbb{H}", "I", r"\mathbb{I}") and not is_differential)
+            or name.key in self.bare
+            or self.is_own(name)
+        ):
             return None
         if name.text[-2:].strip("{}") == "H" and not call.given and all(i.text in ("p", "q") for i in items):
             first, *_, last = [self.law_as_written(item, self.variables_of(*items)) for item in items] * 2
@@ -120,7 +156,7 @@ class _Rewriting(LawTrees):
         own, given = call.sides("|")
         if not (self.is_about_chance or ";" in call.separators) or name.parts or call.primes:
             return None
-        if "H" in name.text:
+        if word_of(name) in "Hh":
             return self._inside(made("entropy", whole, made("items", whole, *own), *given, tex=name.stem.tex))
         cut = len(call.of) if ";" in call.separators else 1
         groups = [made("items", whole, *group) for group in (own[:cut], own[cut:])]
@@ -167,7 +203,7 @@ class _Rewriting(LawTrees):
 
     def _integral(self, tree: Tree) -> Tree | None:
         """That of a law over the whole line is one over all its values."""
-        is_whole = [end.key for end in tree.parts[2:]] in ([], [r"neg(\infty)", r"\infty"])
+        is_whole = [unbracketed(end).key for end in tree.parts[2:]] in ([], [r"neg(\infty)", r"\infty"])
         if is_whole and tree.parts[1].key in self.values:
             return self._inside(made("total", tree, *tree.parts[:2], text=r"\int", tex=tree.tex))
         return None
@@ -192,7 +228,11 @@ class _Rewriting(LawTrees):
     def _distributed(self, tree: Tree) -> Tree:
         """Its parts become a variable, its distribution, what is given, and any count of its members."""
         listed, written, given = tree.parts
-        if not (named := distribution(written)):
+        pair = call.bracket if (call := Application.whole(written)) and word_of(call.name) in _ANY_LAW else written
+        if pair.kind == "group" and pair.text == "( ," and not given.parts:
+            tree = made("distributed", tree, text=IID if call else tree.text, tex="only its moments")
+            written = made("distribution", pair, *pair.parts, text="normal", tex=r"\mathcal{N}")
+        if not (named := written if written.kind == "distribution" else distribution(written)):
             raise unknown_distribution(written)
         variables = [item for item in listed.parts if item.kind != "dots"]
         if len(variables) < len(listed.parts):

@@ -84,6 +84,12 @@ class Survey:
         sums = (part for part in self.parts if part.kind == "sum" and not part.text and part.parts[2].kind == "empty")
         return {stem for each in sums for stem in each.parts[1].stems}
 
+    def is_entropy(self, call: Application) -> bool:
+        """Whether h(X) is one: it is of capitals that have a distribution, and no mean is taken of it."""
+        drawn = {stem for part in self.parts if part.kind == "distributed" for stem in part.parts[0].stems}
+        is_under_a_mean = any(c.name.text in MEANS and "h" in c.bracket.stems for c in self.calls)
+        return all(name.stem.capital and name.text in drawn for name in names(call.bracket)) and not is_under_a_mean
+
     # Laws
 
     def is_divergence(self, call: Application) -> bool:
@@ -155,12 +161,13 @@ class Survey:
                 call.spelled
             )
         compared = any(self.is_divergence(call) and "q" not in call.bracket.stems for call in self.calls)
-        has_primes = (
-            any(item.kind == "prime" for call in mixed for item in call.of) and len({c.name.text for c in mixed}) > 1
+        moves = {(call.spelled, *(item.key for item in call.bracket.parts)) for call in mixed if call.name.text != "p"}
+        is_kernel = any(
+            len(move) == 3 and "prime" in move[1] and (move[0], move[2], move[1]) in moves for move in moves
         )
         fitted = {call.spelled: call.name for call in mixed if call.name.parts}
         is_varied = any(item.key in self.varied for name in fitted.values() for item in name.items)
-        if compared or has_primes or is_varied or len(fitted) > 1 or any(len(each) > 1 for each in writers.values()):
+        if compared or is_kernel or is_varied or len(fitted) > 1 or any(len(each) > 1 for each in writers.values()):
             return None
         return next(iter(fitted.values()), letter("p", self.trees[0]))
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import partial, reduce
 from itertools import pairwise
+from math import ceil
 
 from flint import arb
 
@@ -14,7 +15,6 @@ from derive import limits
 from derive.expressions import build, nodes
 from derive.expressions.node import Node
 from derive.expressions.queries import root
-from derive.expressions.walk import subterms
 from derive.oracle.evaluate import estimates, values
 from derive.oracle.evaluate.breakpoints import End, Gap, Landmark, landmarks, stretches
 from derive.oracle.evaluate.frames import Frame
@@ -86,23 +86,22 @@ def antiderivative(frame: Frame, node: Node) -> Value:
     return change * plain(frame.value(f)) + 0.7071
 
 
-def summed(frame: Frame, term: Callable[[int], Value], start: int, about: Iterable[Node]) -> Value:
-    """A series. Where its terms go by cases, it runs past the numbers that decide those."""
-    cases = (mark.zero for node in frame.point.with_definitions(about) for mark in landmarks(node) if mark.is_sharp)
-    numbers = [
-        int(part.value) for zero in cases for part in (build.number(16), *subterms(zero)) if type(part) is nodes.Number
-    ]
-    if max(numbers, default=0) > limits.SERIES_TERMS:
-        raise Unsettled
+def summed(frame: Frame, term: Callable[[int], Value], start: int, gaps: Iterable[tuple[Gap, bool]]) -> Value:
+    """A series. Where its terms go by cases, it runs past the last change."""
     with frame.point.roaming():
-        return estimates.series(term, start, max(numbers, default=0))
+        last = stretches([pair for pair in gaps if pair[1]], arb(start), None, 0)[-2]
+        if not plain(last) - start < limits.SERIES_TERMS:
+            raise Unsettled
+        return estimates.series(term, start, ceil(float(plain(last))) - start)
 
 
 def series(frame: Frame, node: nodes.Series) -> Value:
     body = node.arg
     if node.conditions:
         body = nodes.Cases(body, nodes.System(*node.conditions), build.zero(body.shape))
-    return summed(frame, lambda k: frame.having(node.index, arb(k)).value(body), frame.integer(node.lower), [body])
+    place = partial(frame.having, node.index)
+    gaps = gaps_of(marks_of(frame, [body], node.index), place)
+    return summed(frame, lambda k: place(arb(k)).value(body), frame.integer(node.lower), gaps)
 
 
 def _approached(frame: Frame, node: nodes.Binder, target: Node, sides: Sequence[int]) -> Value:
@@ -123,6 +122,14 @@ def _approached(frame: Frame, node: nodes.Binder, target: Node, sides: Sequence[
 
 
 def limit(frame: Frame, node: nodes.Limit) -> Value:
+    body, count = node.arg, node.index
+    if (
+        type(body) is nodes.Sum
+        and (node.lower, body.upper) == (build.INFINITY, count)
+        and count not in body.arg.symbols
+    ):
+        domain = nodes.Range(body.lower, build.INFINITY, *body.conditions)
+        return series(frame, nodes.Series(body.arg, body.index, domain))
     side, held = node.domain.data[0], node.index.properties
     if node.lower == build.ZERO and held & {"positive", "nonnegative", "probability"}:
         side = side or 1

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, product
 from random import Random
 from typing import NamedTuple
 
@@ -19,6 +19,7 @@ from derive.oracle.evaluate.numeric_roots import GRID, roots_on_grid
 from derive.oracle.evaluate.values import ZERO, Value, inverse, plain
 from derive.oracle.failures import (
     Unsettled,
+    UnsuitableSizes,
     Unusable,
 )
 
@@ -36,7 +37,7 @@ def landmarks(node: Node) -> tuple[Landmark, ...]:
     """The innermost first."""
     found = [mark for arg in node.args for mark in landmarks(arg)]
     match node:
-        case nodes.Comparison():
+        case nodes.Comparison() | nodes.Equation():
             found.append(Landmark(build.subtract(*node.args), True))
         case nodes.Call(name="abs" | "sign" | "relu") | nodes.Norm():
             found.append(Landmark(node.args[0], True))
@@ -60,12 +61,16 @@ def landmarks(node: Node) -> tuple[Landmark, ...]:
 def stretches(gaps: Iterable[tuple[Gap, bool]], start: End, end: End, order: int) -> list[End]:
     """The ends, and the zeros of the gaps between them. A zero moves with the infinitesimals, up to that order."""
     places = [start, end]
-    for gap, is_sharp in gaps:
+    for gap, is_sharp in sorted(gaps, key=lambda pair: not pair[1]):
         cut = [start]
         for low, high in pairwise(places):
+            zeros = []
             with suppress(Unusable):
-                cut += _zeros(gap, is_sharp, low, high, order)
-            cut.append(high)
+                zeros = _zeros(gap, is_sharp, low, high, order)
+            if is_sharp and any(_part_ways(zero, other) for zero, other in product(zeros, (low, high))):
+                raise UnsuitableSizes
+            inside = (zero for zero in zeros if _is_between(low, plain(zero), high))
+            cut += [*sorted(inside, key=lambda zero: float(plain(zero))), high]
         places = cut
     if len(places) > limits.BREAKPOINTS:
         raise Unsettled
@@ -90,7 +95,12 @@ def _zeros(gap: Gap, is_sharp: bool, low: End, high: End, order: int) -> list[Va
         found = [_moving(gap, zero, order) for zero in roots_on_grid(lambda t: plain(gap(t)), inner, Random(0))]
     else:
         return []
-    return sorted((zero for zero in found if _is_between(low, plain(zero), high)), key=lambda zero: float(plain(zero)))
+    return found
+
+
+def _part_ways(zero: Value, other: End) -> bool:
+    """Whether two places are one, and a derivative moves them apart."""
+    return other is not None and values.vanishes(zero - other) and values.magnitude(zero - other) > 2.0**-64
 
 
 def _is_between(low: End, x: Value, high: End) -> bool:

@@ -106,8 +106,8 @@ def series(term: Callable[[int], Value], start: int, least: int) -> Value:
         terms.append(value := term(start + k))
         total, mass = (total + value, mass + values.mapped(abs, value)) if k else (value, values.mapped(abs, value))
         size = values.magnitude(value)
-        largest, small = max(largest, size), (small + 1) * (size <= largest * _NEGLIGIBLE)
-        if small > (3 if size > 0 else 24) and k >= least:
+        largest, small = max(largest, size), (small + 1) * (k > least and size <= largest * _NEGLIGIBLE)
+        if small > (3 if size > 0 else 24):
             return values.widened(total, mass * 2.0**-38)
         if k == least + _LEVIN_ORDERS[1] + 8 and not small and _may_converge(term, start):
             with suppress(Unusable):

@@ -22,6 +22,9 @@ class Meter:
         """Starts the allowance of one question."""
         self._ceiling = self.spent + limits.ORACLE_WORK
 
+    def extend(self, allowances: int) -> None:
+        self._ceiling += allowances * limits.ORACLE_WORK
+
     def spend(self, work: int) -> None:
         """Counts work before it is done."""
         self.spent += work

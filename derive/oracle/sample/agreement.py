@@ -7,8 +7,9 @@ from copy import copy
 from flint import arb
 
 from derive import limits
+from derive.expressions import nodes
 from derive.expressions.node import Node
-from derive.expressions.nodes import Comparison, Either, Equation, HasProperty, Proportion, System
+from derive.expressions.nodes import Comparison, Distributed, Either, Equation, HasProperty, Proportion, System
 from derive.oracle.evaluate import values
 from derive.oracle.evaluate.derivatives import has_gradient
 from derive.oracle.evaluate.values import Value
@@ -38,6 +39,8 @@ def confirm(claim: Node, lenient: bool, point: Point) -> None:
             confirm(part, lenient, point)
     elif type(claim) is Proportion:
         agree(point, *_cross_multiplied(point, claim))
+    elif type(claim) is Distributed:
+        agree(point, *_below_a_value(point, claim))
     elif type(claim) is Either:
         _confirm_any(claim, lenient, point)
     elif not isinstance(claim, Comparison | HasProperty):
@@ -58,14 +61,25 @@ def _confirm_any(alternatives: Node, lenient: bool, point: Point) -> None:
     raise failures.pop() if failures else Mismatch
 
 
+def _below_a_value(point: Point, claim: nodes.Distributed) -> list[Value]:
+    """The chance that the variable is at most some value, and that chance under the distribution."""
+    if not claim.variable.scalar or claim.independent:
+        raise Undecidable(f"${claim}$ is tested only for one scalar")
+    x, level = nodes.Symbol(r"\square_x"), nodes.Symbol(r"\square_t")
+    frame = point.root.having(level, point.model.in_support((level, ()), claim.distribution, level.name) + 2.0**-9)
+    own: Node = nodes.Probability(Comparison(r"\le", claim.variable, level))
+    named = nodes.Average(nodes.Indicator(Comparison(r"\le", x, level)), nodes.Density(x, claim.distribution))
+    found = [frame.value(nodes.Conditional(own, *claim.given) if claim.given else own), frame.value(named)]
+    point.model.left_a_support = False
+    return found
+
+
 def _cross_multiplied(point: Point, proportion: Node) -> list[Value]:
     """Each side here, times the other where the variables have other values."""
     left, right, *variables = proportion.args
     there = point.root
     for symbol in variables:
-        there = there.having(symbol, point.another(symbol)) if not symbol.places else there
-    if any(symbol.places for symbol in variables):
-        raise Undecidable("a proportion in the members of a family cannot be tested")
+        there = there.having(symbol, point.another(point.root.key(symbol)))
     here = point.root
     if values.vanishes(here.value(left)) != values.vanishes(here.value(right)):
         raise Unmet if point.style.name == "small" else Mismatch

@@ -186,9 +186,17 @@ class Premises:
             return False
         left, right = statement.args
         kind = left.data[0] if type(left) is nodes.Conditional else type(left)
-        is_named = symbol_of(right) is not None or (type(right) is nodes.Apply and kind is not nodes.Law)
+        is_shared = any(other is not statement and other.symbols & right.symbols for other in self.statements)
+        is_named = (symbol_of(right) is not None and not is_shared) or (
+            type(right) is nodes.Apply and kind is not nodes.Law
+        )
         is_tabled = statement.symbols.isdisjoint(self.named) and left.symbols.isdisjoint(self._defined)
         is_fitted = kind in (nodes.Law, nodes.Probability) and is_tabled and not is_named
+        if is_fitted and not needs_laws(right):
+            events = subterms(left.args[1] if kind is nodes.Law else left.args[0])
+            values = (p.args[type(p) is nodes.Equation] for p in events if type(p) in (nodes.Takes, nodes.Equation))
+            if any("binary" not in s.properties for value in values for s in value.symbols):
+                raise Undecidable(f"${statement}$ does not say which values are possible", "needs-premise")
         self.fitted += [statement] * is_fitted
         return is_fitted
 
@@ -239,7 +247,8 @@ class Premises:
         """Imposing a conditional moment or a covariance mixes a variable with others, which spoils any independence."""
         earlier = [other for other in self.moments if any(symbol_of(each) in symbols for each in other.operands)]
         is_mixing = moment.given or len(set(moment.operands)) > 1
-        is_free = not any(s in self.named or (is_mixing and any(s in f.symbols for f in self.fitted)) for s in symbols)
+        spoiled = [s for s in self.fitted if is_mixing or type(s) is not nodes.Independent]
+        is_free = not any(s in self.named or any(s in statement.symbols for statement in spoiled) for s in symbols)
         return is_free and all(other.given == moment.given for other in earlier)
 
     def _take_property(self, statement: Node) -> bool:
@@ -264,6 +273,9 @@ class Premises:
         left, right = equation.args
         sides = [(left, right), (right, left)]
         sides += [(head.args[0], nodes.Inverse(body)) for head, body in sides if type(head) is nodes.Inverse]
+        if type(left) is nodes.Pow and left.args[1] == build.TWO and left.scalar and type(left.arg) is nodes.Symbol:
+            is_statistic = "random" in left.arg.properties and left.arg not in right.symbols  # as S^2 is
+            sides += [(left.arg, nodes.Call("sqrt", right))] * is_statistic
         if type(right) is nodes.Symbol and type(left) is nodes.Apply and right not in left.symbols:
             sides.reverse()
         if any("random" in s.properties for s in equation.symbols):

@@ -70,6 +70,10 @@ def degree(node: Node, unknowns: frozenset[Node], premises: Premises) -> float:
                 return of(node.args[0])
             case nodes.Derivative() | nodes.Differential():
                 return max(0, of(node.arg) - (symbol_of(node.variable) in unknowns))
+            case nodes.Pow(args=(base, build.TWO)) if (meant := premises.definitions.get(base)) and meant[
+                0
+            ].body.data == ("sqrt",):
+                return of(meant[0].body.args[0])
             case nodes.Pow() if (count := build.value_of(node.args[1])) and count > 0 and count.denominator == 1:
                 squared_norm = type(node.arg) is nodes.Norm and count % 2 == 0
                 return int(count) * of(node.arg.args[0] if squared_norm else node.arg)

@@ -95,8 +95,12 @@ class Point:
             self._roaming -= 1
 
     @property
+    def is_roaming(self) -> bool:
+        return bool(self._roaming)
+
+    @property
     def sees_outside_supports(self) -> bool:
-        return bool(self._roaming) or not self.requirements.traits.isdisjoint(("cases", "moments"))
+        return self.is_roaming or not self.requirements.traits.isdisjoint(("cases", "moments"))
 
     def with_definitions(self, nodes: Iterable[Node]) -> list[Node]:
         found = list(nodes)
@@ -189,9 +193,8 @@ class Point:
         symbol = key[0]
         if symbol.is_index:
             return arb(self._index(symbol))
-        if self.knows_laws and (variable := self.requirements.links.get(symbol.name)):
-            own = (variable.args[0], key[1]) if variable.args and key[1] else self.root.key(variable)
-            return self.model.any_value(own, symbol.name)
+        if variable := self._variable_of(key):
+            return self.model.any_value(variable, symbol.name)
         if key[1] and symbol in self.requirements.integers:  # such as the size n_i of a group
             return arb(self.random(symbol.name, key[1]).randint(2, 4))
         if symbol.is_size or symbol in self.requirements.integers:
@@ -220,12 +223,14 @@ class Point:
             self._others[key, outcome] = found
         return found
 
-    def another(self, symbol: Node) -> Value:
-        """A second value that the symbol could have."""
-        variable = symbol if symbol in self.randoms else self.requirements.links.get(symbol.name)
-        if variable and self.knows_laws:
-            return self.model.any_value(self.root.key(variable), symbol.name + "'")
-        return self.drawn((symbol, ()), 1)
+    def another(self, key: Key) -> Value:
+        """A second value that a symbol or member could have."""
+        variable = self._variable_of(key) or (key if self.knows_laws and key[0] in self.randoms else None)
+        return self.model.any_value(variable, key[0].name + "'") if variable else self.drawn(key, 1)
+
+    def _variable_of(self, value: Key) -> Key | None:
+        variable = self.requirements.links.get(value[0].name) if self.knows_laws else None
+        return variable and ((variable.args[0], value[1]) if variable.args and value[1] else self.root.key(variable))
 
     def direction(self, key: Key) -> Value:
         """The arbitrary change dX of a variable, which leaves it symmetric or diagonal if it is so."""
@@ -340,7 +345,10 @@ class Point:
         """The outermost frame where members have these values. Kept there, a recurrence takes linear time."""
         used = self.premises.reach((family,))
         while frame.parent is not None and frame.level == frame.parent.level and used.isdisjoint(frame.bindings):
-            if not frame.changed <= frame.bindings.keys() | self.premises.definitions.keys():
+            if (
+                frame.held is not frame.parent.held
+                or not frame.changed <= frame.bindings.keys() | self.premises.definitions.keys()
+            ):
                 break
             frame = frame.parent
         return frame

@@ -59,9 +59,12 @@ def _require(point: Point, premise: Node) -> None:
     of_indices = all(symbol.is_counter for symbol in premise.symbols)
     for instance in [(premise, ())] if of_indices else instances(point, premise):
         if is_random and point.knows_laws:
-            is_moment = not any("random" in s.properties for s in _outside_moments(premise))
+            is_tested_once = premise.args[0] is premise.args[-1] and len(premise.args) == 2  # a definition's domain
+            is_tested_once |= not any("random" in s.properties for s in _outside_moments(premise))
             frame = frame_for(point.root, instance)
-            if not (frame.satisfies(premise) if is_moment else values.vanishes(frame.value(Probability(premise)) - 1)):
+            if not (
+                frame.satisfies(premise) if is_tested_once else values.vanishes(frame.value(Probability(premise)) - 1)
+            ):
                 raise Unmet
             continue
         for frame in point.root.outcomes() if is_random else (point.root,):

@@ -77,7 +77,7 @@ class Requirements:
 
 def needs_laws(node: Node) -> bool:
     """Whether it asks more of random variables than their means and covariances."""
-    return has(node, *_OF_LAWS)
+    return has(node, *_OF_LAWS) or (has(node, n.Series) and has(node, Moment))
 
 
 @memoised
@@ -115,14 +115,7 @@ def _visit(node: Node, found: Requirements, symbols: dict[Symbol, None], bound: 
         args = (node.arg, *node.domain.args, *[node.index] * (type(node) is n.Total))
     elif isinstance(node, Binder):
         found.traits.update(["estimates"] * (kind is n.Series) + ["piecewise", "edges"] * is_piecewise(node))
-        for part in subterms(node.arg):
-            variable = part.variable if type(part) is n.Takes else part.args[0] if type(part) is n.Equation else None
-            if (
-                variable
-                and part.args[type(part) is n.Equation] == node.index
-                and (type(part) is n.Takes or kind is n.Series)
-            ):
-                found.spans[root(variable).name] = node.domain
+        found.spans.update(dict.fromkeys(_counted_out(node), node.domain))
         if type(node.upper) is Symbol and node.upper.is_size:
             found.letters[node.upper.name] = None
         _note_integers(found, (node.lower, node.upper), bound)
@@ -167,6 +160,15 @@ def _visit(node: Node, found: Requirements, symbols: dict[Symbol, None], bound: 
         found.letters.update(dict.fromkeys(letters(node.shape[0]) + letters(node.shape[1])))
     for arg in args:
         _visit(arg, found, symbols, bound)
+
+
+def _counted_out(total: Binder) -> list[str]:
+    """The variables whose values a sum runs through: in a law, in a series, or as weights in total probability."""
+    parts = list(subterms(total.arg)) if needs_laws(total.arg) else []
+    found = [part.variable for part in parts if type(part) is n.Takes and part.value == total.index]
+    events = [part.args[0] for part in parts if type(part) is n.Equation and part.args[1] == total.index]
+    found += [x for x in events if type(total) is n.Series or events.count(x) > 1]
+    return [symbol.name for symbol in map(owner, found) if symbol]
 
 
 def _note_value(found: Requirements, variable: Node, value: Node, bound: dict[Node, Node]) -> None:

@@ -13,8 +13,9 @@ from flint import arb, arb_mat, ctx, fmpz_poly
 
 from derive import limits
 from derive.expressions import nodes
+from derive.expressions.distributions import STATED
 from derive.expressions.node import Node, memoised
-from derive.latex.distributions import density, parameter_conditions, support
+from derive.latex.distributions import density, parameter_conditions, parameters_of, support
 from derive.oracle.evaluate import values
 from derive.oracle.evaluate.analysis import Place, end_at, gaps_of, integrate, marks_of, summed
 from derive.oracle.evaluate.breakpoints import Gap
@@ -59,6 +60,8 @@ class Densities:
             if not is_polynomial and any(mark.is_sharp for mark in marks_of(frame, integrand.about, x)):
                 raise Undecidable("a mean that goes by cases in a normal vector cannot be evaluated")
             return _normal_mean(frame, distribution, place, integrand)
+        if distribution.name == STATED and not values.vanishes(self._rule(frame, distribution, 0)[0][1] - 1):
+            raise Unmet  # the formula is no density at these values
         if distribution.name == "Dirichlet":
             return self._by_sticks(frame, entries(frame.value(distribution.args[0])), [], place, integrand)
         if is_polynomial and not family.is_vector and not (family.is_discrete and family.support[1] != r"\infty"):
@@ -68,9 +71,16 @@ class Densities:
 
     def _rule(self, frame: Frame, distribution: nodes.Distribution, degree: int) -> list[tuple[Value, Value]]:
         """Weights at 0, 1, ..., degree that have the density's own moments."""
-        parameters = [frame.value(arg) for arg in distribution.args]
+        parameters = [frame.value(part) for part in parameters_of(distribution)]
         is_plain = all(type(value) is arb for value in parameters)
-        name = (distribution.name, *(value.mid().man_exp() for value in parameters)) if is_plain else None
+        name = (
+            (
+                distribution if distribution.name == STATED else distribution.name,
+                *(value.mid().man_exp() for value in parameters),
+            )
+            if is_plain
+            else None
+        )
         if not is_plain or len(self._rules.get(name, ())) <= degree:
             x, size = nodes.Symbol(r"\square"), degree + 1
 
@@ -123,13 +133,15 @@ def over_support(
             return last[0] * 0
         return last[0]
 
+    def gaps() -> list[tuple[Gap, bool]]:
+        own = integrand.gaps(place) if integrand.gaps else gaps_of(marks_of(frame, integrand.about, x), place)
+        return gaps_of(marks_of(frame, [weight], x), place) + own
+
     if not distribution.family.is_discrete:
-        gaps = gaps_of(marks_of(frame, [weight], x), place)
-        gaps += integrand.gaps(place) if integrand.gaps else gaps_of(marks_of(frame, integrand.about, x), place)
-        return integrate(frame, term, start, end, gaps)
+        return integrate(frame, term, start, end, gaps())
     first, final = (None if limit is None else values.whole(limit) for limit in (start, end))
     if first is not None and end is None:
-        return summed(frame, lambda k: term(arb(k)), first, integrand.about)
+        return summed(frame, lambda k: term(arb(k)), first, gaps())
     if first is None or final is None:
         raise UnsuitableSizes
     size = frame.point.extent(x.shape)[0]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import product
 
 from flint import arb, ctx
@@ -35,12 +35,20 @@ def instances(point: Host, statement: Node) -> Iterator[Node]:
             yield substitute(statement, dict(zip(indices, map(build.number, chosen), strict=True)))
 
 
-def as_equation(statement: Node, measure: nodes.Measure) -> Node | None:
-    """The premise as one about this law, if it is. Independence is not said of an approximation such as q."""
+def factorised(independence: Node, measure: nodes.Measure) -> Node:
+    a, b, given = ([nodes.Takes(item, item) for item in group.args] for group in independence.args)
+    joint, *apart = (nodes.Law(measure, of, given) for of in ([*a, *b], a, b))
+    return nodes.Equation(joint, nodes.Mul(*apart))
+
+
+def as_equation(statement: Node, measure: nodes.Measure, names: Collection[str]) -> Node | None:
+    """The premise as one about this law, if it is. Where p is among the `names`, independence is not said of q."""
     if type(statement) is nodes.Independent:
-        a, b, given = ([nodes.Takes(item, item) for item in group.args] for group in statement.args)
-        joint, *apart = (nodes.Law(measure, of, given) for of in ([*a, *b], a, b))
-        return nodes.Equation(joint, nodes.Mul(*apart)) if measure.name == nodes.Measure.OWN else None
+        return (
+            factorised(statement, measure)
+            if measure.name == nodes.Measure.OWN or nodes.Measure.OWN not in names
+            else None
+        )
     left = statement.args[0]
     own = left.args[0] if type(left) is nodes.Law else nodes.Measure()
     return (

@@ -15,7 +15,7 @@ from derive.expressions import build, nodes
 from derive.expressions.node import Node
 from derive.expressions.queries import has
 from derive.expressions.walk import substitute, subterms
-from derive.latex.distributions import support
+from derive.latex.distributions import density, parameters_of, support
 from derive.oracle.evaluate import values
 from derive.oracle.evaluate.analysis import Place, gaps_of, marks_of
 from derive.oracle.evaluate.breakpoints import Gap
@@ -28,13 +28,16 @@ from derive.oracle.failures import (
     Unusable,
 )
 from derive.oracle.sample.defining_premises import indices_of, symbol_of
-from derive.oracle.sample.laws.densities import Densities, Integrand
+from derive.oracle.sample.laws.densities import Densities, Integrand, over_support
 from derive.oracle.sample.laws.dependence import is_determined
 from derive.oracle.sample.laws.host import Host, name_of, node_of
 from derive.oracle.sample.laws.space import Space
 from derive.oracle.sample.plans import degree
 
 _MOST_MEMBERS = 200  # of a series of random terms
+
+
+_EXTREMES = (nodes.Largest, nodes.Smallest)
 
 
 class Scope:
@@ -70,9 +73,19 @@ class Means(Space):
                 return -self.mean(frame, node.arg)
             case nodes.Sum() if self._is_fixed(node.domain) and (terms := list(frame.terms(node))):
                 return reduce(operator.add, [self.mean(inner, node.arg) for inner in terms])
-        if any(has(each, nodes.Series) for each in self.point.with_definitions([node])):
+            case nodes.Mul() | nodes.Div() if len(varying := [a for a in node.args if not self._is_fixed(a)]) == 1:
+                if type(node) is nodes.Mul or varying[0] is node.args[0]:
+                    stand_in = nodes.Symbol(r"\square_E", varying[0].shape)
+                    outer = node.rebuild([stand_in if arg is varying[0] else arg for arg in node.args])
+                    return frame.having(stand_in, self.mean(frame, varying[0])).value(outer)
+            case nodes.Symbol() if (known := self.premises.definitions.get(node)) and not known[0].indices:
+                return self.mean(frame, known[0].body)
+        for written in self.point.with_definitions([node]):  # two ways round variables that are too many
             with suppress(Needs):
-                return self._of_series(frame, node)
+                if has(written, nodes.Series):
+                    return self._of_series(frame, node)
+                if has(written, *_EXTREMES):
+                    return self._of_extreme(frame, node, next(p for p in subterms(written) if isinstance(p, _EXTREMES)))
         frame.scope.entangled = frozenset() if self.is_determined(frozenset(frame.held)) else frozenset(frame.held)
         found = self.expected(frame, lambda inner: inner.value(node), node)
         if (entangled := frame.scope.entangled) and not self.point.style.independent:
@@ -104,7 +117,7 @@ class Means(Space):
             return self.expected(inner, f, about)
 
         if distribution := self.law_of(key):
-            for parameter in distribution.args:
+            for parameter in parameters_of(distribution):
                 frame.value(parameter)
             highest = degree(about, frozenset({key[0]}), self.premises)
             integrand = Integrand(rest, highest or inf, [about], partial(self._gaps, frame, key, about))
@@ -118,6 +131,7 @@ class Means(Space):
     def _gaps(self, frame: Frame, key: Key, about: Node, place: Place) -> list[tuple[Gap, bool]]:
         """Where a continuous variable has no value yet, the inner mean bends as a jump meets an end of its support."""
         found, marks = [], marks_of(frame, [about], key[0])
+        is_discrete = any(law.distribution.family.is_discrete for law in self.premises.named[key[0]])
         for mark in marks:
             try:
                 with suppress(Unusable):
@@ -125,11 +139,8 @@ class Means(Space):
                 found.append(mark)
             except Needs as needed:
                 other, law = node_of(needed.key), self.law_of(needed.key)
-                if (
-                    mark.is_sharp
-                    and (not law or law.family.is_discrete)
-                    and key[0] not in self.premises.reach(other.symbols)
-                ):
+                is_free = key[0] not in self.premises.reach(other.symbols) and not is_discrete
+                if mark.is_sharp and is_free and (not law or law.family.is_discrete):
                     raise  # that variable goes first
                 ends = [end for end in support(law) if not build.is_infinite(end)] if law and mark.is_sharp else []
                 if (named := _written_as(mark.zero, needed.key, frame)) is not None:
@@ -167,6 +178,29 @@ class Means(Space):
         if len(found) == 2 and all(type(each) is Dual for each in found):
             total += reduce(operator.mul, fixed, values.entry(found[0].b.transpose() * found[1].b))
         return total
+
+    def _of_extreme(self, frame: Frame, node: Node, extreme: nodes.Counted) -> Value:
+        """Where only a sample's extreme counts, some member has that value and all the others lie to one side."""
+        keys = [inner.key(extreme.arg) for inner in frame.terms(extreme)] if symbol_of(extreme.arg) else []
+        law = self.law_of(keys[0]) if keys else None
+        if not law or law.family.is_discrete or not extreme.scalar or not self.is_determined(frozenset(keys)):
+            raise Needs(None)
+        if any(self.law_of(key) != law for key in keys) or len(set(keys)) < len(keys):
+            raise Needs(None)
+        x, t = nodes.Symbol(r"\square"), nodes.Symbol(r"\square'")
+        least, greatest = support(law)
+        side = nodes.Interval(least, x) if type(extreme) is nodes.Largest else nodes.Interval(x, greatest)
+        others = nodes.Pow(nodes.Integral(density(law, t), t, side), build.number(len(keys) - 1))
+
+        def place(value: Value) -> Frame:
+            inner = frame.having(x, value)
+            inner.changed |= self.point.affected([keys[0][0]])
+            inner.memo[extreme] = value
+            return inner
+
+        marks = marks_of(frame, [node], keys[0][0])
+        integrand = Integrand(lambda inner: inner.value(node), inf, gaps=partial(gaps_of, marks))
+        return over_support(frame, law, x, place, integrand, nodes.Mul(density(law, x), others)) * len(keys)
 
     def _drawn(self, key: Key, frame: Frame) -> Value:
         return frame.scope.supply(key) if frame.scope and frame.scope.supply else super()._drawn(key, frame)

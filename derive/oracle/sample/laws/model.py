@@ -10,13 +10,14 @@ from math import inf
 from derive.expressions import build, nodes
 from derive.expressions.node import Node
 from derive.expressions.queries import has, is_whole, root
-from derive.latex.distributions import support
+from derive.latex.distributions import parameters_of, support
 from derive.oracle.evaluate import values
 from derive.oracle.evaluate.analysis import marks_of
 from derive.oracle.evaluate.frames import Frame, Key
 from derive.oracle.evaluate.values import ONE, Dual, Value, inverse, plain
 from derive.oracle.failures import (
     Needs,
+    NeedsDensity,
     Singular,
     Undecidable,
     Unmet,
@@ -32,6 +33,8 @@ Outcome = tuple[Node, Value]  # a random expression, and a value for it
 
 
 class Model(Means):
+    left_a_support = False  # whether a threshold has made an event of a named variable certain or impossible
+
     def evaluate(self, frame: Frame, node: Node) -> Value:
         match node:
             case nodes.Law():
@@ -54,7 +57,11 @@ class Model(Means):
             return self._information(frame, moment, given)
         mean = self._mean_given(frame, given)
         if type(moment) is nodes.Probability:
-            return mean(nodes.Indicator(nodes.System(*moment.args)))
+            found = mean(nodes.Indicator(nodes.System(*moment.args)))
+            used = self.premises.reach(moment.symbols, through_laws=False)
+            if not used.isdisjoint(self.premises.named) and any(map(self._is_fixed, moment.symbols)):
+                self.left_a_support |= not self.point.is_roaming and values.vanishes(found * (1 - found))
+            return found
         if type(moment) is nodes.Expectation:
             return mean(moment.args[0])
         u, v = moment.args[0], moment.args[-1]
@@ -79,9 +86,9 @@ class Model(Means):
         scale = inverse(self.mean(inner, _weighted(build.ONE, weights, events)))
         return lambda node: self.mean(inner, _weighted(node, weights, events)) * scale
 
-    def _is_settled(self, distribution: Node, frame: Frame) -> bool:
+    def _is_settled(self, distribution: nodes.Distribution, frame: Frame) -> bool:
         try:
-            return all(frame.value(parameter) is not None for parameter in distribution.args)
+            return all(frame.value(parameter) is not None for parameter in parameters_of(distribution))
         except Needs:
             return False
 
@@ -152,7 +159,7 @@ class Model(Means):
             key = frame.key(node)
             place, digit = self.variables.place(key), self.digit(key, value)
             if digit is None and not is_whole(node) and key[0].name not in self.point.requirements.spans:
-                raise Undecidable(f"the law of ${node}$ is drawn as a table, and is asked for between its values")
+                raise NeedsDensity(f"the law of ${node}$ is drawn as a table, and is asked for between its values")
             if digit is None or digits.setdefault(place, digit) != digit:
                 raise Singular
             if type(value) is Dual:

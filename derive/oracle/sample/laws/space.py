@@ -23,7 +23,7 @@ from derive.oracle.failures import (
     Undecidable,
     Unmet,
 )
-from derive.oracle.sample.defining_premises import bind, free_indices, indices_of, symbol_of
+from derive.oracle.sample.defining_premises import bind, indices_of, symbol_of
 from derive.oracle.sample.distributions import Distribution
 from derive.oracle.sample.laws import fitting
 from derive.oracle.sample.laws.densities import counts
@@ -37,6 +37,7 @@ class Space:
     def __init__(self, point: Host) -> None:
         self.point, self.premises = point, point.premises
         self.realised: dict[Key, Value] = {}
+        self._is_fitting = False  # then stated moments wait, since they are imposed under the finished table
         self.tables: dict[object, Table] = {}
         self._laws: dict[Key, nodes.Distribution | None] = {}
         self._imposed: dict[object, dict[Key, dict[tuple[int, ...], Value]]] = {}
@@ -56,7 +57,7 @@ class Space:
                     break
         return self._laws[key]
 
-    def _in_support(self, key: Key, distribution: nodes.Distribution, label: str) -> Value:
+    def in_support(self, key: Key, distribution: nodes.Distribution, label: str) -> Value:
         random = self.point.random(label, key[1])
         start, end = (end_at(self.point.root, limit) for limit in support(distribution))
         if distribution.family.is_discrete:
@@ -112,12 +113,18 @@ class Space:
                 fresh.memo = {arg: frame.value(arg) for arg in measure.args}
                 return fresh
 
-            equations = list(filter(None, (fitting.as_equation(statement, measure) for statement in self._stated)))
+            names = [each for each, _ in self.point.requirements.measures]
+            equations = list(
+                filter(None, (fitting.as_equation(statement, measure, names) for statement in self._stated))
+            )
+            was_fitting, self._is_fitting = self._is_fitting, True
             try:
                 self.tables[name] = fitting.fitted(table, equations, frame_with) if equations else table
             except Exception:
                 self.tables = known
                 raise
+            finally:
+                self._is_fitting = was_fitting
         return self.tables[name]
 
     def options(self, key: Key) -> list[Value]:
@@ -125,7 +132,7 @@ class Space:
         if self.is_mixed(key[0]):
             raise Undecidable(f"the law of ${node_of(key)}$ cannot be drawn beside its stated moments", "needs-premise")
         place = self.variables.place(key)
-        if key[0] in self.premises.stated:
+        if key[0] in self.premises.stated and not self._is_fitting:
             return list(self._with_moments(self.point.root, [key], {})[key].values())
         return self.variables.values[place]
 
@@ -191,11 +198,13 @@ class Space:
         return self._imposed[name]
 
     def _mixed_value(self, key: Key, frame: Frame) -> Value:
-        members, moments = [(k,) for k in range(1, self.point.last_member + 1)], self.premises.moments
-        keys = [(s, at) for s in self._groups[key[0]] for at in (members if s.places else [()])]
-        conditions = next(m.given for m in moments if key[0] in map(symbol_of, m.operands))
-        given = {frame.key(item): frame.value(item) for item in conditions if not free_indices(item)}
-        if key not in keys or len(given) < len(conditions) or not all(map(self.is_tabled, given)):
+        own = [m for m in self.premises.moments if key[0] in map(symbol_of, m.operands)]
+        members = [(k,) for k in range(1, self.point.last_member + 1)]
+        keys: list[Key] = [(s, at) for s in self._groups[key[0]] for at in (members if s.places else [()])]
+        keys = keys if any(len(set(m.operands)) > 1 for m in own) else [key]
+        inner = own[0].match(frame, [key] * len(own[0].operands)) if own[0].given else frame
+        given = {inner.key(item): inner.value(item) for item in own[0].given} if inner else {}
+        if key not in keys or not inner or not all(map(self.is_tabled, given)):
             raise Undecidable(f"the stated moments of ${node_of(key)}$ cannot be imposed", "needs-premise")
         cell = tuple(self.own_digit(each, self._drawn(each, frame)) or 0 for each in keys)
         digits = {self.variables.place(each): self.digit(each, value) or 0 for each, value in given.items()}
@@ -223,7 +232,7 @@ class Space:
     def any_value(self, key: Key, label: str) -> Value:
         """One that the variable can take. Each label has its own."""
         if distribution := self.law_of(key):
-            return self._in_support(key, distribution, label)
+            return self.in_support(key, distribution, label)
         if key[0] in self.premises.definitions:
             return self.point.root.value(node_of(key))
         options = self.variables.values[self.variables.place(key)] if self.is_mixed(key[0]) else self.options(key)

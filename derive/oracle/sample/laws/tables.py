@@ -11,7 +11,7 @@ from math import prod
 from flint import arb
 
 from derive import limits
-from derive.expressions import build
+from derive.expressions import build, nodes
 from derive.oracle.evaluate import values
 from derive.oracle.evaluate.frames import Key
 from derive.oracle.evaluate.values import ONE, ZERO, Value, entries, inverse
@@ -58,6 +58,14 @@ class Variables:
         found = [point.root.value(value) for name, value in wanted.outcomes if name == symbol.name]
         if symbol in point.premises.stated:
             size = prod(point.extent(symbol.shape)) + 2
+        chances = {s.args[0]: s.args[1] for s in point.premises.fitted if type(s) is nodes.Equation}
+        stated = [
+            chances.get(nodes.Probability(nodes.Equation(symbol, value)))
+            for name, value in wanted.outcomes
+            if name == symbol.name
+        ]
+        if values.vanishes(sum([point.root.value(chance) for chance in filter(None, stated)], -ONE)):
+            return found  # they leave no chance for another
         size = max(size, len(found) + 1)
         for outcome in range(4 * size):
             with suppress(Unmet):

@@ -1,0 +1,228 @@
+"""What books write without defining it, such as a sample's mean, written out."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from derive.errors import DeriveError
+from derive.expressions.distributions import STATED
+from derive.latex.meaning.table import NameTable
+from derive.latex.recognition.applications import Application, applications, made, word_of
+from derive.latex.recognition.survey import CHANCES, Survey
+from derive.latex.syntax import Tree, has, letter, names, rewritten, spanning, unbracketed
+
+_RUN = re.compile(r"(?:[01]:|(<)|\\le ?)([A-Za-z])([+-]\d)?")  # as in y_{1:t-1} and x_{<t}
+_RELATIONS = ("relation", "system")
+
+
+def without_shorthands(trees: Sequence[Tree], table: NameTable) -> list[Tree]:
+    survey = _Shorthands(trees, (), table)
+    return [rewritten(survey.stated_density(tree) or tree, survey.written_out) for tree in trees]
+
+
+def _number(at: Tree, value: int) -> Tree:
+    return made("number", at, text=str(value))
+
+
+def _member(name: Tree, index: Tree) -> Tree:
+    return name.with_stem(name.stem._replace(accents=())).having(made("sub", name, index, text="#"))
+
+
+def _over(kind: str, member: Tree, count: Tree) -> Tree:
+    start = made("relation", member, letter("i", member), _number(member, 1), text="=")
+    return made(
+        "sum", member, _member(member, letter("i", member)), made("group", member, start, text="{"), count, text=kind
+    )
+
+
+def _applied(name: str, at: Tree, *items: Tree) -> Tree:
+    bracket = made("group", at, *items, text="(" + " ," * (len(items) - 1))
+    return made("mul", at, letter(name, at), bracket) if name == r"\mathbb{E}" else made("call", at, bracket, text=name)
+
+
+def of_moments(call: Application, survey: Survey) -> Tree | None:
+    """V(X), SD(X), Corr(X, Y) and M_X(t)."""
+    name, items, word = call.name, call.bracket.parts, word_of(call.name).lower()
+    at = spanning("mul", name, call.bracket)
+    if survey.is_own(name) or name.key in survey.bare or call.primes:
+        return None
+    if name.key == "V" and any(each.stem.capital and not each.parts for each in names(call.bracket)):
+        return made("call", at, call.bracket, text="Var", tex="V")
+    if word in ("sd", "se") and not name.parts:
+        return made("call", at, made("call", at, call.bracket, text="Var"), text="sqrt")
+    if word in ("corr", "cor") and call.separators == [","] and not name.parts:
+        spreads = made("mul", at, *(_applied("Var", at, item) for item in items))
+        return made("frac", at, _applied("Cov", at, *items), made("call", at, spreads, text="sqrt"))
+    if (
+        name.text == "M"
+        and len(name.items) == 1 == len(items)
+        and any(each.stem.capital for each in names(name.items[0]))
+    ):
+        factors = (
+            item if item.kind == "name" else made("group", at, item, text="(") for item in (items[0], name.items[0])
+        )
+        return _applied(r"\mathbb{E}", at, made("pow", at, letter("e", at), made("mul", at, *factors)))
+    return None
+
+
+class _Shorthands(Survey):
+    def written_out(self, tree: Tree) -> Tree | None:
+        match tree.kind:
+            case "name":
+                return self._of_a_sample(tree) or tree
+            case "extremum" if has(tree, "dots") and tree.parts[0].kind == "name" and tree.parts[-1].items:
+                first, last = tree.parts[0], tree.parts[-1]
+                is_whole = [item.key for item in first.items] == ["1"] and first.text == last.text
+                return _over(tree.text, first, last.items[0]) if is_whole else None
+            case "sum" if tree.parts[2].kind == "empty" and (start := unbracketed(tree.parts[1])).text == r"\ge":
+                if start.parts[1].kind == "number" and not tree.text:  # it has no end
+                    below = tree.parts[1].having(made("relation", start, *start.parts, text="="))
+                    return tree.having(rewritten(tree.parts[0], self.written_out), below, letter(r"\infty", tree))
+            case "integral" if tree.parts[1].kind == "pow":
+                return rewritten(_over_a_square(tree), self.written_out)
+            case "mul" if any(map(self._is_about_chance, applications(tree))):
+                return tree.having(*(self._in_a_law(tree, k) for k in range(len(tree.parts))))
+        return None
+
+    def _of_a_sample(self, name: Tree) -> Tree | None:
+        r"""\bar X, X_{(1)} and X_{(n)}, where the X_i have a distribution."""
+        is_mean = name.stem.accents == (r"\bar",) and [item.key for item in name.items] in ([], ["n"])
+        is_extreme = len(name.parts) == 1 and name.parts[0].kind == "sub" and name.parts[0].text == "(#)"
+        if not (is_mean or is_extreme) or self.is_own(name):
+            return None
+        stem = name.stem._replace(accents=()).name
+        for listed in (part.parts[0].parts for part in self.parts if part.kind == "distributed"):
+            if listed[0].kind == "name" and listed[0].text == stem and len(listed[0].items) == 1:
+                count = listed[-1].items[0] if listed[1:] and listed[-1].kind == "name" else letter("n", name)
+                if is_mean and (listed[0].items[0].key == "i" or has(made("items", name, *listed), "dots")):
+                    share = made("frac", name, _number(name, 1), count)
+                    return made("group", name, made("mul", name, share, _over("", name, count)), text="(")
+                if is_extreme and name.items[0].key in ("1", count.key):
+                    return _over("min" if name.items[0].key == "1" else "max", name, count)
+                if is_extreme:
+                    raise DeriveError("of the order statistics, only the least and the greatest are read", name.place)
+        return None
+
+    # In the bracket of a law
+
+    def _is_about_chance(self, call: Application) -> bool:
+        return self.is_about_chance and (call.name.text in CHANCES or call in self.laws)
+
+    def _in_a_law(self, product: Tree, k: int) -> Tree:
+        part = product.parts[k]
+        call = Application.at(product.parts[k - 1], part) if k else None
+        if not call or not self._is_about_chance(call):
+            return rewritten(part, self.written_out)
+        items, text = list[Tree](), call.bracket.text.split()[0]
+        for item, sign in zip(call.bracket.parts, [*call.separators, ""], strict=True):
+            found = self._run(item) or [self._alternative(item) or rewritten(item, self.written_out)]
+            items, text = items + found, text + " ," * (len(found) - 1) + " " * bool(sign) + sign
+        bracket = made("group", call.bracket, *items, text=text)
+        return rewritten(part, lambda each: bracket if each is call.bracket else None)
+
+    def _alternative(self, item: Tree) -> Tree | None:
+        """Where a sum weighs p(x | C_j) by p(C_j), the C_j are the values of one variable C."""
+        if item.kind != "name" or len(item.items) != 1:
+            return None
+        for total in (part for part in self.parts if part.kind == "sum"):
+            factors = total.parts[0].parts if total.parts[0].kind == "mul" else ()
+            calls = [c for c in map(Application.at, factors, factors[1:]) if c and self._is_about_chance(c)]
+            weighed = {i.key for c in calls for i in c.given} & {i.key for c in calls for i in c.of}
+            members = (name for name in names(total.parts[0]) if name.key in weighed and name.text == item.text)
+            if any(index.key in total.parts[1].stems for member in members for index in member.items):
+                return made("relation", item, item.having(), item.items[0], text="=")
+        return None
+
+    def _run(self, item: Tree) -> list[Tree]:
+        """y_{1:t} as y_t and y_{1:t-1}, down to a run that is one variable, since no formula looks inside it."""
+        if item.kind != "name" or not any(i.kind == "label" and not i.text.isalnum() for i in item.items):
+            return []
+        kin = [name for tree in self.trees for name in names(tree) if name.text == item.text]
+        ends = [_last_member(name) for name in kin]
+        own = _last_member(item)
+        if own is None or any(end is None or end[0] != own[0] or end[0] in self._counted for end in ends):
+            hint = "Give it one name, if no formula looks inside it."
+            raise DeriveError(f"cannot tell which variables {item.written} stands for", item.place, hint)
+        least = min(end[1] for end in ends if end)
+        label = f"1:{own[0]}{least:+}".removesuffix("+0")
+        rest = item.having(made("sub", item, made("label", item, text=label, tex=label), text="#"))
+        return [*(_member(item, _shifted(own[0], k, item)) for k in range(own[1], least, -1)), rest]
+
+    @property
+    def _counted(self) -> set[str]:
+        return {stem for part in self.parts if part.kind in ("sum", "prod") for stem in part.parts[1].stems}
+
+    # A density that a given writes out
+
+    def stated_density(self, given: Tree) -> Tree | None:
+        """f_X(x) = ..., or f(x) = ... where X has no other law. It is 0 outside any range that a given sets on x."""
+        own, *ranges = given.parts if given.kind == "system" else [given]
+        call = Application.whole(own.parts[0]) if (own.kind, own.text) == ("relation", "=") else None
+        if given is self.trees[0] or not call or call.name.text != "f" or call.separators or not call.of[0].plain:
+            return None
+        x, formula = call.of[0], own.parts[1]
+        variable = call.name.items[0] if call.name.items else x.with_stem(x.stem._replace(letter=x.stem.letter.upper()))
+        has_law = any(part.kind == "distributed" and variable.text in part.parts[0].stems for part in self.parts)
+        is_argument = any(c.name.text == "f" and variable.text in c.bracket.stems for c in self.calls)
+        if (
+            variable.key not in self.bare
+            or not variable.stem.capital
+            or has_law
+            or is_argument
+            or not self.is_about_chance
+        ):
+            return None
+        if any(c.name.text in ("f", "p", *CHANCES) for c in applications(formula)):
+            return None
+        ranges += [
+            t
+            for t in self.trees[1:]
+            if t is not given
+            and t.kind in _RELATIONS
+            and x.text in t.stems
+            and "=" not in t.text
+            and not has(t, "group")
+        ]
+        if ranges:
+            formula = made("cases", given, formula, made("system", given, *ranges), _number(given, 0))
+        stated = made("distribution", given, formula, x, text=STATED)
+        return made("distributed", given, made("items", given, variable), stated, made("items", given), text=r"\sim")
+
+
+def _last_member(name: Tree) -> tuple[str, int] | None:
+    """The letter and offset where a run ends, or where one that stops short of this member would."""
+    text = name.items[0].text if name.items and name.items[0].kind == "label" else ""
+    if run := _RUN.fullmatch(text):
+        return run[2], int(run[3] or 0) - bool(run[1])
+    single = (
+        re.fullmatch(r"([A-Za-z])([+-]\d)?", name.items[0].written.replace(" ", "")) if len(name.items) == 1 else None
+    )
+    return (single[1], int(single[2] or 0) - 1) if single else None
+
+
+def _shifted(index: str, offset: int, at: Tree) -> Tree:
+    step = _number(at, abs(offset))
+    return (
+        made("add", at, letter(index, at), step if offset > 0 else made("neg", at, step))
+        if offset
+        else letter(index, at)
+    )
+
+
+def _over_a_square(integral: Tree) -> Tree:
+    r"""With \sigma^2 as a variable of its own."""
+    body, square, *ends = integral.parts
+    base = square.parts[0]
+    variable = letter(f"{{{base.text}^2}}", square)
+
+    def renamed(part: Tree) -> Tree | None:
+        if part.key == square.key:
+            return variable
+        return (
+            made("group", part, made("call", part, variable, text="sqrt"), text="(") if part.key == base.key else None
+        )
+
+    return integral.having(
+        rewritten(body, renamed), variable, *(ends or (_number(square, 0), letter(r"\infty", square)))
+    )
