@@ -39,8 +39,8 @@ class Sign(StrEnum):
             return other if self is Sign.EQUAL else self
         if self is other is Sign.PROPORTIONAL:
             return self
-        gaps = {a or b for a in self.gaps for b in other.gaps}
-        return None if {-1, 1} <= self.gaps | other.gaps else Sign.allowing(gaps)
+        sums = {a or b for a in self.gaps for b in other.gaps}
+        return None if {-1, 1} <= self.gaps | other.gaps else Sign.allowing(sums)
 
     def entails(self, other: Sign) -> bool:
         return self in (other, Sign.EQUAL) if other is Sign.PROPORTIONAL else self.gaps <= other.gaps
