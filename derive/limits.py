@@ -26,5 +26,6 @@ SMALL_CASE_SYMBOLS = 600  # of its function, written out in components
 VARIANTS = 500  # copies of a handout in one build
 UNDECLARED = 400  # symbols of one formula whose shapes must be inferred
 PROOF_WORK = 120_000  # symbols of the lines that the search for one proof may rewrite
+CHANCES = 300  # probabilities that are looked at in working one out from those that are stated
 EXAMPLE_SIZE = 12  # rows or columns in a worked example
 TYPESET_COMMANDS = 2_000  # commands in one formula of a page that cannot be broken

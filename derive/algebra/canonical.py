@@ -14,6 +14,7 @@ from derive.algebra.terms import Rational, Term, exact, is_inner_product, ratio,
 from derive.expressions import nodes as n
 from derive.expressions.build import value_of
 from derive.expressions.node import Node, memoised
+from derive.expressions.queries import conjuncts
 from derive.expressions.walk import rename_index, subterms
 
 Signature = tuple[Rational, Any]  # the key is a nest of tuples and frozen sets
@@ -216,8 +217,10 @@ def _atom(node: Node, flip: bool) -> Signature:
         return 1, (kind, node.data, *(_of(arg, flip) for arg in args))
     if kind in (n.Derivative, n.Differential):  # inside a derivative, no property may be used
         return 1, (node, flip)
-    if kind is n.Listed:
-        return 1, (kind, frozenset(map(signature, args)))
+    if kind in (n.Listed, n.Probability, n.Entropy, n.Complement, n.Either):  # the order of events is no matter
+        return 1, (kind, frozenset(map(signature, args if kind is n.Either else conjuncts(*args))))
+    if type(node) is n.Conditional:
+        return 1, (kind, _of(node.moment, flip), signature(args[-1]))
     symmetric = kind is n.Variance or (kind is n.Diag and args[0].shape[1] == 1)
     return 1, (kind, node.data, flip and not symmetric, *map(signature, args))
 

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from functools import lru_cache
 
 from derive.expressions.node import Node
-from derive.expressions.nodes import Derivative, Differential
+from derive.expressions.nodes import Average, Derivative, Differential, Divergence
 from derive.expressions.queries import operations
 from derive.expressions.walk import Path
 from derive.kernel.citations import with_rewrites
@@ -16,6 +16,9 @@ from derive.rules.rule import Focus, Rewrite, Rule
 
 Tried = dict[Node, dict[Rule, Rewrite | None]]  # what rules have made of each part
 Index = dict[type[Node], list[tuple[int, Rule, frozenset[type | str]]]]  # each rule's rank, and what a part must have
+
+# Inside a derivative, even the variable's symmetry may not be used. And a mean is under a law, not under a formula.
+_OPEN_OPERANDS: dict[type[Node], int] = {Derivative: 0, Differential: 0, Average: 1, Divergence: 0}
 
 
 def _by_head(rules: Sequence[Rule]) -> Index:
@@ -51,8 +54,7 @@ class Rewriter:
         if (known := self._ranks.get(node)) is not None:
             return known
         best, kind = len(self._rules), type(node)
-        # Inside a derivative, even the variable's symmetry may not be used.
-        for arg in () if kind is Derivative or kind is Differential else node.args:
+        for arg in node.args[: _OPEN_OPERANDS.get(kind)]:
             if arg.args and (rank := self._rank(arg)) < best:
                 best = rank
         if candidates := self._by_head.get(kind) if node.args else None:
@@ -72,7 +74,7 @@ class Rewriter:
         if rewrite := self._results.get(node):
             yield path, rewrite
             return
-        for k, arg in enumerate(node.args):
+        for k, arg in enumerate(node.args[: _OPEN_OPERANDS.get(type(node))]):
             if self._ranks.get(arg) == rank:
                 yield from self._places(arg, rank, (*path, k))
 

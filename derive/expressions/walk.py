@@ -98,6 +98,15 @@ def fresh_variable(binder: Binder, *nodes: Node) -> Symbol:
     return Symbol(old.name + primes, old.shape, old.properties, old.tex + primes, old.notation)
 
 
+def bound_alone(body: Node, variable: Node) -> tuple[Node, Node]:
+    """The body and the variable for a binder. A member is bound under a name of its own."""
+    if type(variable) is not Member:
+        return body, variable
+    family = variable.args[0]
+    alone = Symbol(f"{{{variable}}}", variable.shape, family.properties - {"random"}, str(variable), family.notation)
+    return substitute(body, {variable: alone}), alone
+
+
 def rename_index(binder: Binder, new: Symbol) -> Node:
     return _substituted(binder, {binder.index: new}, {})
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from derive.rules import moves, proof_steps
-from derive.rules.calculus import differentials, gradients
+from derive.rules.calculus import differentials, gradients, scores
 from derive.rules.matrix import (
     blocks,
     determinants,
@@ -20,7 +20,7 @@ from derive.rules.matrix import (
     transposes,
     unknowns,
 )
-from derive.rules.probability import distributions, moments
+from derive.rules.probability import averages, chances, conditioning, distributions, information, moments
 from derive.rules.rule import Rule
 from derive.rules.scalar import (
     arithmetic,
@@ -60,6 +60,11 @@ TOPICS = {
     "Trigonometry": trigonometry,
     "Expectation and variance": moments,
     "Named distributions": distributions,
+    "Probabilities and laws": chances,
+    "Sums and means under a law": averages,
+    "Conditional moments": conditioning,
+    "Entropy and information": information,
+    "Derivatives of laws": scores,
     "Gradients": gradients,
     "Differentials": differentials,
     "Freeing an unknown": unknowns,

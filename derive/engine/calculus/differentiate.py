@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from derive.engine.calculus.gradient import read_gradient
 from derive.engine.calculus.jacobian import read_jacobian
+from derive.engine.calculus.laws import differentiate_laws
 from derive.engine.certified_steps import in_one_line, placed
 from derive.engine.sheet import Sheet
 from derive.engine.short_forms import shorten, tidy
@@ -55,7 +56,9 @@ def differentiate(sheet: Sheet, then: Callable[[Sheet], object] = shorten) -> No
     assert isinstance(wanted, n.Derivative)
     start = sheet.mark()
     stages = _ORDERED if wanted.variable.scalar else _NAMED
-    if wanted.flipped or not apply_derivative_rules(sheet, *stages):
+    if has(wanted, n.Law):
+        differentiate_laws(sheet)
+    elif wanted.flipped or not apply_derivative_rules(sheet, *stages):
         sheet.restore(start)
         (_by_whole if type(wanted.variable) is n.Entry else _by_differentials)(sheet, wanted)
     then(sheet)
@@ -98,6 +101,9 @@ def _work_out_differential(sheet: Sheet) -> None:
 
 def evaluate_derivatives(sheet: Sheet) -> None:
     """Works out each derivative that stands inside the last line, the innermost first."""
+    if has(sheet.line, n.Law):
+        differentiate_laws(sheet)
+        return
     while has_derivative(sheet.line):
         inner = next(p for p in subterms(sheet.line) if is_derivative(p) and not has_derivative(p.args[0]))
         aside = sheet.scratch(inner)

@@ -27,7 +27,7 @@ def differentiated(context: ProofContext, line: Node) -> Chain:
     """The innermost derivative first. One that no rule reaches is left as it is."""
     chain = _without_primes(context, line)
     line = end(line, chain)
-    stuck: list[Node] = []
+    stuck = list(context.held)
     while found := _innermost(line, stuck):
         path, derivative = found
         if worked := _worked_out(context, derivative):

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Hashable
 
 from derive.algebra.canonical import SYMMETRIC, Signature, signature
+from derive.algebra.chances import chance_of
 from derive.algebra.terms import is_inner_product, split
 from derive.engine.certified_steps import equal
 from derive.engine.prove.chains import Chain, backwards, condensed, end, lines
@@ -147,8 +148,10 @@ def _spelling(node: Node, named: bool) -> Hashable:
         scalars = frozenset(Counter((of(base), k) for base, k in term.scalars).items())
         return term.coefficient, scalars, tuple(map(of, term.chain))
     parts = tuple(map(of, node.args))
+    if chance := chance_of(node):
+        return chance.kind.__name__, chance.measure, frozenset(map(of, chance.of)), frozenset(map(of, chance.given))
     return (
         type(node).__name__,
-        node.data,
-        frozenset(Counter(parts).items()) if isinstance(node, n.Add | n.Hadamard) else parts,
+        () if type(node) is n.Total else node.data,
+        frozenset(Counter(parts).items()) if isinstance(node, n.Add | n.Hadamard | n.Listed) else parts,
     )

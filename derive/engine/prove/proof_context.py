@@ -57,6 +57,7 @@ class ProofContext:
         self.rewriters = Rewriters(rules)
         self._rewriters: dict[Hashable, Rewriter] = {}
         self._reordering = reordering()
+        self.held: tuple[Node, ...] = ()  # derivatives that are not to be worked out
 
     def assuming(self, *premises: Node) -> ProofContext:
         """One with more premises, and the same budget."""
@@ -74,6 +75,14 @@ class ProofContext:
             yield
         finally:
             budget.limit = limit
+
+    @contextmanager
+    def holding(self, derivatives: Sequence[Node]) -> Iterator[None]:
+        before, self.held = self.held, (*self.held, *derivatives)
+        try:
+            yield
+        finally:
+            self.held = before
 
     @cached_property
     def oracle(self) -> Oracle:

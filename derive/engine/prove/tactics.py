@@ -12,9 +12,11 @@ from derive import limits
 from derive.algebra.length import length
 from derive.algebra.terms import split
 from derive.engine.certified_steps import equal, has_aside
+from derive.engine.prove.chain_rule import by_chain_rule
 from derive.engine.prove.chains import Chain, backwards, end, inside, lines, start_of, with_aside
 from derive.engine.prove.explicit import in_components
 from derive.engine.prove.frontier import bridge, joined
+from derive.engine.prove.laws import by_laws
 from derive.engine.prove.meeting_search import Search
 from derive.engine.prove.proof_context import ProofContext, SpentError
 from derive.expressions import nodes as n
@@ -58,7 +60,9 @@ def proofs(context: ProofContext, left: Node, right: Node, depth: int = 0) -> It
 
     # An attempt is made while no proof is found, or the shortest has more lines than the number beside it.
     rounds: list[tuple[float, Callable[[], Chain | None]]] = [
-        (0, search.by_one_rule),
+        (0, partial(by, _by_laws)),
+        (inf, partial(by, by_chain_rule)),
+        (1, search.by_one_rule),
         (2, partial(by, _part_by_part)),
         (4, search.by_normal_forms),
         (8, partial(by_trial, 15, "lemmas")),
@@ -82,6 +86,10 @@ def proofs(context: ProofContext, left: Node, right: Node, depth: int = 0) -> It
 
 Prove = Callable[[Node, Node], Chain | None]
 Tactic = Callable[[ProofContext, Prove, Node, Node], Chain | None]
+
+
+def _by_laws(context: ProofContext, _: Prove, left: Node, right: Node) -> Chain | None:
+    return by_laws(context, left, right)
 
 
 def _part_by_part(context: ProofContext, prove: Prove, left: Node, right: Node) -> Chain | None:

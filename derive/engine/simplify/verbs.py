@@ -14,6 +14,7 @@ from derive.engine.moments.working import work_out_moments
 from derive.engine.premises import foldings
 from derive.engine.sheet import Sheet
 from derive.engine.short_forms import shorten, shortest
+from derive.engine.simplify.laws import expand_laws, simplify_laws
 from derive.expressions import nodes as n
 from derive.expressions.node import Node
 from derive.expressions.queries import has
@@ -32,6 +33,7 @@ def expand(sheet: Sheet, problem: Problem) -> Answer:
     sheet.state(problem.expr)
     sheet.unfold(definitions(problem.premises))
     evaluate_derivatives(sheet)
+    expand_laws(sheet, problem.premises)
     short_forms.expand(sheet)
     sheet.rewrite(*TIDY, *OPEN, "log-product", "matrix-powers")
     return _finished(sheet, "There is nothing to multiply out.")
@@ -51,7 +53,7 @@ def simplify(sheet: Sheet, problem: Problem) -> Answer:
 
     if not known.keys() & problem.expr.symbols:
         _simplify(sheet, problem.premises)
-    elif has(problem.expr, n.Derivative, n.Moment):
+    elif has(problem.expr, n.Derivative, n.Moment, n.Conditional):
         writing_out(sheet)
     else:
         shortest(sheet, writing_out, lambda sheet: _simplify(sheet, problem.premises))
@@ -63,6 +65,8 @@ def simplify(sheet: Sheet, problem: Problem) -> Answer:
 def _simplify(sheet: Sheet, premises: Sequence[Node]) -> None:
     evaluate_derivatives(sheet)
     work_out_moments(sheet, premises)
+    if simplify_laws(sheet, premises):
+        work_out_moments(sheet, premises)
     evaluate_analysis(sheet)
     if not isinstance(sheet.line, n.Equation | n.System) and (entries := worked_out(sheet.line)):
         sheet.advance(entries, "components", "work entry by entry")

@@ -210,6 +210,11 @@ class Averaging(Unary, Functional):
     def law(self) -> Law | Density:
         return self.args[-1]
 
+    def rebuild(self, args: Sequence[Node]) -> Node:
+        if not isinstance(args[-1], Law | Density):
+            raise Clash("take a mean under", args[-1])
+        return super().rebuild(args)
+
     def _free(self) -> frozenset[Symbol]:
         return super()._free().difference(self.law.values)
 

@@ -8,7 +8,7 @@ from derive.errors import DeriveError
 from derive.expressions import build
 from derive.expressions import nodes as n
 from derive.expressions.node import Node
-from derive.expressions.walk import substitute, subterms
+from derive.expressions.walk import bound_alone, subterms
 from derive.latex.meaning.arithmetic import flexible
 from derive.latex.meaning.context import Context
 from derive.latex.meaning.events import event
@@ -37,14 +37,7 @@ def _variable(term: Pending) -> Node:
 
 
 def _binding(kind: Callable[..., Node], body: Node, variable: Node, rest: object) -> Node:
-    """A member is bound under a name of its own."""
-    if type(variable) is n.Member:
-        family = variable.args[0]
-        alone = n.Symbol(
-            f"{{{variable}}}", variable.shape, family.properties - {"random"}, str(variable), family.notation
-        )
-        body, variable = substitute(body, {variable: alone}), alone
-    return kind(body, variable, rest)
+    return kind(*bound_alone(body, variable), rest)
 
 
 def integral(cx: Context, tree: Tree) -> Pending:
@@ -59,7 +52,11 @@ def integral(cx: Context, tree: Tree) -> Pending:
             return n.Antiderivative(node, x)
         if not ends and (not x.scalar or any(type(p) is n.Apply and x.symbols <= p.symbols for p in subterms(node))):
             return _binding(n.Total, node, x, r"\int")
-        return _binding(n.Integral, node, x, n.Interval(*([each.build() for each in ends] or _all_values(x))))
+        line = n.Interval(*([each.build() for each in ends] or _all_values(x)))
+        is_value = any(type(part) is n.Takes and part.value == x for part in subterms(node))
+        if is_value and line.args == (n.Neg(build.INFINITY), build.INFINITY):
+            return _binding(n.Total, node, x, r"\int")
+        return _binding(n.Integral, node, x, line)
 
     return term.into(tree, make)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from derive.expressions import build
 from derive.expressions import nodes as n
 from derive.expressions.node import Node
+from derive.expressions.queries import root
 from derive.latex.meaning.context import Context
 from derive.latex.meaning.pending import Pending, shape_error
 from derive.latex.meaning.sizes import Size
@@ -56,6 +57,7 @@ def derivative(cx: Context, tree: Tree) -> Pending:
 
     def make() -> Node:
         f, x = function.build(), variable.build()
+        cx.table.notation.note_sign(root(x).data[0], sign)
         if type(x.args[0] if type(x) in (n.Pow, n.Inverse) else x) not in (n.Symbol, n.Member, n.Entry, n.Apply):
             hint = r"Differentiate by a symbol, an entry, or a power or inverse of a symbol such as \sigma^2."
             raise cx.unclear(tree, f"cannot differentiate by {below.written}", hint, below)

@@ -12,6 +12,7 @@ from derive.expressions import nodes as n
 from derive.expressions.build import TWO, add
 from derive.expressions.functions import FUNCTIONS
 from derive.expressions.node import Node
+from derive.expressions.queries import root
 from derive.expressions.shapes import is_anonymous
 from derive.expressions.walk import Span, substitute, subterms
 from derive.latex.printing.analysis import AnalysisPrinter
@@ -261,7 +262,7 @@ class _Printer(AnalysisPrinter, ProbabilityPrinter):
         elif node.flipped:
             body = self.transposed(body)
         same = holder.variable == node.variable
-        order, d = "" if holder is node else "^2", self.notation.derivative
+        order, d = "" if holder is node else "^2", self.notation.sign_by(root(node.variable).data[0])
         if d == r"\nabla" and holder.arg.scalar and same and not node.flipped and not node.variable.scalar:
             head = rf"\nabla_{script(variables[0].text)}{order}"
             if is_name(holder.arg):

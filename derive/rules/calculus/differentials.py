@@ -79,6 +79,8 @@ def _pushed(node: Node) -> Node:
         return node  # it has a rule of its own
     if type(f) is n.Entry and type(variable) is n.Entry:
         return node
+    if type(f) is n.Average and depends(f.law, variable):
+        return node
     if isinstance(f, n.Linear | n.Block):
         count = len(f.args) if type(f) is n.Block else 1
         return rebuilt(f, [*map(d, f.args[:count]), *f.args[count:]])
@@ -197,9 +199,14 @@ def _function(name: str, f: str, result: str, slope: str, has_kink: bool = False
     return replace(rule, needs={"u": "nonzero"}) if has_kink else rule
 
 
+def _is_no_score(before: Node, _: Node) -> bool:
+    """The derivative of the logarithm of a law is best left as it is."""
+    return type(before.args[0].args[0]) is not n.Law
+
+
 _FUNCTIONS = [
     _function("exp", r"\exp u", r"\exp(u) \, Du", r"u' \exp u"),
-    _function("log", r"\log u", r"\frac{1}{u} Du", "u'/u"),
+    replace(_function("log", r"\log u", r"\frac{1}{u} Du", "u'/u"), guard=_is_no_score),
     _function("sqrt", r"\sqrt{u}", r"\frac{1}{2 \sqrt{u}} Du", r"u'/(2 \sqrt{u})"),
     _function("abs", "|u|", r"\operatorname{sign}(u) \, Du", r"u' \operatorname{sign} u", has_kink=True),
     _function("sign", r"\operatorname{sign} u", r"0 \, Du", "0", has_kink=True),
@@ -328,7 +335,12 @@ def _repeated_product(node: _Change, _: Focus) -> Node | None:
 
 
 @RULES.computed(
-    "chain-rule", r"\mathrm{d}(f(u)) = f'(u) \, \mathrm{d}u", "f(x): scalar; u: scalar", "chain rule", "d-scalars"
+    "chain-rule",
+    r"\mathrm{d}(f(u)) = f'(u) \, \mathrm{d}u",
+    "f(x): scalar; u: scalar",
+    "chain rule",
+    "d-scalars",
+    by_hand=touching(n.Derivative),
 )
 def _unknown_function(node: _Change, _: Focus) -> Node | None:
     f = node.args[0]
