@@ -20,9 +20,12 @@ if TYPE_CHECKING:
     from derive.api.verbs import complete_square as complete_square
     from derive.api.verbs import diff as diff
     from derive.api.verbs import expand as expand
+    from derive.api.verbs import fisher as fisher
     from derive.api.verbs import hessian as hessian
     from derive.api.verbs import maximize as maximize
     from derive.api.verbs import minimize as minimize
+    from derive.api.verbs import mle as mle
+    from derive.api.verbs import posterior as posterior
     from derive.api.verbs import simplify as simplify
     from derive.api.verbs import solve as solve
     from derive.api.verbs import start as start
@@ -32,7 +35,7 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 _EXPORTS = {
-    "api.verbs": "expand simplify diff hessian solve minimize maximize complete_square start",
+    "api.verbs": "expand simplify diff hessian solve minimize maximize complete_square mle fisher posterior start",
     "api.derivation": "Derivation",
     "api.identities": "identities add_rule",
     "api.verdict": "verify Verdict",

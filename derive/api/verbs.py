@@ -23,7 +23,7 @@ class Options(TypedDict, total=False):
     small_case: str  # such as "N=1, M=2"
 
 
-def _derive(verb: str, expr: Formula | Sequence[Formula], wrt: Formulas, options: Options) -> Derivation:
+def _derive(verb: str, expr: Formulas, wrt: Formulas, options: Options) -> Derivation:
     others = {name: value for name, value in options.items() if name != "let"}
     return Derivation.of(run(verb, expr, Scope(listed(options.get("let"))), wrt=wrt, rules=identities(), **others))
 
@@ -66,6 +66,21 @@ def maximize(expr: Formula, wrt: Formulas = None, **options: Unpack[Options]) ->
 def complete_square(expr: Formula, wrt: Formulas = None, **options: Unpack[Options]) -> Derivation:
     """Writes a quadratic in a scalar or a vector as a square plus a constant."""
     return _derive("complete-square", expr, wrt, options)
+
+
+def mle(wrt: Formulas = None, **options: Unpack[Options]) -> Derivation:
+    """The maximum likelihood estimate, from the model that `given` states."""
+    return _derive("mle", None, wrt, options)
+
+
+def fisher(wrt: Formulas = None, **options: Unpack[Options]) -> Derivation:
+    """The Fisher information in all the data of the model that `given` states: a matrix for several parameters."""
+    return _derive("fisher", None, wrt, options)
+
+
+def posterior(wrt: Formulas = None, **options: Unpack[Options]) -> Derivation:
+    """The distribution of one variable of a model, given all the others. `lambdify` returns its parameters."""
+    return _derive("posterior", None, wrt, options)
 
 
 def start(line: Formula, **options: Unpack[Options]) -> Derivation:

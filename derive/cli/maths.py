@@ -39,6 +39,11 @@ _VERBS = {
     "solve": ("Solve an equation.", "--wrt --stack"),
     "complete-square": ("Complete the square in a variable.", "--wrt"),
 }
+_OF_MODELS = {  # they take no formula
+    "mle": ("Find a maximum likelihood estimate from a model.", "--wrt --stack"),
+    "fisher": ("Find the Fisher information in a model's data.", "--wrt"),
+    "posterior": ("Find a posterior from a model and a prior.", "--wrt"),
+}
 
 
 class _FormulaCommand(click.Command):
@@ -64,9 +69,11 @@ class _FormulaCommand(click.Command):
         return super().parse_args(ctx, [*kept, *(["--", *formulas] if formulas else [])])
 
 
-def _command(name: str, callback: Any, help: str, options: str, formula: str) -> click.Command:
+def _command(name: str, callback: Any, help: str, options: str, formula: str = "") -> click.Command:
     wanted = f"{options} {_EVERYWHERE}".split()
     parameters = [click.Option(key.split(), **how) for key, how in _OPTIONS.items() if key.split()[-1] in wanted]
+    if not formula:
+        return click.Command(name, callback=callback, help=help, params=[*parameters])
     return _FormulaCommand(
         name, callback=callback, help=help, params=[click.Argument(["formula"], metavar=formula), *parameters]
     )
@@ -91,12 +98,13 @@ def _deliver(result: Any, format: str | None, output: str | None, templates: str
 
 @click.pass_context
 def _derive(
-    ctx: click.Context, /, formula: str, format: str | None, output: str | None, templates: str | None, **options: Any
+    ctx: click.Context, /, format: str | None, output: str | None, templates: str | None, **options: Any
 ) -> None:
+    formulas = [options.pop("formula")] if "formula" in options else []
     if len(options.get("wrt", ())) == 1:
         options["wrt"] = options["wrt"][0]
     verb = getattr(derive, str(ctx.command.name).replace("-", "_"))
-    _deliver(verb(formula, **_given(options)), format, output, templates)
+    _deliver(verb(*formulas, **_given(options)), format, output, templates)
 
 
 @click.pass_context
@@ -110,5 +118,6 @@ def _verify(
 
 COMMANDS = [
     *(_command(name, _derive, *about, "EQUATION" if name == "solve" else "EXPR") for name, about in _VERBS.items()),
+    *(_command(name, _derive, *about) for name, about in _OF_MODELS.items()),
     _command("verify", _verify, r"Decide one step: 'LHS = RHS', or 'A = B \implies C = D'.", "", "STEP"),
 ]

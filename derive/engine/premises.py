@@ -13,6 +13,7 @@ from derive.kernel.record import Step
 from derive.latex.printing.write import latex
 from derive.premises.definitions import Definitions, definitions, depending_on, equations, layers
 from derive.premises.equations import shortening
+from derive.premises.substitution import Substitution
 from derive.rules.rule import Focus, Rewrite, Rule
 
 
@@ -23,9 +24,9 @@ def unfolding(line: Node, known: Definitions) -> Iterator[Step]:
         yield equal(old, new, "substitute", f"definition of {' and '.join(names)}")
 
 
-def folding(equation: Node) -> Rule:
-    """A rule that puts the equation's shorter side in place of its longer one."""
-    short = shortening(equation)
+def folding(equation: Node, as_written: bool = False) -> Rule:
+    """A rule that puts the equation's shorter side in place of its longer one, or its right in place of its left."""
+    short = Substitution(equation.args[0], equation.args[1]) if as_written else shortening(equation)
 
     def fold(node: Node, _: Focus) -> Rewrite | None:
         new = short.at_top(node) if node.symbols >= short.pattern.symbols else None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any, Literal, NamedTuple, get_args
@@ -10,11 +10,16 @@ from typing import Any, Literal, NamedTuple, get_args
 from derive.algebra.domains import fault
 from derive.algebra.entailment import follows
 from derive.algebra.index_ranges import has_uneven_ranges, membership
+from derive.algebra.signs import properties
 from derive.engine import inputs
 from derive.engine.calculus.verbs import diff, hessian
 from derive.engine.inputs import Formula, Formulas, listed, whole
+from derive.engine.models.fisher import fisher
+from derive.engine.models.mle import mle
+from derive.engine.models.posterior import posterior
+from derive.engine.models.reading import freeing_n, read_model
 from derive.engine.optimise.classification import MAXIMUM, MINIMUM
-from derive.engine.optimise.optimise import optimise
+from derive.engine.optimise.optimise import adds_to_one, optimise
 from derive.engine.premises import foldings
 from derive.engine.region import Region
 from derive.engine.sheet import Sheet
@@ -43,7 +48,7 @@ from derive.rules.catalogue import RULES, Catalogue
 class Verb(NamedTuple):
     strategy: Callable[[Sheet, Problem], Answer]
     title: str  # with a place for the variables, if it takes any
-    subject: Literal["anything", "expression", "scalar"]
+    subject: Literal["anything", "expression", "scalar", "model"]
     options: tuple[str, ...] = ()  # of those that only some verbs take
 
 
@@ -58,13 +63,16 @@ VERBS = {
     "hessian": Verb(hessian, "The Hessian with respect to {}", "scalar", ("layout", "route", "stack")),
     "minimize": Verb(partial(optimise, aim=MINIMUM), "Minimising over {}", "scalar", (*_OF_GRADIENTS, "subject_to")),
     "maximize": Verb(partial(optimise, aim=MAXIMUM), "Maximising over {}", "scalar", (*_OF_GRADIENTS, "subject_to")),
+    "mle": Verb(mle, "The maximum likelihood estimate of {}", "model", ("stack",)),
+    "fisher": Verb(fisher, "The Fisher information about {}", "model"),
+    "posterior": Verb(posterior, "The posterior of {}", "model"),
 }
 _CHOICES = {"detail": get_args(Detail), "layout": ("denominator", "numerator"), "route": get_args(Route)}
 
 
 def run(
     verb: str,
-    expr: Formula | Sequence[Formula],
+    expr: Formulas,
     scope: Scope,
     *,
     wrt: Formulas = None,
@@ -72,12 +80,34 @@ def run(
     rules: Catalogue = RULES,
     **options: Any,
 ) -> Confirmed:
-    """The other options are `detail` and those in `VERBS`."""
+    """A verb that starts from a model takes no `expr`. The other options are `detail` and those in `VERBS`."""
     verb = verb.replace("_", "-")
     options = {name: value for name, value in options.items() if listed(value)}
     variables, givens = listed(wrt), listed(given)
     _check_options(verb, options, variables)
 
+    if VERBS[verb].subject == "model":
+        problem, inferred = _about_model(verb, givens, variables, scope)
+    else:
+        problem, inferred = _about_formula(verb, expr, givens, variables, scope, options)
+    stacks = tuple(inputs.read_stack(text, scope) for text in listed(options.get("stack")))
+    if len({name.name for _, name in stacks}) < len(stacks):
+        raise DeriveError("two stacks have one name", hint="Give each family a name of its own.")
+    present = n.System(problem.expr, *problem.premises, *problem.constraints, *problem.unknowns).symbols
+    return _work(
+        VERBS[verb].strategy,
+        replace(problem, rules=rules, stacks=stacks, provisos=_members_in_range(problem)),
+        title=VERBS[verb].title.replace("{}", " and ".join(f"${latex(x)}$" for x in problem.unknowns)),
+        declared=tuple(symbol for symbol in scope.declared if symbol in present),
+        inferred=tuple(symbol for symbol in inferred if symbol in present),
+        detail=options.get("detail", "normal"),
+    )
+
+
+def _about_formula(
+    verb: str, expr: Any, givens: list[Formula], variables: list[Formula], scope: Scope, options: dict[str, Any]
+) -> tuple[Problem, tuple[n.Symbol, ...]]:
+    """The problem, and the symbols whose shapes were inferred."""
     formulas = [inputs.as_one(scope, expr), *givens, *listed(options.get("subject_to"))]
     nodes = inputs.read_together(scope, formulas, variables, VERBS[verb].subject == "scalar")
     inferred = scope.inferred
@@ -88,29 +118,30 @@ def run(
     _check_kinds(verb, nodes[0], premises, constraints, places)
     problem = Problem(
         verb=verb,
-        rules=rules,
         expr=nodes[0],
         unknowns=tuple(dict.fromkeys(nodes[len(formulas) :])),
         premises=tuple(premises),
         constraints=tuple(equations(constraints)),
         route=options.get("route"),
         row_gradients=options.get("layout") == "numerator",
-        stacks=tuple(inputs.read_stack(text, scope) for text in listed(options.get("stack"))),
         small_case=inputs.read_sizes(options.get("small_case", ""), nodes),
     )
     _check_unknowns(verb, problem, places)
-    if len({name.name for _, name in problem.stacks}) < len(problem.stacks):
-        raise DeriveError("two stacks have one name", hint="Give each family a name of its own.")
+    return problem, inferred
 
-    present = frozenset().union(*(node.symbols for node in nodes))
-    return _work(
-        VERBS[verb].strategy,
-        replace(problem, provisos=_members_in_range(problem)),
-        title=VERBS[verb].title.replace("{}", " and ".join(f"${latex(x)}$" for x in problem.unknowns)),
-        declared=tuple(symbol for symbol in scope.declared if symbol in present),
-        inferred=tuple(symbol for symbol in inferred if symbol in present),
-        detail=options.get("detail", "normal"),
-    )
+
+def _about_model(
+    verb: str, givens: list[Formula], variables: list[Formula], scope: Scope
+) -> tuple[Problem, tuple[n.Symbol, ...]]:
+    nodes = inputs.read_together(scope, givens, variables)
+    renamed = freeing_n(nodes[: len(givens)], scope)
+    nodes, inferred = [resized(node, renamed) for node in nodes], tuple(resized(s, renamed) for s in scope.inferred)
+    premises, places = nodes[: len(givens)], dict(zip(nodes, map(whole, givens), strict=False))
+    unknowns = tuple(dict.fromkeys(nodes[len(givens) :]))
+    _check_givens(premises, places)
+    model = read_model(verb, premises, unknowns)
+    totals = tuple(adds_to_one(x) for x in unknowns if verb == "mle" and "simplex" in properties(x))
+    return Problem(verb, model.joint, unknowns, tuple(premises), totals, model=model), inferred
 
 
 def _written_out(problem: Problem) -> Node:
@@ -187,12 +218,16 @@ def _check_kinds(
         raise DeriveError(f"{verb} needs a scalar, but this is {describe(expr.shape)}", places[expr])
     if why := fault(expr):
         raise DeriveError(f"this has no value: {why}", places[expr])
-    for premise in premises:
-        if not is_statement(premise):
-            raise DeriveError("a given is an equation, a comparison or a distribution", places[premise])
+    _check_givens(premises, places)
     for constraint in constraints:
         if not isinstance(constraint, n.Equation | n.System):
             raise DeriveError("a constraint is an equation", places[constraint], "Inequalities are not supported.")
+
+
+def _check_givens(premises: list[Node], places: dict[Node, Place | None]) -> None:
+    for premise in premises:
+        if not is_statement(premise):
+            raise DeriveError("a given is an equation, a comparison or a distribution", places[premise])
 
 
 def _check_unknowns(verb: str, problem: Problem, places: dict[Node, Place | None]) -> None:

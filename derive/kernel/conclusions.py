@@ -13,6 +13,7 @@ from derive.expressions.build import ZERO
 from derive.expressions.node import Node
 from derive.expressions.queries import conjuncts
 from derive.expressions.walk import substitute
+from derive.kernel.model_conclusions import check_information, check_posterior
 from derive.kernel.problem import SENSES, Answer, Solution, as_result, as_statement, each_part
 from derive.kernel.refusals import insist, insist_on
 from derive.kernel.replay import Replay, leads
@@ -27,12 +28,14 @@ def check_conclusion(replay: Replay, answer: Answer, conditions: Sequence[Node])
     if answer.premises and answer.solved:  # they only name what the result is made of
         meanings = {definition.args[0]: definition.args[1] for definition in answer.premises}
         answer = answer._replace(result=each_part(answer.result, lambda part: substitute(part, meanings)))
-    for line in replay.conclusions:
+    for line in replay.conclusions if replay.problem.verb != "posterior" else ():
         is_tested = answer.solutions and answer.solved and replay.problem.verb in ("solve", *SENSES)
         insist(is_tested and line == as_statement(answer.solutions, replay.problem.unknowns), "{} is no answer", line)
     insist(answer.optimum is None or replay.problem.verb in SENSES, "no optimum was asked for")
     for condition in conditions if replay.problem.premises else ():
         insist(not _is_never_met(Oracle(replay.problem.premises), condition), "the givens rule out that {}", condition)
+    model = replay.problem.model
+    insist(not model or model.joint == replay.problem.expr, "{} is not what the model gives", replay.problem.expr)
     _CHECKS[replay.problem.verb](replay, answer, conditions)
     for claim in answer.claims:
         insist(not replay.tester.oracle.given(*conditions).finds_counterexample(claim), "it is false that {}", claim)
@@ -135,4 +138,6 @@ _CHECKS = {
     "hessian": _hessian,
     "solve": _roots,
     "prove": _proof,
+    "fisher": check_information,
+    "posterior": check_posterior,
 }

@@ -36,6 +36,7 @@ class Confirmed(Transcript):
         view = AuthorsTerms(problem.expr, problem.stand_ins, answer.shorthand)
         ranges = dict.fromkeys([*problem.provisos, *forwards(problem.expr)])
         provisos = (*problem.stand_ins.conditions, *independent(list(ranges), problem.premises))
+        provisos += problem.model.assumed if problem.model else ()
         super().__init__(
             verb=problem.verb,
             title=title,

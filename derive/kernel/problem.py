@@ -16,13 +16,14 @@ from derive.expressions.build import either, zero
 from derive.expressions.node import Node
 from derive.expressions.nodes import Symbol
 from derive.expressions.queries import conjuncts, is_statement
+from derive.kernel.model import Model
 from derive.kernel.stand_ins import StandIns
 from derive.rules.catalogue import RULES, Catalogue
 
 Route = Literal["expand", "chain"]
 Optimum = Literal["global", "local", "stationary"]
 Solution = dict[Node, Node]  # a value for each unknown
-SENSES = {"minimize": 1, "maximize": -1}  # the sign of the curvature at each verb's optimum
+SENSES = {"minimize": 1, "maximize": -1, "mle": -1}  # the sign of the curvature at each verb's optimum
 
 
 class Ambition(IntEnum):
@@ -41,6 +42,7 @@ class Problem:
     premises: tuple[Node, ...] = ()
     constraints: tuple[Node, ...] = ()
     provisos: tuple[Node, ...] = ()  # taken as premises, and shown as conditions
+    model: Model | None = None  # as the premises state it. The work then rests on its facts, and not on them
     route: Route | None = None
     row_gradients: bool = False
     stacks: tuple[tuple[Node, Symbol], ...] = ()  # a member of a family, and the name of its stack
@@ -57,7 +59,12 @@ class Problem:
     def stand_ins(self) -> StandIns:
         if self.verb == "prove":
             return StandIns(())
-        return StandIns(self.unknowns, self.premises, (self.expr, *self.constraints))
+        retyped = self.model.retyped if self.model else {}
+        return StandIns(self.unknowns, self._facts, (self.expr, *self.constraints), retyped)
+
+    @property
+    def _facts(self) -> tuple[Node, ...]:
+        return self.model.facts if self.model else self.premises
 
     @cached_property
     def in_stand_ins(self) -> Problem:
@@ -67,7 +74,8 @@ class Problem:
             self,
             expr=into(self.expr),
             unknowns=tuple(map(into, self.unknowns)),
-            premises=(*map(into, (*self.premises, *self.provisos)), *self.stand_ins.premises),
+            premises=(*map(into, (*self._facts, *self.provisos)), *self.stand_ins.premises),
+            model=self.model and self.model.mapped(into),
             constraints=tuple(map(into, self.constraints)),
             stacks=tuple((into(member), name) for member, name in self.stacks),
         )

@@ -57,6 +57,7 @@ class Inference(Enum):
     CASE = auto()  # one of the alternatives is supposed
     NAMES = auto()  # an equation gives a new name to the value of an expression
     STATIONARY = auto()  # an equation supposes that a function's derivative is zero
+    AT_EDGE = auto()  # an equation puts an unknown at a bound, toward which a function only rises
     CONCLUDES = auto()  # a line gives the solutions, which are tested against the problem itself
 
 

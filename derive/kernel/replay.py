@@ -19,7 +19,7 @@ from derive.kernel.orders import chain_shows
 from derive.kernel.problem import SENSES, Problem
 from derive.kernel.proportions import check_proportion
 from derive.kernel.record import Certificate, Inference, Step
-from derive.kernel.refusals import insist
+from derive.kernel.refusals import insist, insist_on
 from derive.kernel.tester import Tester
 
 Links = dict[Node, list[Node]]  # from an expression to those that equal it, and from a statement to its consequences
@@ -119,6 +119,10 @@ class Replay:
                 return
             else:
                 self._equal_using(certificate, before, after)
+        elif relation is Inference.PROPORTIONAL and certificate.rule == "likelihood-times-prior":
+            is_bayes = self.problem.verb == "posterior" and type(before) is n.Law and after == self.problem.expr
+            insist(is_bayes, "{} is not the likelihood times the prior", after)
+            return
         elif relation is Inference.PROPORTIONAL:
             check_proportion(certificate, self.tester)
             self.unequal.append(certificate)
@@ -172,8 +176,18 @@ class Replay:
         self.tester.equal(n.Equation(slope, zero(slope.shape)), equation)
         self.suppositions.append(certificate)
 
+    def _at_edge(self, certificate: Certificate) -> None:
+        """The function is the log-likelihood. That no value beyond the edge is allowed is left to the rivals."""
+        function, x = certificate.before, certificate.bindings["unknown"]
+        insist(self.problem.verb == "mle" and x in self.problem.unknowns, "nothing says that {}", certificate.after)
+        self.tester.equal(n.Call("log", self.problem.expr), function)
+        slope = n.Comparison(">" if certificate.bindings["rises"] else "<", n.Derivative(function, x), zero(x.shape))
+        insist_on(self.tester.oracle.holds_widely(slope), "{}", slope)
+        self.suppositions.append(certificate)
+
 
 _BRINGING_IN = {
+    Inference.AT_EDGE: Replay._at_edge,
     Inference.CASE: Replay._case,
     Inference.NAMES: Replay._naming,
     Inference.CONCLUDES: Replay._conclusion,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from functools import partial
 
@@ -51,8 +51,15 @@ class StandIns:
     """Maps expressions to and from those in the stand-ins."""
 
     def __init__(
-        self, variables: tuple[Node, ...], premises: tuple[Node, ...] = (), others: tuple[Node, ...] = ()
+        self,
+        variables: tuple[Node, ...],
+        premises: tuple[Node, ...] = (),
+        others: tuple[Node, ...] = (),
+        retyped: Mapping[Node, Node] | None = None,
     ) -> None:
+        self._retyped = dict(retyped or {})  # symbols that the work takes with other properties
+        self._as_typed = {new: old for old, new in self._retyped.items()}
+        variables, premises, others = (tuple(map(self._retype, nodes)) for nodes in (variables, premises, others))
         self._sizes = LargeSizes((*variables, *premises, *others))
         variables, premises = (tuple(map(self._sizes.forward, nodes)) for nodes in (variables, premises))
         self._forward: dict[Node, tuple[Node, Fraction]] = {}
@@ -89,13 +96,17 @@ class StandIns:
         return self._sizes.order
 
     def __bool__(self) -> bool:
-        return bool(self._forward or self._sizes)
+        return bool(self._forward or self._sizes or self._retyped)
+
+    def _retype(self, node: Node) -> Node:
+        return transform(node, self._retyped.get) if self._retyped else node
 
     def forward(self, node: Node) -> Node:
-        return transform(self._sizes.forward(node), partial(_mapped, self._forward)) if self else node
+        return transform(self._sizes.forward(self._retype(node)), partial(_mapped, self._forward)) if self else node
 
     def backward(self, node: Node) -> Node:
-        return self._sizes.backward(transform(node, partial(_mapped, self._backward))) if self else node
+        node = self._sizes.backward(transform(node, partial(_mapped, self._backward))) if self else node
+        return transform(node, self._as_typed.get) if self._as_typed else node
 
 
 def _mapped(powers: dict[Node, tuple[Node, Fraction]], node: Node) -> Node | None:

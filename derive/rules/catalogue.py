@@ -20,7 +20,7 @@ from derive.rules.matrix import (
     transposes,
     unknowns,
 )
-from derive.rules.probability import averages, chances, conditioning, distributions, information, moments
+from derive.rules.probability import averages, chances, conditioning, distributions, information, likelihoods, moments
 from derive.rules.rule import Rule
 from derive.rules.scalar import (
     arithmetic,
@@ -65,6 +65,7 @@ TOPICS = {
     "Conditional moments": conditioning,
     "Entropy and information": information,
     "Derivatives of laws": scores,
+    "Likelihoods and posteriors": likelihoods,
     "Gradients": gradients,
     "Differentials": differentials,
     "Freeing an unknown": unknowns,

@@ -31,6 +31,7 @@ class Objective(NamedTuple):
     f: Node
     is_logarithm: bool
     assumed: tuple[Node, ...]  # of the unknowns, beyond what the problem does
+    name: str = ""  # where it has a better one than "objective"
 
 
 def expands_well(problem: Problem, f: Node) -> bool:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from derive.algebra.canonical import SYMMETRIC
 from derive.algebra.domains import fault, is_affine, is_smooth_on_convex_domain
+from derive.algebra.entailment import signs_given
 from derive.algebra.length import length
 from derive.algebra.signs import ANY, Signs, properties
 from derive.engine.calculus.differentiate import differentiate
@@ -109,7 +110,8 @@ class Curvature:
 
     def _signs(self, form: Node, directions: Sequence[n.Symbol] | None = None) -> Signs:
         if not self._directions:
-            return of_matrix(form)
+            found = of_matrix(form)
+            return signs_given(form, self._sheet.region.facts) if found == ANY and form.scalar else found
         return of_form(form, directions or self._directions, partial(shortened, self._sheet))
 
     def _in_differentials(self, form: Node) -> Node:

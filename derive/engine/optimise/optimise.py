@@ -40,19 +40,19 @@ def optimise(sheet: Sheet, problem: Problem, aim: Aim) -> Answer:
     start, region = sheet.mark(), sheet.region
     objective = rewrite_objective(sheet, problem, by_logarithms=True)
     if not objective.assumed:
-        return _by_stationary_points(sheet, problem, aim, objective)
+        return by_stationary_points(sheet, problem, aim, objective)
     sheet.region = narrowed = region.narrowed(*objective.assumed)
     if has(region.formulas[0], n.Product):  # the factors of a likelihood are taken to be positive
-        return _only_where(_by_stationary_points(sheet, problem, aim, objective), objective)
+        return _only_where(by_stationary_points(sheet, problem, aim, objective), objective)
     by_logarithms = None
     with suppress(DeriveError):
-        by_logarithms = answer if (answer := _by_stationary_points(sheet, problem, aim, objective)).solved else None
+        by_logarithms = answer if (answer := by_stationary_points(sheet, problem, aim, objective)).solved else None
     if by_logarithms and objective.is_logarithm and len(objective.assumed) == 1:  # it is positive just there
         return by_logarithms
     worked = sheet.mark()
     sheet.restore(start)
     sheet.region = region
-    direct = _by_stationary_points(sheet, problem, aim, rewrite_objective(sheet, problem, by_logarithms=False))
+    direct = by_stationary_points(sheet, problem, aim, rewrite_objective(sheet, problem, by_logarithms=False))
     if direct.solved or not by_logarithms:
         return direct
     sheet.restore(worked)
@@ -67,12 +67,13 @@ def _only_where(answer: Answer, objective: Objective) -> Answer:
     return answer._replace(within=(*answer.within, *assumed), conclusion=said)
 
 
-def _by_stationary_points(sheet: Sheet, problem: Problem, aim: Aim, objective: Objective) -> Answer:
+def by_stationary_points(sheet: Sheet, problem: Problem, aim: Aim, objective: Objective) -> Answer:
     unknowns, given = problem.unknowns, _constraints(problem)
     f, multipliers, constraints = objective.f, list[Node](), [step.expr for step in given]
     if constraints:
         f, multipliers = lagrangian(sheet, f, constraints, problem, aim)
-    name = "Lagrangian" if constraints else "logarithm of the objective" if objective.is_logarithm else "objective"
+    name = objective.name or ("logarithm of the objective" if objective.is_logarithm else "objective")
+    name = "Lagrangian" if constraints else name
     about = {"multipliers": multipliers, "is_logarithm": objective.is_logarithm}
     if sheet.steps and sheet.line == f and problem.route != "chain" and expands_well(problem, f):
         function = Stationary(f if objective.is_logarithm else problem.expr, unknowns, (), (), name)
@@ -124,13 +125,16 @@ def _couples_members(gradients: list[Node], unknowns: tuple[Node, ...]) -> bool:
     return any(member.arg in families and total.index in member.symbols for total, member in members)
 
 
+def adds_to_one(x: Node) -> Node:
+    return n.Equation(mul(transpose(ones(x.shape)), x), ONE)
+
+
 def _constraints(problem: Problem) -> list[Step]:
     for x in problem.unknowns:
-        if properties(x) & {"orthogonal", "binary", "simplex", "integer"}:
+        if properties(x) & {"orthogonal", "binary", "simplex", "integer"} and adds_to_one(x) not in problem.constraints:
             hint = "Declare only its shape, and give any equation that it must meet with --subject-to."
             if "simplex" in properties(x):
-                total = n.Equation(mul(transpose(ones(x.shape)), x), ONE)
-                hint = f"Declare it as a probability, and add --subject-to '{latex(total)}'."
+                hint = f"Declare it as a probability, and add --subject-to '{latex(adds_to_one(x))}'."
             raise DeriveError(f"{latex(x)} cannot vary freely as it is declared", hint=hint)
     known = depending_on(definitions(problem.premises), problem.unknowns)
     return [_stating(constraint, known) for constraint in problem.constraints]

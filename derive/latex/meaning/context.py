@@ -192,7 +192,8 @@ class Context:
         """Names for sizes. The first is the n or N that the formulas use as a number without saying what it is."""
         for letter in sorted({"n", "N"} - self.usage.varied - self.usage.defined.keys(), reverse=True):
             number = self.unknowns.get(letter)
-            if number and not number.declared and number.rows.known == 1 == number.columns.known:
+            is_parameter = bool(self.usage.implied.get(letter))  # as N is in Mult(N, p)
+            if number and not number.declared and not is_parameter and number.rows.known == 1 == number.columns.known:
                 number.properties = frozenset(["size"])
                 yield letter
         taken = self.usage.taken()

@@ -8,6 +8,7 @@ from derive.expressions import nodes as n
 from derive.expressions.distributions import EVERY_FAMILY
 from derive.expressions.node import Node
 from derive.expressions.samples import uncorrelated
+from derive.expressions.walk import subterms
 from derive.latex.meaning.arithmetic import flexible
 from derive.latex.meaning.context import Context
 from derive.latex.meaning.declarations import dimension
@@ -122,7 +123,8 @@ def distributed(cx: Context, tree: Tree) -> Pending:
 
     def make() -> Node:
         variable, members = x.build(), dimension(count[0]) if count else None
-        is_family = type(variable) in (n.Member, n.Entry) and any(s.is_counter for s in variable.symbols)
+        named = (part for part in subterms(variable) if type(part) in (n.Member, n.Entry))
+        is_family = any(s.is_counter for part in named for s in part.symbols)
         if is_independent and not is_family and type(variable) not in (n.Symbol, n.Member):
             raise DeriveError("iid needs a family with an index, such as x_i", written.place)
         return n.Distributed(

@@ -1,0 +1,1 @@
+"""The verbs that start from a statistical model: `mle`, `fisher` and `posterior`."""

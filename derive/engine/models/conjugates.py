@@ -1,0 +1,130 @@
+"""The forms in which a likelihood times a prior is recognised as a distribution."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from derive.algebra.kernels import kernels
+from derive.algebra.signs import properties
+from derive.algebra.statistics import Coefficients, exponential_form
+from derive.algebra.terms import HALF, flipped, join, scaled, tidy_product
+from derive.engine.models.edges import limits
+from derive.engine.models.wording import in_given_names
+from derive.engine.sheet import Sheet
+from derive.engine.short_forms import shortened, tidied
+from derive.engine.solve.linear import as_linear
+from derive.expressions import nodes as n
+from derive.expressions.build import (
+    ONE,
+    ZERO,
+    add,
+    inverse,
+    mul,
+    neg,
+    ones,
+    power,
+    size,
+    subtract,
+    terms,
+    transpose,
+    zero,
+)
+from derive.expressions.distributions import NORMALS
+from derive.expressions.node import Node
+from derive.expressions.queries import depends
+from derive.expressions.walk import fresh_index, substitute
+from derive.kernel.model import Source
+
+
+class Recognised(NamedTuple):
+    """A product that is `constant` times `kernels`, which are `gathered` into the kernel of a distribution."""
+
+    constant: Node
+    kernels: Node
+    gathered: Node
+    distribution: n.Distribution | None
+
+
+def by_statistics(sheet: Sheet, sources: Sequence[Source], formulas: Sequence[Node], x: Node) -> Recognised | None:
+    """For a scalar: by the functions of it that the logarithm is linear in, and by where it may lie."""
+    if not x.scalar:
+        return None
+    forms = [exponential_form(formula, x) for formula in formulas]
+    apart = [_kernel(sheet, form.coefficients) for form in forms]
+    coefficients = {s: tidied(sheet, c) for s, c in exponential_form(mul(*reversed(apart)), x).coefficients.items()}
+    ends, held = limits(sheet, tuple(sources), x), properties(x)
+    support = (
+        ("0", "1") if "probability" in held else ("0", r"\infty") if "positive" in held else (r"-\infty", r"\infty")
+    )
+    found = (each for each in kernels(coefficients, x) if each.family.support == support and not any(ends))
+    distribution = next((each for each in found if not each.family.is_discrete and ZERO not in each.args[1:]), None)
+    if ends.least and not ends.greatest and [*coefficients] == [n.Call("log", x)]:
+        distribution = n.Distribution("Pareto", subtract(neg(coefficients[n.Call("log", x)]), ONE), ends.least)
+    return Recognised(mul(*(form.constant for form in forms)), mul(*apart), _kernel(sheet, coefficients), distribution)
+
+
+def _kernel(sheet: Sheet, coefficients: Coefficients) -> Node:
+    plain = {statistic: tidied(sheet, coefficient) for statistic, coefficient in coefficients.items()}
+    powers = [power(s.args[0], c) for s, c in plain.items() if s.data == ("log",)]
+    exponent = [tidy_product(c, s) for s, c in plain.items() if s.data != ("log",)]
+    return mul(ONE, *powers, *[n.Call("exp", add(*exponent))] * bool(exponent))
+
+
+def as_gaussian(sheet: Sheet, sources: Sequence[Source], formulas: Sequence[Node], x: Node) -> Recognised | None:
+    """For normal vectors whose means are linear in x. Each adds to the precision, and to the term that is linear."""
+    precisions, shifts = list[Node](), list[Node]()
+    varying = [source for source in sources if depends(source.density, x)]
+    if x.shape[1] != 1 or properties(x) or all(source.variable.scalar and x.scalar for source in varying):
+        return None
+    for source in varying:
+        law = source.distribution
+        if not law or law.name not in NORMALS or depends(law.args[1], x):
+            return None
+        small, large = (source.variable, law.args[0]) if source.variable == x else (law.args[0], source.variable)
+        gaps = [*terms(large), *map(neg, terms(small))]
+        slopes = [_slope(neg(term), x) for term in gaps if depends(term, x)]
+        if None in slopes:
+            return None
+        slope, weight = add(*filter(None, slopes)), tidied(sheet, inverse(law.args[1]))
+        offset = add(zero(source.variable.shape), *(term for term in gaps if not depends(term, x)))
+        precisions.append(tidied(sheet, source.over(n.Sum, tidy_product(flipped(slope), weight, slope))))
+        shifts.append(tidied(sheet, source.over(n.Sum, tidy_product(flipped(slope), weight, offset))))
+    precision, shift = add(*precisions), add(*shifts)
+    constant = substitute(mul(*formulas), {x: zero(x.shape)})
+    gathered = n.Call("exp", add(scaled(mul(transpose(x), precision, x), -HALF), mul(transpose(x), shift)))
+    covariance = tidied(sheet, inverse(in_given_names(sheet, precision)))
+    mean = tidy_product(covariance, shortened(sheet, shift))
+    distribution = n.Distribution(NORMALS[not x.scalar], mean, covariance)
+    return Recognised(constant, gathered, gathered, distribution)
+
+
+def _slope(term: Node, x: Node) -> Node | None:
+    """The A of a term A x."""
+    part = as_linear(term, x)
+    if not part or part.right:
+        return None
+    if part.carrier == x:
+        return tidy_product(join(part.scale), *part.left or [n.Identity((x.shape[0],) * 2)] * (not x.scalar))
+    if x.scalar or type(part.carrier) is not n.Mul or part.left:
+        return None
+    chain = part.carrier.args if part.carrier.args[-1] == x else [transpose(f) for f in reversed(part.carrier.args)]
+    is_linear = chain[-1] == x and not any(depends(factor, x) for factor in chain[:-1])
+    return tidy_product(join(part.scale), *chain[:-1]) if is_linear else None
+
+
+def as_dirichlet(sheet: Sheet, sources: Sequence[Source], formulas: Sequence[Node], x: Node) -> Recognised | None:
+    """For chances that add up to 1. Each count raises an exponent."""
+    *data, prior = sources
+    if not prior.distribution or prior.distribution.name != "Dirichlet":
+        return None
+    if not all(s.distribution and s.distribution.args[-1] == x and s.distribution.family.is_discrete for s in data):
+        return None
+    k = fresh_index(*formulas)
+    total = add(prior.distribution.args[0], *(s.counts or s.over(n.Sum, s.variable) for s in data))
+    exponent = sheet.scratch(subtract(add(*(n.Entry(term, k) for term in terms(total))), ONE))
+    exponent.rewrite("entry")
+    kernel = n.Product(n.Pow(n.Entry(x, k), exponent.line), k, n.Range(ONE, size(x.shape[0])))
+    return Recognised(
+        substitute(mul(*formulas), {x: ones(x.shape)}), kernel, kernel, n.Distribution("Dirichlet", total)
+    )

@@ -1,0 +1,104 @@
+"""The verb `posterior`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from derive.algebra.conditions import plainest
+from derive.algebra.length import length
+from derive.algebra.rational import Field
+from derive.algebra.terms import split
+from derive.engine.certified_steps import proportional, standing_alone
+from derive.engine.models.conjugates import as_dirichlet, as_gaussian, by_statistics
+from derive.engine.models.edges import limits
+from derive.engine.models.likelihood import counts_named, know_totals, model_of, write_densities
+from derive.engine.models.wording import in_given_names
+from derive.engine.sheet import Sheet
+from derive.engine.short_forms import tidied
+from derive.errors import DeriveError
+from derive.expressions import nodes as n
+from derive.expressions.build import terms
+from derive.expressions.node import Node
+from derive.expressions.walk import substitute
+from derive.kernel.model import Model, Source
+from derive.kernel.problem import Answer, Problem
+from derive.kernel.record import Certificate, Inference, Step
+from derive.latex.distributions import parameter_conditions
+from derive.latex.printing.write import latex
+
+
+def posterior(sheet: Sheet, problem: Problem) -> Answer:
+    model, (x,) = model_of(problem), problem.unknowns
+    know_totals(sheet, model)
+    bounds = limits(sheet, model.sources, x).statements(x) if x.scalar else []
+    where = " and ".join(f"${latex(bound)}$" for bound in bounds)
+    data = [_as_a_whole(source) for source in model.data]
+    sheet.section(None, f"The posterior is 0 unless {where}." if where else counts_named(model) or None)
+    sheet.state(
+        n.Law(n.Measure(), [_named(latex(x).removeprefix("{").removesuffix("}" * _stands_in(x)))], [*map(_named, data)])
+    )
+    bayes = Certificate(sheet.line, Inference.PROPORTIONAL, problem.expr, "likelihood-times-prior")
+    sheet.write(Step.of(replace(bayes, bindings={"variables": (x,)})))
+    write_densities(sheet, model)
+    formulas = [_written_out(sheet, model, source) for source in model.sources]
+    ways = (way(sheet, model.sources, formulas, x) for way in (as_gaussian, as_dirichlet, by_statistics))
+    found = next(filter(None, ways), None)
+    if not found or not found.distribution:
+        shown = f"it is proportional to {latex(found.gathered if found else sheet.line)}"
+        hint = "The prior is not conjugate to this likelihood, or it cuts the distribution short."
+        where = f" where {where.replace('$', '')}" if where else ""
+        raise DeriveError(
+            f"the posterior of {latex(x)} is no distribution that derive knows: {shown}{where}", hint=hint
+        )
+    if found.kernels != sheet.line:
+        sheet.write(proportional(sheet.line, found.kernels, found.constant, [x]))
+    sheet.advance(found.gathered, "gather-exponents")
+    tallies = {source.counts: source.tally for source in model.data if source.counts}
+    parameters = [substitute(_plainest(sheet, parameter, x), tallies) for parameter in found.distribution.args]
+    result = n.Distribution(found.distribution.name, *parameters)
+    line = n.Distributed(x, result, *map(n.Symbol, data))
+    reason = f"the kernel of {'an' if result.name[0] in 'aeiou' else 'a'} {result.name} density"
+    sheet.write(standing_alone(Step.of(Certificate(sheet.line, Inference.CONCLUDES, line), reason)))
+    if model.prior and not model.prior.distribution:  # such a prior need not be proper
+        sheet.require(_proper(sheet, result))
+    sheet.amend(is_result=True)
+    return Answer(result)
+
+
+def _plainest(sheet: Sheet, parameter: Node, x: Node) -> Node:
+    """A sum of what the prior and the data bring is kept, unless a name shortens it. A quotient is one fraction."""
+    tidy = tidied(sheet, parameter)
+    if tidy.scalar and any(type(base) is n.Add and k < 0 for term in terms(tidy) for base, k in split(term).scalars):
+        field = Field(tidy)
+        return field.factored(*field.quotient(tidy))
+    named = in_given_names(sheet, tidy, [x])
+    return named if length(named) < length(tidy) - 2 or not named.symbols <= tidy.symbols else tidy
+
+
+def _stands_in(x: Node) -> bool:
+    return latex(x).startswith("{")
+
+
+def _named(tex: str) -> Node:
+    return n.Takes(n.Symbol(tex), n.Symbol(tex))
+
+
+def _as_a_whole(source: Source) -> str:
+    """The LaTeX of all its data, such as x_{1:n}."""
+    ranges = {i: n.Symbol(f"{latex(domain.args[0])}:{latex(domain.args[1])}") for i, domain in source.members}
+    return latex(substitute(source.variable, ranges))
+
+
+def _written_out(sheet: Sheet, model: Model, source: Source) -> Node:
+    aside = sheet.scratch(source.whole)
+    write_densities(aside, model)
+    return aside.line
+
+
+def _proper(sheet: Sheet, distribution: n.Distribution) -> Iterator[Node]:
+    for need in parameter_conditions(distribution):
+        holds = sheet.region.decide(need)
+        if holds is False:
+            raise DeriveError(f"the posterior is improper: as {latex(distribution)}, it would need {latex(need)}")
+        yield from () if holds else plainest(need)

@@ -1,0 +1,226 @@
+"""From the givens to a model: which variables are data, how many there are, and what their laws imply."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations, product
+
+from derive.algebra.conditions import plainest
+from derive.algebra.entailment import follows
+from derive.algebra.signs import properties
+from derive.engine.certified_steps import new_name
+from derive.engine.models.statements import Stated, indices, occurrences, stated_laws
+from derive.errors import DeriveError
+from derive.expressions import nodes as n
+from derive.expressions.build import ONE, ZERO, number, size, subtract, terms, value_of
+from derive.expressions.node import Node
+from derive.expressions.queries import depends, has, root
+from derive.expressions.shapes import Dim, letters
+from derive.expressions.walk import ordered_symbols, substitute, subterms
+from derive.kernel.model import Model, Source
+from derive.latex.printing.write import latex
+from derive.latex.scope import Scope
+
+_SAMPLE_SIZES = ("n", "m", "N", "M", "J", "K")
+_EXAMPLE = r"Give one as in --given 'x_i \overset{iid}{\sim} \mathrm{Poisson}(\lambda)'."
+
+
+def freeing_n(givens: Sequence[Node], scope: Scope) -> dict[Dim, Dim]:
+    """Where n was only a guess at the length of a vector, the renaming that leaves it to count a sample."""
+    symbols = ordered_symbols(*givens)
+    counted = [given for given in givens if type(given) is n.Distributed and indices(given.variable)]
+    is_named = any(s.name == "n" for s in symbols) or any("n" in _letters(s) for s in scope.declared)
+    if not counted or is_named or any(type(given.variable) is n.Entry for given in counted):
+        return {}
+    taken = {name for symbol in symbols for name in (symbol.name, *_letters(symbol))}
+    return {"n": next(letter for letter in "dpqrsDPQ" if letter not in taken)}
+
+
+def _letters(symbol: Node) -> list[str]:
+    return [letter for dim in symbol.shape for letter in letters(dim)]
+
+
+def read_model(verb: str, givens: Sequence[Node], unknowns: Sequence[Node]) -> Model:
+    laws, rest = stated_laws(givens, unknowns)
+    if not laws:
+        raise DeriveError(f"{verb} needs a model, and no given states a distribution", hint=_EXAMPLE)
+    for first, second in combinations(laws, 2):
+        if first.variable == second.variable:
+            raise DeriveError(f"{latex(first.variable)} is given two distributions")
+    own = [_for_member(law, unknowns) for law in laws if depends(law.variable, *unknowns)]
+    data = [_for_member(law, unknowns) for law in laws if not depends(law.variable, *unknowns)]
+    data = [law for law in data if depends(n.System(law.density, *law.needs), *unknowns)]
+    prior = _prior(own, unknowns) if verb == "posterior" else []
+    _refuse_idle_unknowns(data, unknowns)
+    _refuse_random_parents(data if verb == "fisher" else [], laws, unknowns)
+    ranges = _ranges(data, givens, unknowns)
+    sources = [_source(law, ranges) for law in (*data, *prior)]
+    sources = _with_counts(sources, givens) if verb != "fisher" else sources
+    needs = [part for law in (*data, *prior) for need in (*law.needs, *law.entailed) for part in _plainly(need)]
+    facts = [*(given for given in rest if not has(given, n.Functional, n.Independent)), *dict.fromkeys(needs)]
+    random = [law for law in data if verb == "fisher" and type(law.density) is n.Density]
+    drawn = [n.Distributed(*law.density.args, independent=bool(indices(law.variable))) for law in random]
+    retyped = _retyped([*givens, *unknowns], facts, [root(law.variable) for law in random])
+    facts = [fact for fact in facts if type(fact) is n.Equation or not follows(substitute(fact, retyped))]
+    facts = [
+        fact
+        for fact in facts
+        if not (fact in needs and not has(fact, n.Binomial) and depends(fact, *(law.variable for law in random)))
+    ]
+    facts += [n.Equation(source.counts, source.tally) for source in sources if source.counts]
+    return Model(
+        tuple(sources[: len(data)]),
+        sources[-1] if prior else None,
+        (*facts, *drawn),
+        tuple(_unsaid_independence(data, sources, givens)),
+        retyped,
+    )
+
+
+def _for_member(law: Stated, unknowns: Sequence[Node]) -> Stated:
+    r"""With the index of an unknown such as \theta_k in place of the model's own."""
+    names: dict[Node, Node] = {}
+    for x in (part for unknown in unknowns for part in subterms(unknown) if type(part) is n.Member):
+        found = set(occurrences(x, n.System(law.variable, law.density)))
+        if len(found) > 1:
+            raise DeriveError(f"the law of {latex(law.variable)} ties several members of the family of {latex(x)}")
+        names |= {old: new for each in found for old, new in zip(each.args[1:], x.args[1:], strict=True)}
+    if any(old not in indices(law.variable) for old in names):
+        raise DeriveError(f"cannot tell which members of {latex(law.variable)} depend on {latex(unknowns[0])}")
+    variable, density, *needs = (substitute(part, names) for part in (law.variable, law.density, *law.needs))
+    return law._replace(variable=variable, density=density, needs=tuple(needs))
+
+
+def _prior(own: list[Stated], unknowns: Sequence[Node]) -> list[Stated]:
+    x = unknowns[0]
+    if len(unknowns) > 1:
+        hint = "Ask for each in turn: the others are then held fixed, as in a Gibbs sampler."
+        raise DeriveError("a posterior is derived for one variable", hint=hint)
+    if not own:
+        raise DeriveError(f"{latex(x)} has no prior", hint=rf"Give one as in --given '{latex(x)} \sim ...'.")
+    if own[0].variable != x:
+        raise DeriveError(f"the prior is that of {latex(own[0].variable)}, and not of {latex(x)}", hint="Ask for that.")
+    return own
+
+
+def _refuse_idle_unknowns(data: list[Stated], unknowns: Sequence[Node]) -> None:
+    whole = n.System(*(part for law in data for part in (law.density, *law.needs)))
+    for x in unknowns:
+        if not depends(whole, x):
+            raise DeriveError(f"the distribution of no data depends on {latex(x)}", hint=_EXAMPLE)
+        if properties(root(x)) & {"integer", "size"}:
+            raise DeriveError(f"{latex(x)} is a whole number, and only a parameter that varies smoothly is derived")
+
+
+def _refuse_random_parents(data: list[Stated], laws: list[Stated], unknowns: Sequence[Node]) -> None:
+    """A mean over the data is taken one source at a time, so none may depend on a random variable."""
+    for law, other in product(data, laws):
+        is_parent = type(law.density) is n.Density and depends(law.density.distribution, other.variable)
+        if is_parent and not depends(other.variable, *unknowns):
+            said = f"the law of {latex(law.variable)} depends on the family of {latex(other.variable)}, which is random"
+            hint = "Leave out the distribution of a covariate, to have the information at its values."
+            raise DeriveError(said, hint=hint if other is not law else None)
+
+
+def _ranges(data: list[Stated], givens: Sequence[Node], unknowns: Sequence[Node]) -> dict[tuple[Node, Node], Node]:
+    """The last value of each index of each sample. An index that every unknown has is left free."""
+    parts = [part for given in givens for part in subterms(given)]
+    taken = {name for part in parts if type(part) is n.Symbol for name in (part.name, *_letters(part))}
+    wanted = [(law, i) for law in data for i in indices(law.variable) if not all(i in x.symbols for x in unknowns)]
+    found = {(law.variable, i): last for law, i in wanted if (last := _stated_count(law, i, parts))}
+    for law, i in wanted:
+        if (law.variable, i) not in found:
+            shared = next((last for (_, other), last in found.items() if other == i), None)
+            wishes = [i.name.upper()] * (i.name in ("n", "m")) + [*_SAMPLE_SIZES]
+            name = next((name for name in wishes if name not in taken), f"n_{{{len(taken)}}}")
+            found[law.variable, i] = shared or size(name)
+            taken.add(name)
+    return found
+
+
+def _stated_count(law: Stated, index: Node, parts: list[Node]) -> Node | None:
+    """By its own statement, by the vector whose entries it is, or by a sum over its members in another given."""
+    x = law.variable
+    if law.members:
+        return size(law.members)
+    for entry in subterms(n.System(x, law.density)):
+        if type(entry) is n.Entry and entry.args[1] == index:
+            return size(entry.arg.shape[0])
+    for total in parts:
+        for member in occurrences(x, total.arg) if isinstance(total, n.Counted) else ():
+            if any(pair == (index, total.args[1]) for pair in zip(x.args[1:], member.args[1:], strict=False)):
+                return total.args[2].args[1]
+    return None
+
+
+def _source(law: Stated, ranges: dict[tuple[Node, Node], Node]) -> Source:
+    """A sample that depends on its own past starts where that past is known."""
+    x, members = law.variable, []
+    for i in indices(x):
+        if last := ranges.get((x, i)):
+            earlier = (at for member in occurrences(x, law.density) for at in member.args[1:] if i in at.symbols)
+            lag = max((-(value_of(terms(at)[-1]) or 0) for at in earlier), default=0)
+            members.append((i, n.Range(number(1 + lag), last)))
+    bounds = [part for need in law.needs for part in _plainly(need) if type(part) is n.Comparison and depends(part, x)]
+    return Source(x, law.density, tuple(bounds), tuple(members))
+
+
+def _with_counts(sources: list[Source], givens: Sequence[Node]) -> list[Source]:
+    """Names the counts of the categories in each sample that has the same chances throughout."""
+    found, beside = [], list(givens)
+    for source in sources:
+        law = source.distribution
+        if law and law.name == "categorical" and law.symbols.isdisjoint(i for i, _ in source.members):
+            name = new_name("chg", law.args[0].shape, *beside)
+            beside.append(name)
+            found.append(source._replace(counts=n.Symbol(name.name, name.shape, ["nonnegative"])))
+        else:
+            found.append(source)
+    return found
+
+
+def _plainly(need: Node) -> Sequence[Node]:
+    """As comparisons, where it is about more than a name."""
+    subject = need.args[0]
+    if type(need) is n.HasProperty and not isinstance(subject, n.Symbol | n.Member):
+        if need.name != "probability" or subject.data in (("sigmoid",), ("Phi",)):
+            return ()
+        sides = (subject, subtract(ONE, subject))
+        return [part for side in sides for part in plainest(n.Comparison(">", side, ZERO))]
+    return (need,) if type(need) is n.Equation else plainest(need)
+
+
+def _retyped(givens: Sequence[Node], facts: Sequence[Node], random: Sequence[Node]) -> dict[Node, Node]:
+    """Each symbol with what the facts say of its sign, and random only if a mean is to be taken over it."""
+    gained: dict[Node, set[str]] = {symbol: {"random"} for symbol in random}
+    orders = [fact for fact in facts if type(fact) is n.Comparison and fact.sign != r"\ne"]
+    bounds = {(*fact.args[:: 1 if -1 in fact.sign.gaps else -1], 0 in fact.sign.gaps) for fact in orders}
+    for small, x, may_be_equal in bounds:
+        if small == ZERO and (type(x) is n.Symbol or (type(x) is n.Member and indices(x))):
+            sign = "nonnegative" if may_be_equal else "probability" if (x, ONE, False) in bounds else "positive"
+            gained.setdefault(root(x), set()).add(sign)
+    found: dict[Node, Node] = {}
+    for s in ordered_symbols(*givens):
+        held = s.properties - {"random"} | gained.get(s, set())
+        if held != s.properties and not s.is_counter:
+            found[s] = n.Symbol(s.name, s.shape, held, s.tex, s.notation)
+    return found
+
+
+def _unsaid_independence(data: list[Stated], sources: list[Source], givens: Sequence[Node]) -> Iterator[Node]:
+    """Of the members of a sample, and of samples of which neither depends on the other."""
+    for law, source in zip(data, sources, strict=False):
+        if source.members and not law.independent and len(set(occurrences(law.variable, law.density))) <= 1:
+            x, i = law.variable, source.members[0][0]
+            other = substitute(x, {i: n.Symbol(i.data[0] + "'", properties=["index"])})
+            is_named = type(law.density) is n.Density
+            yield n.Distributed(*law.density.args, independent=True) if is_named else _apart(x, other)
+    stated = [given.symbols for given in givens if type(given) is n.Independent]
+    for a, b in combinations(data, 2):
+        is_linked = depends(a.density, b.variable) or depends(b.density, a.variable)
+        if not is_linked and not any({root(a.variable), root(b.variable)} <= symbols for symbols in stated):
+            yield _apart(a.variable, b.variable)
+
+
+def _apart(one: Node, other: Node) -> Node:
+    return n.Independent(n.Listed(one), n.Listed(other), n.Listed())

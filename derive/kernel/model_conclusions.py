@@ -1,0 +1,59 @@
+"""Tests an information or a posterior against the densities of its model, whatever the lines did on the way."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from derive.expressions import nodes as n
+from derive.expressions.build import ONE, ZERO, add, mul, subtract, transpose
+from derive.expressions.node import Node
+from derive.expressions.queries import depends
+from derive.expressions.walk import substitute
+from derive.kernel.model import Source
+from derive.kernel.problem import Answer
+from derive.kernel.refusals import insist, insist_on
+from derive.kernel.replay import Replay
+
+
+def check_information(replay: Replay, answer: Answer, conditions: Sequence[Node]) -> None:
+    """It is the mean of the score times its transpose, added up over the data."""
+    model, unknowns = replay.problem.model, replay.problem.unknowns
+    insist(model and not any(depends(bound, *unknowns) for s in model.data for bound in s.support), "it has no score")
+    assert model
+    wanted = add(*(_information(source, unknowns) for source in model.data))
+    facts = [fact for fact in replay.problem.premises if type(fact) is not n.Distributed]
+    outcome = replay.tester.oracle.under([*facts, *conditions], ()).check(wanted, answer.result)
+    insist_on(outcome, "{} is the information", answer.result)
+
+
+def _information(source: Source, unknowns: Sequence[Node]) -> Node:
+    x = n.Symbol(r"\square", source.variable.shape, source.kind - {"random"})
+    density = substitute(source.density, {source.variable: x})
+    scores = [n.Derivative(n.Call("log", density), unknown) for unknown in unknowns]
+    score = n.Block([[each] for each in scores]) if len(scores) > 1 else scores[0]
+    total = source.mean(n.Mul(score, transpose(score)), x)
+    for index, domain in reversed(source.members):
+        count = add(subtract(domain.args[1], domain.args[0]), ONE)
+        total = n.Sum(total, index, domain) if index in total.symbols else mul(count, total)
+    return total
+
+
+def check_posterior(replay: Replay, answer: Answer, conditions: Sequence[Node]) -> None:
+    """Its density is proportional to the likelihood times the prior, and is 0 just where that is."""
+    problem, result = replay.problem, answer.result
+    (x,) = problem.unknowns
+    insist(type(result) is n.Distribution and not depends(result, x), "{} is no distribution", result)
+    for line in replay.conclusions:
+        insist(type(line) is n.Distributed and line.args[:2] == (x, result), "{} is no answer", line)
+    assert problem.model and problem.model.prior
+    joint, density = problem.expr, n.Density(x, result)
+    bounds = (s.over(n.Product, n.Indicator(b)) for s in problem.model.sources for b in s.support if depends(b, x))
+    joint = mul(joint, *bounds)
+    twin = {x: n.Symbol(r"\square", x.shape, problem.model.prior.kind)}
+    oracle = replay.tester.oracle.given(*conditions)
+    outcome = oracle.check(n.Mul(joint, substitute(density, twin)), n.Mul(substitute(joint, twin), density))
+    insist_on(outcome, "{} is the posterior", result)
+    if x.scalar:
+        anywhere = {x: n.Symbol(r"\square")}
+        sides = (n.Indicator(n.Comparison(">", substitute(side, anywhere), ZERO)) for side in (joint, density))
+        insist(not oracle.finds_counterexample(n.Equation(*sides)), "{} has another support", result)

@@ -1,0 +1,30 @@
+"""The steps from a model to its information or its posterior."""
+
+from __future__ import annotations
+
+from derive.expressions import nodes as n
+from derive.rules.rule import Topic, touching
+
+RULES = Topic()
+
+RULES.add(
+    "likelihood-times-prior",
+    r"p(z \mid x) = \frac{p(x \mid z) p(z)}{p(x)}",
+    "",
+    "Bayes' rule: the likelihood times the prior",
+    by_hand=touching(n.Law),
+)
+RULES.add(
+    "gather-exponents",
+    r"a^j e^{-s} a^k e^{-t} = a^{j + k} e^{-(s + t)}",
+    "a: scalar, positive; j: scalar; k: scalar; s: scalar; t: scalar",
+    "gather the exponents",
+    by_hand=touching(n.Pow, n.Call, n.Mul, n.Div),
+)
+RULES.add(
+    "regroup-factors",
+    r"\frac{1}{p} + \frac{1}{1 - p} = \frac{1}{p (1 - p)}",
+    "p: scalar, probability",
+    "write it as one product",
+    by_hand=touching(n.Add, n.Mul, n.Div, n.Neg),
+)
