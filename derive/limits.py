@@ -27,5 +27,6 @@ VARIANTS = 500  # copies of a handout in one build
 UNDECLARED = 400  # symbols of one formula whose shapes must be inferred
 PROOF_WORK = 120_000  # symbols of the lines that the search for one proof may rewrite
 CHANCES = 300  # probabilities that are looked at in working one out from those that are stated
+MOMENT_MOVES = 40  # moves in working out the moments of one line
 EXAMPLE_SIZE = 12  # rows or columns in a worked example
 TYPESET_COMMANDS = 2_000  # commands in one formula of a page that cannot be broken

@@ -14,6 +14,7 @@ from derive.diagnosis.verification import Verification
 from derive.engine.inputs import listed
 from derive.errors import DeriveError
 from derive.expressions import nodes
+from derive.expressions.queries import conventions
 from derive.latex.printing.write import declaration, latex, pieces
 
 if TYPE_CHECKING:
@@ -58,11 +59,17 @@ class Verdict(Verification):
             "equivalence": self.equivalence,
             "proof": json.loads(self.proof.render("json")) if self.proof else None,
         }
+        if self._conventions:
+            found["conventions"] = self._conventions
         if judgement and self.verdict == "holds":
             found["tested"] = {"points": judgement.outcome.points, "sizes": list(judgement.outcome.sizes)}
         if judgement and self.verdict != "holds" and len(links(judgement.claim)) > 1:
             found["link"] = judgement.link + 1
         return found
+
+    @property
+    def _conventions(self) -> list[str]:
+        return conventions(*([self._judgement.claim] if self._judgement else []), *self._premises)
 
     @property
     def _inferred(self) -> tuple[nodes.Symbol, ...]:
@@ -79,7 +86,16 @@ class Verdict(Verification):
         else:
             claim, fix = [self._step], [self.fix] if self.fix else []
         premises = tuple(latex(premise) for premise in self._premises)
-        found = Explained(self.verdict, tuple(claim), premises, self._inferred, self._sentences, tuple(fix), self.proof)
+        found = Explained(
+            self.verdict,
+            tuple(claim),
+            premises,
+            self._inferred,
+            self._sentences,
+            tuple(fix),
+            self.proof,
+            self._conventions,
+        )
         return render_verdict(found, format, templates)
 
     def save(self, path: str | Path, templates: str | Path | None = None) -> None:

@@ -59,6 +59,11 @@ def shorten(sheet: Sheet) -> None:
     shortest(sheet, *ways, margin=1, per_line=0.75)
 
 
+def multiply_out_and_shorten(sheet: Sheet) -> None:
+    expand(sheet)
+    shorten(sheet)
+
+
 def shortened(sheet: Sheet, expr: Node) -> Node:
     scratch = sheet.scratch(expr)
     shorten(scratch)

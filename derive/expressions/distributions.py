@@ -21,7 +21,12 @@ class Family:
     variance: str = ""
     generating: str = ""  # E[e^{tx}]
     needs: tuple[str, ...] = ()  # of the parameters, or of them and x, beside their declarations
-    exists: dict[str, str] = field(default_factory=dict)  # what "mean", "variance" or "generating" needs to be finite
+    exists: dict[str, str] = field(default_factory=dict)  # what a formula, named as its field is, needs to be finite
+    power: str = ""  # E[x^t]
+    means: dict[str, str] = field(default_factory=dict)  # of other functions of x
+    cumulative: str = ""  # the probability of x or less
+    adds: tuple[str, ...] = ()  # the same law in a family whose first parameter adds over independent terms
+    entry: tuple[str, ...] = ()  # the family and the parameters of the entry j
     convention: str = ""  # which one is taken, where books differ
     rivals: tuple[dict[str, str], ...] = ()  # the others: for a parameter or x, ours in terms of theirs
     # A function whose logarithm is linear in these statistics, with coefficients u and v, has these parameters.
@@ -43,12 +48,13 @@ _COUNT, _FROM_1 = "scalar, integer, nonnegative", "scalar, integer, positive"
 _ROWS = (
     Family(
         "Bernoulli", "Bernoulli Bern Ber", {"p": _CHANCE}, "scalar, binary", ("0", "1"),
-        "p^x (1 - p)^{1 - x}", "p", "p (1 - p)", "1 - p + p e^t",
+        "p^x (1 - p)^{1 - x}", "p", "p (1 - p)", "1 - p + p e^t", adds=("binomial", "1", "p"),
         statistics=("x",), from_coefficients=(r"\frac{e^u}{1 + e^u}",),
     ),
     Family(
         "binomial", "Bin Binomial Binom B", {"n": _FROM_1, "p": _CHANCE}, _COUNT, ("0", "n"),
         r"\binom{n}{x} p^x (1 - p)^{n - x}", "n p", "n p (1 - p)", "(1 - p + p e^t)^n",
+        adds=("binomial", "n", "p"),
     ),
     Family(
         "categorical", "Cat Categorical Multinoulli", {"p": "K, simplex"}, _FROM_1, ("1", "K"),
@@ -58,12 +64,12 @@ _ROWS = (
     Family(
         "multinomial", "Mult Multinomial Multi Mu", {"n": _FROM_1, "p": "K, simplex"}, "K, integer, nonnegative",
         ("0", "n"), r"n! \prod_{k=1}^K \frac{p_k^{x_k}}{x_k!}", "n p", r"n (\operatorname{diag}(p) - p p^T)",
-        r"(p^T \exp(t))^n", needs=(r"\sum_{k=1}^K x_k = n",),
+        r"(p^T \exp(t))^n", needs=(r"\sum_{k=1}^K x_k = n",), entry=("binomial", "n", "p_j"),
     ),
     Family(
         "geometric", "Geom Geometric Geo", {"p": _CHANCE}, _FROM_1, ("1", r"\infty"),
         "p (1 - p)^{x - 1}", r"\frac{1}{p}", r"\frac{1 - p}{p^2}", r"\frac{p e^t}{1 - (1 - p) e^t}",
-        exists={"generating": "(1 - p) e^t < 1"},
+        exists={"generating": "(1 - p) e^t < 1"}, cumulative="1 - (1 - p)^x",
         convention="a geometric variable counts trials, from 1", rivals=({"x": "x + 1"},),
         statistics=("x",), from_coefficients=("1 - e^u",),
     ),
@@ -72,41 +78,50 @@ _ROWS = (
         {"r": _ABOVE_0, "p": _CHANCE}, _COUNT, _POSITIVE,
         r"\binom{x + r - 1}{x} p^r (1 - p)^x", r"\frac{r (1 - p)}{p}", r"\frac{r (1 - p)}{p^2}",
         r"\left(\frac{p}{1 - (1 - p) e^t}\right)^r", exists={"generating": "(1 - p) e^t < 1"},
+        adds=("negative binomial", "r", "p"),
         convention="a negative binomial variable counts the failures before the last success",
         rivals=({"x": "x - r"}, {"p": "1 - p"}),
     ),
     Family(
         "Poisson", "Poisson Pois Poi Po", {r"\lambda": _ABOVE_0}, _COUNT, _POSITIVE,
         r"\frac{\lambda^x e^{-\lambda}}{x!}", r"\lambda", r"\lambda", r"e^{\lambda (e^t - 1)}",
+        adds=("Poisson", r"\lambda"),
     ),
     Family(
         "uniform", "Unif Uniform U", {"a": _REAL, "b": _REAL}, _REAL, ("a", "b"),
         r"\frac{1}{b - a}", r"\frac{a + b}{2}", r"\frac{(b - a)^2}{12}", r"\frac{e^{t b} - e^{t a}}{t (b - a)}",
-        needs=("a < b",), exists={"generating": r"t \ne 0"},
+        needs=("a < b",), exists={"generating": r"t \ne 0", "power": "t > -1"},
+        power=r"\frac{b^{t + 1} - a^{t + 1}}{(t + 1) (b - a)}", cumulative=r"\frac{x - a}{b - a}",
     ),
     Family(
         "exponential", "Exp Exponential Expo Expon", {r"\lambda": _ABOVE_0}, _ABOVE_0, _POSITIVE,
         r"\lambda e^{-\lambda x}", r"\frac{1}{\lambda}", r"\frac{1}{\lambda^2}", r"\frac{\lambda}{\lambda - t}",
-        exists={"generating": r"t < \lambda"},
+        exists={"generating": r"t < \lambda", "power": "t > -1"}, power=r"\frac{\Gamma(t + 1)}{\lambda^t}",
+        cumulative=r"1 - e^{-\lambda x}", adds=("gamma", "1", r"\lambda"),
         convention="an exponential's parameter is its rate", rivals=({r"\lambda": r"\frac{1}{\lambda}"},),
     ),
     Family(
         "gamma", r"Gamma Gam Ga G \Gamma", {"a": _ABOVE_0, "b": _ABOVE_0}, _ABOVE_0, _POSITIVE,
         r"\frac{b^a}{\Gamma(a)} x^{a - 1} e^{-b x}", r"\frac{a}{b}", r"\frac{a}{b^2}",
-        r"\left(\frac{b}{b - t}\right)^a", exists={"generating": "t < b"},
+        r"\left(\frac{b}{b - t}\right)^a", exists={"generating": "t < b", "power": "a + t > 0"},
+        power=r"\frac{\Gamma(a + t)}{\Gamma(a) b^t}", adds=("gamma", "a", "b"),
+        means={r"\log x": r"\psi(a) - \log b", r"(\log x)^2": r"\psi'(a) + (\psi(a) - \log b)^2"},
         convention="a gamma's second parameter is its rate", rivals=({"b": r"\frac{1}{b}"},),
         statistics=(r"\log x", "x"), from_coefficients=("u + 1", "-v"),
     ),
     Family(
         "inverse gamma", "InvGamma InverseGamma InvGam IG", {"a": _ABOVE_0, "b": _ABOVE_0}, _ABOVE_0, _POSITIVE,
         r"\frac{b^a}{\Gamma(a)} x^{-a - 1} e^{-b/x}", r"\frac{b}{a - 1}", r"\frac{b^2}{(a - 1)^2 (a - 2)}",
-        exists={"mean": "a > 1", "variance": "a > 2"},
+        exists={"mean": "a > 1", "variance": "a > 2", "power": "a > t"},
+        power=r"\frac{b^t \Gamma(a - t)}{\Gamma(a)}", means={r"\log x": r"\log b - \psi(a)"},
         convention="an inverse gamma's second parameter is its scale", rivals=({"b": r"\frac{1}{b}"},),
         statistics=(r"\log x", r"\frac{1}{x}"), from_coefficients=("-u - 1", "-v"),
     ),
     Family(
         "beta", "Beta Be Bet", {"a": _ABOVE_0, "b": _ABOVE_0}, _CHANCE, ("0", "1"),
         r"\frac{x^{a - 1} (1 - x)^{b - 1}}{B(a, b)}", r"\frac{a}{a + b}", r"\frac{a b}{(a + b)^2 (a + b + 1)}",
+        exists={"power": "a + t > 0"}, power=r"\frac{B(a + t, b)}{B(a, b)}",
+        means={r"\log x": r"\psi(a) - \psi(a + b)", r"\log(1 - x)": r"\psi(b) - \psi(a + b)"},
         statistics=(r"\log x", r"\log(1 - x)"), from_coefficients=("u + 1", "v + 1"),
     ),
     Family(
@@ -115,29 +130,33 @@ _ROWS = (
         r"\frac{a}{\sum_{k=1}^K a_k}",
         r"\frac{\left(\sum_{k=1}^K a_k\right) \operatorname{diag}(a) - a a^T}"
         r"{\left(\sum_{k=1}^K a_k\right)^2 \left(\sum_{k=1}^K a_k + 1\right)}",
+        entry=("beta", "a_j", r"\sum_{k=1}^K a_k - a_j"),
     ),
     Family(
         "normal", "N Normal Norm Gaussian Gauss", {"m": _REAL, "s": _ABOVE_0}, _REAL, _LINE,
         r"\frac{1}{\sqrt{2 \pi s}} \exp\left(-\frac{(x - m)^2}{2 s}\right)", "m", "s",
-        r"\exp\left(m t + \frac{s t^2}{2}\right)",
+        r"\exp\left(m t + \frac{s t^2}{2}\right)", cumulative=r"\Phi\left(\frac{x - m}{\sqrt{s}}\right)",
+        means={"|x - m|": r"\sqrt{\frac{2 s}{\pi}}"},
         convention="a normal's second parameter is its variance", rivals=({"s": "s^2"}, {"s": r"\frac{1}{s}"}),
         statistics=("x", "x^2"), from_coefficients=(r"-\frac{u}{2 v}", r"-\frac{1}{2 v}"),
     ),
     Family(
         "multivariate normal", "N MVN MvNormal", {"m": "K", "S": "K x K, positive definite"}, "K", _LINE,
         r"(2 \pi)^{-K/2} \det(S)^{-1/2} \exp\left(-\frac{1}{2} (x - m)^T S^{-1} (x - m)\right)", "m", "S",
-        r"\exp\left(m^T t + \frac{1}{2} t^T S t\right)",
+        r"\exp\left(m^T t + \frac{1}{2} t^T S t\right)", entry=("normal", "m_j", "S_{jj}"),
     ),
     Family(
         "log-normal", "LogNormal LogN LN", {"m": _REAL, "s": _ABOVE_0}, _ABOVE_0, _POSITIVE,
         r"\frac{1}{x \sqrt{2 \pi s}} \exp\left(-\frac{(\log x - m)^2}{2 s}\right)",
-        r"e^{m + s/2}", r"(e^s - 1) e^{2 m + s}",
+        r"e^{m + s/2}", r"(e^s - 1) e^{2 m + s}", power=r"\exp\left(m t + \frac{s t^2}{2}\right)",
+        means={r"\log x": "m", r"(\log x)^2": "s + m^2"}, cumulative=r"\Phi\left(\frac{\log x - m}{\sqrt{s}}\right)",
         convention="a log-normal's second parameter is the variance of its logarithm", rivals=({"s": "s^2"},),
     ),
     Family(
         "chi-squared", r"\chi ChiSq ChiSquare ChiSquared", {"k": _ABOVE_0}, _ABOVE_0, _POSITIVE,
         r"\frac{x^{k/2 - 1} e^{-x/2}}{2^{k/2} \Gamma(k/2)}", "k", "2 k", "(1 - 2 t)^{-k/2}",
-        exists={"generating": "2 t < 1"},
+        exists={"generating": "2 t < 1", "power": "k + 2 t > 0"}, power=r"\frac{2^t \Gamma(k/2 + t)}{\Gamma(k/2)}",
+        means={r"\log x": r"\psi(k/2) + \log 2"}, adds=("chi-squared", "k"),
     ),
     Family(
         "Student's t", "t Student StudentT St", {r"\nu": _ABOVE_0}, _REAL, _LINE,
@@ -147,13 +166,14 @@ _ROWS = (
     Family(
         "Laplace", "Laplace Lap DE", {"m": _REAL, "b": _ABOVE_0}, _REAL, _LINE,
         r"\frac{1}{2 b} \exp\left(-\frac{|x - m|}{b}\right)", "m", "2 b^2", r"\frac{e^{m t}}{1 - b^2 t^2}",
-        exists={"generating": "b^2 t^2 < 1"},
+        exists={"generating": "b^2 t^2 < 1"}, means={"|x - m|": "b"},
         convention="a Laplace's second parameter is its scale", rivals=({"b": r"\frac{1}{b}"},),
     ),
     Family(
         "Pareto", "Pareto Par Pa", {"a": _ABOVE_0, "m": _ABOVE_0}, _ABOVE_0, ("m", r"\infty"),
         r"\frac{a m^a}{x^{a + 1}}", r"\frac{a m}{a - 1}", r"\frac{a m^2}{(a - 1)^2 (a - 2)}",
-        exists={"mean": "a > 1", "variance": "a > 2"},
+        exists={"mean": "a > 1", "variance": "a > 2", "power": "a > t"}, power=r"\frac{a m^t}{a - t}",
+        means={r"\log x": r"\log m + \frac{1}{a}"}, cumulative=r"1 - \left(\frac{m}{x}\right)^a",
         convention="a Pareto has its shape and then its least value", rivals=({"a": "m", "m": "a"},),
     ),
 )  # fmt: skip

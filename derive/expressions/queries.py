@@ -60,6 +60,13 @@ def is_normal(statement: Node) -> bool:
     return is_plain and not any("random" in symbol.properties for symbol in statement.args[1].symbols)
 
 
+def conventions(*nodes: Node) -> list[str]:
+    """Those that their distributions are read by, where books differ."""
+    found = [node.family.convention for node in nodes if type(node) is n.Distribution]
+    found += [each for node in nodes if has(node, n.Distribution) for each in conventions(*node.args)]
+    return list(filter(None, dict.fromkeys(found)))
+
+
 def conjuncts(*statements: Node) -> list[Node]:
     """The statements, with each system taken apart."""
     return [part for s in statements for part in (conjuncts(*s.args) if type(s) is n.System else (s,))]

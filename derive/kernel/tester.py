@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 
 from derive.algebra.canonical import signature
+from derive.algebra.signs import POSITIVE, signs
 from derive.expressions import nodes as n
 from derive.expressions.node import Node, memoised
 from derive.expressions.queries import differing_parts, has, is_piecewise, is_statement
@@ -47,9 +48,20 @@ class Tester:
 
     def on_every_branch(self, before: Node, after: Node, assuming: Sequence[Node]) -> None:
         """Refuses a step that takes roots, logarithms or absolute values apart, and fails at some sign."""
-        if not is_statement(before) and _branches(before) != _branches(after):
+        kept = _in_means if has(before, n.Moment, n.Averaging, n.Conditional) else _branches
+        if not is_statement(before) and kept(before) != kept(after):
             oracle = self.oracle.under((*self.oracle.statements, *assuming), [before])
             insist(not oracle.finds_counterexample(n.Equation(before, after)), "{} is not always {}", before, after)
+
+
+def _in_means(node: Node) -> set[Hashable]:
+    """A mean runs through every branch of a density, and a positive operand has only one."""
+    parts = (part for part in subterms(node) if is_piecewise(part) and type(part) is not n.Density)
+    return {
+        (part.data, *map(signature, part.args))
+        for part in parts
+        if not isinstance(part, n.Call | n.Pow) or signs(part.arg) != POSITIVE
+    }
 
 
 @memoised

@@ -10,6 +10,7 @@ from typing import Literal, Self
 
 from derive.expressions.node import Node
 from derive.expressions.nodes import Symbol
+from derive.expressions.queries import conventions
 from derive.expressions.relations import Sign
 from derive.kernel.problem import Optimum
 from derive.kernel.record import Condition, Step
@@ -52,6 +53,10 @@ class Transcript:
         return (
             {"brief": in_brief, "full": in_full}[self.detail](self.record) if self.detail != "normal" else self.record
         )
+
+    @property
+    def conventions(self) -> list[str]:
+        return conventions(self.subject, *self.premises, *(step.expr for step in self.record))
 
     def at_detail(self, detail: Detail) -> Self:
         view = copy.copy(self)

@@ -151,7 +151,13 @@ def blocks_of(
             blocks.append(Phrase("provided", (conditions,), leads=False))
         if ending.conclusion:
             blocks.append(Paragraph(ending.conclusion))
+        if taken := ending.conventions:
+            blocks.append(on_conventions(taken))
     return blocks
+
+
+def on_conventions(taken: Sequence[str]) -> Paragraph:
+    return Paragraph(f"Here {', and '.join(taken)}.")
 
 
 def continues(step: Step) -> bool:

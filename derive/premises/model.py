@@ -109,7 +109,7 @@ class Model:
         if len(set(map(root, ours + theirs))) == 1 and all(map(self.is_sample, ours + theirs)):
             return apart is not None and all(self._differ(a, b, apart) for a in ours for b in theirs)
         for statement in self.premises:
-            if type(statement) is not n.Independent or statement.args[2].args:
+            if type(statement) is not n.Independent or variables_in(statement.args[2]):
                 continue
             left, right = (group.args for group in statement.args[:2])
             inside = [[v for v in group if _is_among(v, left)] for group in (ours, theirs)]

@@ -48,12 +48,12 @@ def _tabled(statement: n.Distributed) -> Iterator[tuple[Node, Node, str | None]]
     """Its mean and variance, each with its name if it may fail to exist."""
     x, law = statement.variable, statement.distribution
     for what, moment in (("mean", n.Expectation), ("variance", n.Variance)) if _is_fixed(statement) else ():
-        if (value := filled(getattr(law.family, what), law)).shape == moment(x).shape:
+        if (text := getattr(law.family, what)) and (value := filled(text, law)).shape == moment(x).shape:
             yield moment(x), value, what if what in law.family.exists else None
 
 
 def _is_fixed(statement: Node) -> bool:
-    return type(statement) is n.Distributed and not statement.given and not is_random(statement.distribution)
+    return type(statement) is n.Distributed and not any(map(is_random, statement.args[1:]))
 
 
 def stated_rules(premises: Sequence[Node]) -> list[Rule]:

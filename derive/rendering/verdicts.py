@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from derive.errors import DeriveError
 from derive.expressions.build import ZERO
 from derive.expressions.nodes import Symbol
 from derive.kernel.transcript import Transcript
-from derive.pages.from_derivation import body_of, problem_of
+from derive.pages.from_derivation import body_of, on_conventions, problem_of
 from derive.pages.page import Block, Heading, Line, Lines, Page, Paragraph, Phrase, Result
 from derive.rendering.formats import FORMATS, render_page
 
@@ -25,6 +26,7 @@ class Explained:
     sentences: tuple[str, ...]
     fix: tuple[str, ...]
     proof: Transcript | None
+    conventions: Sequence[str] = ()  # a proof gives its own
 
 
 def page_of(found: Explained) -> Page:
@@ -42,6 +44,8 @@ def page_of(found: Explained) -> Page:
         blocks.append(Result([Line((), found.fix)], "Corrected"))
     if found.proof:
         blocks += [Heading(1, "Proof"), *body_of(found.proof, level=2)]
+    elif found.conventions:
+        blocks.append(on_conventions(found.conventions))
     return Page(
         {"holds": "The step holds", "wrong": "The step is wrong"}.get(found.verdict, "The step is undecided"), blocks
     )

@@ -54,6 +54,13 @@ RULES = [
         by_hand=touching(n.Mul, n.Div),
     ),
     Rule(
+        "inverse-outside",
+        "C^{-1} A + B = C^{-1} (A + C B)",
+        _AB + "; C: m x m, invertible",
+        "take the inverse outside",
+        by_hand=touching(n.Inverse),
+    ),
+    Rule(
         "complete-square",
         "x^T A x - 2 b^T x = (x - A^{-1} b)^T A (x - A^{-1} b) - b^T A^{-1} b",
         "x: n; b: n; A: n x n, positive definite",

@@ -1,22 +1,73 @@
-"""Works out the moments in a sheet's last line."""
+"""Works out the moments, probabilities and information in a sheet's last line."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
+from derive import limits
 from derive.algebra.length import length
+from derive.engine.analysis.evaluate import evaluate_analysis
+from derive.engine.moments import tabled
+from derive.engine.moments.conditioning import Aside
+from derive.engine.moments.finishing import finish, take_inverse_out
+from derive.engine.moments.forms import is_open
+from derive.engine.moments.moves import all_moves, first_principles
+from derive.engine.rewriting import Rewriter
 from derive.engine.sheet import Sheet
 from derive.expressions import nodes as n
+from derive.expressions.build import is_zero
 from derive.expressions.node import Node
-from derive.expressions.queries import has
-from derive.premises.moments import stated_rules
-from derive.rules.rule_sets import FIRST_MOMENTS, SECOND_MOMENTS
+from derive.expressions.queries import has, is_normal
+from derive.premises.model import Model
+from derive.premises.moments import random_definitions, stated_rules
+from derive.rules.rule import Focus, Rule
+from derive.rules.rule_sets import FIRST_MOMENTS, SECOND_MOMENTS, TIDY
+
+_MOST_LINES = 12  # by linearity alone, where moves that keep brackets shut may need fewer
 
 
-def work_out_moments(sheet: Sheet, premises: Sequence[Node]) -> None:
-    """By linearity, and through second moments too where that leaves no moment, or a shorter line."""
-    if not has(sheet.line, n.Moment):
+def work_out_moments(sheet: Sheet, premises: Sequence[Node], from_definition: bool = False) -> None:
+    """With `from_definition`, a line that asks for what the table lists is derived, and not looked up."""
+    model, start = Model(premises), sheet.mark()
+    if not is_open(sheet.line) and not (has(sheet.line, n.Density) and has(sheet.line, n.Total, n.Integral)):
         return
+    if from_definition and _is_listed(sheet.line, model):
+        _follow(sheet, model, first_principles(model))
+        if not has(sheet.line, n.Functional, n.Sum):
+            return
+        sheet.restore(start)
+    if needs_only_two_moments(sheet.line, premises):
+        _by_linearity(sheet, premises)
+        is_brief = len(sheet.steps) <= len(start.steps) + _MOST_LINES
+        if (is_brief and not is_open(sheet.line)) or not model.statements:
+            take_inverse_out(sheet)
+            return
+        sheet.restore(start)
+    if has(n.System(sheet.line, *premises), n.Distribution, n.Independent):
+        _work(sheet, model)
+    if has(sheet.line, n.Average) and not any(has(step.expr, n.Averaging) for step in start.steps[-1:]):
+        sheet.restore(start)
+    if has(sheet.line, n.Moment):
+        _by_linearity(sheet, premises)
+    elif len(sheet.steps) > len(start.steps):
+        finish(sheet)
+
+
+def needs_only_two_moments(line: Node, premises: Sequence[Node]) -> bool:
+    """Whether linearity is likely to be enough, since no more is stated than means, variances and normal laws."""
+    is_plain = all(is_normal(statement) and not statement.independent for statement in Model(premises).statements)
+    is_more = has(line, n.Density, n.Conditional, n.Probability, n.Entropy, n.Information, n.Law)
+    return is_plain and not is_more and not has(n.System(*premises), n.Independent)
+
+
+def write_out_densities(sheet: Sheet) -> None:
+    """Those that stand outside any sum, integral or mean. A logarithm of one is opened at once."""
+    if has(sheet.line, n.Density) and not has(sheet.line, n.Functional):
+        sheet.rewrite("log-density", "densities")
+
+
+def _by_linearity(sheet: Sheet, premises: Sequence[Node]) -> None:
+    """And through second moments too where that leaves no moment, or a shorter line."""
     known, start, outcomes = sheet.known, sheet.mark(), []
     sheet.known = stated_rules(premises)
     for rule_set in (FIRST_MOMENTS, SECOND_MOMENTS):
@@ -26,3 +77,32 @@ def work_out_moments(sheet: Sheet, premises: Sequence[Node]) -> None:
         sheet.restore(start)
     sheet.restore(min(outcomes, key=lambda outcome: outcome[:2])[2])
     sheet.known = known
+
+
+def _is_listed(line: Node, model: Model) -> bool:
+    """Whether it is a variable's variance, or the mean of its power or exponential. A normal's first two are given."""
+    found = model.only_variable(*line.args) if isinstance(line, n.Expectation | n.Variance) else None
+    form = tabled.power_and_rate(line.args[0], found[0]) if found and found[0].scalar else None
+    if not found or not form or (type(line) is n.Variance and line.arg != found[0]):
+        return False
+    return found[1].name != "normal" or not is_zero(form[1])
+
+
+def _work(sheet: Sheet, model: Model) -> None:
+    _follow(sheet, model, all_moves(model, Aside(_work)))
+
+
+def _follow(sheet: Sheet, model: Model, moves: Sequence[Rule]) -> None:
+    """Makes the first move that fits, for as long as one does."""
+    known, seen = random_definitions(model.premises), set[Node]()
+    while sheet.line not in seen and len(seen) < limits.MOMENT_MOVES:
+        seen.add(sheet.line)
+        sheet.unfold(known)
+        steps = (Rewriter([move], Focus()).step(sheet.line) for move in moves if has(sheet.line, *move.heads))
+        if not (step := next(filter(None, steps), None)):
+            break
+        sheet.proceed(step)
+        if not has(sheet.line, n.Integral, n.Series) or step.rule != "mean-definition":
+            sheet.polish(*TIDY, "entry")
+    if len(seen) > 1:
+        evaluate_analysis(sheet)

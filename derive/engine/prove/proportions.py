@@ -40,7 +40,7 @@ def proportion_proofs(context: ProofContext, claim: Node) -> Iterator[Chain]:
 
 def _opened(context: ProofContext, side: Node, rule_set: tuple[str, ...]) -> Chain:
     chain = context.unfold(side) if rule_set else ()
-    return (*chain, *context.follow(end(side, chain), rule_set))
+    return (*chain, *context.follow(end(side, chain), ("densities", *rule_set) if rule_set else ()))
 
 
 def _dropping(line: Node, kernel: Node, factor: Node, variables: Sequence[Node]) -> Chain:

@@ -12,12 +12,14 @@ from derive import limits
 from derive.algebra.length import length
 from derive.algebra.terms import split
 from derive.engine.certified_steps import equal, has_aside
+from derive.engine.moments.working import needs_only_two_moments
 from derive.engine.prove.chain_rule import by_chain_rule
 from derive.engine.prove.chains import Chain, backwards, end, inside, lines, start_of, with_aside
 from derive.engine.prove.explicit import in_components
 from derive.engine.prove.frontier import bridge, joined
 from derive.engine.prove.laws import by_laws
 from derive.engine.prove.meeting_search import Search
+from derive.engine.prove.named_laws import by_named_laws
 from derive.engine.prove.proof_context import ProofContext, SpentError
 from derive.expressions import nodes as n
 from derive.expressions.build import ONE, add, mul, subtract, terms, zero
@@ -58,13 +60,17 @@ def proofs(context: ProofContext, left: Node, right: Node, depth: int = 0) -> It
             return search.by_trial(lemmas)
         return None
 
+    is_plain = needs_only_two_moments(n.System(left, right), context.premises)
+
     # An attempt is made while no proof is found, or the shortest has more lines than the number beside it.
     rounds: list[tuple[float, Callable[[], Chain | None]]] = [
-        (0, partial(by, _by_laws)),
+        (0, lambda: None if is_plain else by(by_named_laws)),
+        (inf, partial(by, _by_laws)),
         (inf, partial(by, by_chain_rule)),
         (1, search.by_one_rule),
         (2, partial(by, _part_by_part)),
         (4, search.by_normal_forms),
+        (inf, lambda: by(by_named_laws) if is_plain else None),
         (8, partial(by_trial, 15, "lemmas")),
         (inf, partial(by, _in_components)),
         (8, partial(by, _multiplying_through)),

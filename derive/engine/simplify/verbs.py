@@ -10,10 +10,11 @@ from derive.engine import short_forms
 from derive.engine.analysis.evaluate import evaluate_analysis
 from derive.engine.calculus.differentiate import evaluate_derivatives
 from derive.engine.components import worked_out
-from derive.engine.moments.working import work_out_moments
+from derive.engine.moments.independence import unstated
+from derive.engine.moments.working import work_out_moments, write_out_densities
 from derive.engine.premises import foldings
 from derive.engine.sheet import Sheet
-from derive.engine.short_forms import shorten, shortest
+from derive.engine.short_forms import multiply_out_and_shorten, shorten, shortest
 from derive.engine.simplify.laws import expand_laws, simplify_laws
 from derive.expressions import nodes as n
 from derive.expressions.node import Node
@@ -59,23 +60,27 @@ def simplify(sheet: Sheet, problem: Problem) -> Answer:
         shortest(sheet, writing_out, lambda sheet: _simplify(sheet, problem.premises))
         if sheet.line == problem.expr:  # the definitions were given to be used
             writing_out(sheet)
-    return _finished(sheet, "No shorter form was found.")
+    answer = _finished(sheet, "No shorter form was found.")
+    return answer._replace(conclusion=unstated(sheet.line, problem.premises) or answer.conclusion)
 
 
 def _simplify(sheet: Sheet, premises: Sequence[Node]) -> None:
     evaluate_derivatives(sheet)
-    work_out_moments(sheet, premises)
+    work_out_moments(sheet, premises, from_definition=True)
     if simplify_laws(sheet, premises):
         work_out_moments(sheet, premises)
     evaluate_analysis(sheet)
+    if not sheet.rewrite("normal-product"):
+        write_out_densities(sheet)
     if not isinstance(sheet.line, n.Equation | n.System) and (entries := worked_out(sheet.line)):
         sheet.advance(entries, "components", "work entry by entry")
-    shortest(sheet, shorten, _multiplied_out, partial(_shorten_after, OPEN_FUNCTIONS), partial(_shorten_after, SPECIAL))
-
-
-def _multiplied_out(sheet: Sheet) -> None:
-    short_forms.expand(sheet)
-    shorten(sheet)
+    shortest(
+        sheet,
+        shorten,
+        multiply_out_and_shorten,
+        partial(_shorten_after, OPEN_FUNCTIONS),
+        partial(_shorten_after, SPECIAL),
+    )
 
 
 def _shorten_after(rule_set: RuleSet, sheet: Sheet) -> None:

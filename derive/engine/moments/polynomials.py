@@ -1,0 +1,48 @@
+"""Means of products, and variances of what is not linear, brought down to plainer moments."""
+
+from __future__ import annotations
+
+from derive.algebra.terms import split
+from derive.engine.moments.forms import is_linear
+from derive.engine.sheet import Sheet
+from derive.expressions import nodes as n
+from derive.expressions.queries import has, root
+from derive.premises.model import Model, variables_in
+from derive.rules.catalogue import RULES
+from derive.rules.rule import Focus, Rewrite
+from derive.rules.rule_sets import OPEN, TIDY
+
+
+def of_square(node: n.Expectation, model: Model) -> Rewrite | None:
+    """A square or a quadratic form, whose brackets are best left shut."""
+    return of_two_factors(node, model) if len(split(node.arg).scalars) < 2 else None
+
+
+def of_two_factors(node: n.Expectation, _: Model) -> Rewrite | None:
+    found = RULES["second-moment"].apply(node, Focus())
+    term = split(node.arg)
+    factors = [f for base, _ in term.scalars for f in (base.args if type(base) is n.Mul else (base,))]
+    return found if all(map(is_linear, (*factors, *term.chain))) else None
+
+
+def by_means(node: n.Variance | n.Covariance, model: Model) -> Rewrite | None:
+    is_curved = model.are_named(*node.args) and not all(map(is_linear, node.args))
+    return as_means(node, model) if is_curved else None
+
+
+def as_means(node: n.Variance | n.Covariance, _: Model) -> Rewrite | None:
+    return RULES["covariance-by-means"].apply(node, Focus())
+
+
+def opened(node: n.Expectation, model: Model) -> Rewrite | None:
+    """With its brackets, norms and logarithms of products opened."""
+    if not model.are_named(node.arg) or has(node.arg, n.Indicator, n.Cases, n.Extremum, n.Density):
+        return None
+    sheet = Sheet(node.arg)
+    random = list(map(root, variables_in(node.arg)))
+    if not sheet.rewrite("squared-norm", *OPEN, "log-product", "power-product", unknowns=random):
+        return None
+    reason = sheet.steps[-1].reason if sheet.steps[1:] else None
+    sheet.rewrite(*TIDY)
+    is_free = not variables_in(*sheet.conditions())
+    return Rewrite(n.Expectation(sheet.line), reason, (*sheet.conditions(),)) if is_free else None
