@@ -28,5 +28,6 @@ UNDECLARED = 400  # symbols of one formula whose shapes must be inferred
 PROOF_WORK = 120_000  # symbols of the lines that the search for one proof may rewrite
 CHANCES = 300  # probabilities that are looked at in working one out from those that are stated
 MOMENT_MOVES = 40  # moves in working out the moments of one line
+INTEGRALS = 60  # integrals, series and limits that are tried in working out those of one line
 EXAMPLE_SIZE = 12  # rows or columns in a worked example
 TYPESET_COMMANDS = 2_000  # commands in one formula of a page that cannot be broken

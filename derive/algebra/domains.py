@@ -73,7 +73,9 @@ def _is_met(part: Node, kind: str) -> bool:
 
 def domain_conditions(*exprs: Node) -> list[Node]:
     """What the declarations leave open, of all that these expressions need."""
-    unmet = dict.fromkeys(d for expr in exprs for d in _demands(expr) if d[0].symbols and not _is_met(*d))
+    bound = {p.index for e in exprs for p in subterms(e) if isinstance(p, n.Binder) and isinstance(p, n.Functional)}
+    demands = (d for expr in exprs for d in _demands(expr) if d[0].symbols and bound.isdisjoint(d[0].symbols))
+    unmet = dict.fromkeys(d for d in demands if not _is_met(*d))
     positive = {part for part, kind in unmet if kind == "positive"}
     positive |= {part.args[0] for part in positive if type(part) is n.Det}
     return [c for part, kind in unmet if kind == "positive" or part not in positive for c in needing(part, kind)]
@@ -85,6 +87,8 @@ def is_affine(node: Node, unknowns: Sequence[Node]) -> bool:
     held = [arg for arg in node.args if depends(arg, *unknowns)]
     if isinstance(node, n.Multilinear):
         linear = len(held) == 1
+    elif isinstance(node, n.Binder) and node.domain in held:
+        linear = False
     else:
         is_scaled = type(node) is n.Div and not depends(node.args[1], *unknowns)
         linear = is_scaled or isinstance(node, n.Linear | n.Additive | n.Equation)

@@ -14,6 +14,7 @@ from derive.expressions.shapes import Dim
 Rational = int | Fraction
 Power = tuple[Node, Rational]
 HALF = Fraction(1, 2)
+_ANALYSIS = (n.Integral, n.Series, n.Limit, n.Evaluated)  # they stand after a fraction, and not on top of it
 _LARGEST_BITS = 4096  # a power of a number is worked out only up to this size
 
 
@@ -128,6 +129,9 @@ def join(term: Term) -> Node:
     below = [(base, -k) for base, k in ordered if k < 0]
     if not below:
         return mul(number(coefficient), *_powers(above), *chain)
+    if above and isinstance(above[-1][0], _ANALYSIS) and not any(_bulk(base) == 4 for base, _ in below):
+        others = (*above[:-1], *((base, -k) for base, k in below))
+        return mul(join(Term(coefficient, others)), *_powers(above[-1:]), *chain)
     denominator = mul(number(coefficient.denominator), *_powers(below))
     top = number(abs(coefficient.numerator))
     if all(_bulk(base) == 0 for base, _ in below):

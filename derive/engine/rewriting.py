@@ -118,7 +118,7 @@ def rewriting_step(line: Node, rule: Rule, rewrites: tuple[tuple[Path, Rewrite],
         with_rewrites(line, rewrites),
         rule.name,
         rewrites=rewrites if is_listed else (),
-        bindings={"unknowns": focus.unknowns},
+        bindings=dict(vars(focus)),
         conditions=tuple(condition for _, rewrite in rewrites for condition in rewrite.conditions),
     )
     return Step.of(certificate, reason or rule.reason)

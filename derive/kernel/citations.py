@@ -28,7 +28,7 @@ def check_citation(certificate: Certificate, rule: Rule) -> list[tuple[Node, Nod
         parts = differing_parts(before, after)
         insist(rule.by_hand and (rule.by_hand(*parts) or rule.by_hand(before, after)), miscited, before, after)
         return [] if same(*parts) else [parts]
-    unproved, focus = [], Focus(certificate.bindings.get("unknowns", ()))
+    unproved, focus = [], Focus(**{name: v for name, v in certificate.bindings.items() if name in vars(Focus())})
     for path, rewrite in certificate.rewrites:
         part = at(before, path)
         done = _is_instance(rule, part, rewrite) if rewrite.bindings else rule.apply(part, focus) == rewrite

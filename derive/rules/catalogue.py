@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from derive.rules import moves, proof_steps
+from derive.rules.analysis import integrals, kernels, leibniz, limits, pieces
+from derive.rules.analysis import series as infinite_series
 from derive.rules.calculus import differentials, gradients, scores
 from derive.rules.matrix import (
     blocks,
@@ -24,6 +26,7 @@ from derive.rules.probability import averages, chances, conditioning, distributi
 from derive.rules.rule import Rule
 from derive.rules.scalar import (
     arithmetic,
+    bases,
     brackets,
     exponents,
     factoring,
@@ -56,6 +59,7 @@ TOPICS = {
     "Index notation": to_entries,
     "Logarithms, exponentials and roots": logarithms,
     "Exponents and factorials": exponents,
+    "Powers of one base": bases,
     "Gamma, beta and normal functions": special_functions,
     "Trigonometry": trigonometry,
     "Expectation and variance": moments,
@@ -68,6 +72,12 @@ TOPICS = {
     "Likelihoods and posteriors": likelihoods,
     "Gradients": gradients,
     "Differentials": differentials,
+    "Integrals": integrals,
+    "Kernels of densities": kernels,
+    "Integrands that go by cases": pieces,
+    "Infinite series": infinite_series,
+    "Limits": limits,
+    "Derivatives of integrals": leibniz,
     "Freeing an unknown": unknowns,
     "Moves between lines": moves,
     "Steps in proofs": proof_steps,

@@ -31,6 +31,8 @@ class Focus:
     """What a strategy is after. With unknowns, rules leave alone the parts that lack them."""
 
     unknowns: tuple[Node, ...] = ()
+    facts: tuple[Node, ...] = ()  # what may be relied on in choosing a result, which the oracle tests anyway
+    goal: Node | None = None  # the other side of a claim, which may show which of several results is wanted
 
     def involves(self, node: Node) -> bool:
         return not self.unknowns or any(

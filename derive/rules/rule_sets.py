@@ -46,6 +46,27 @@ SPECIAL = (*TIDY, "blocks", "plain-values", "exponents", "factorials", "whole-su
 FIRST_MOMENTS = ("arithmetic", "inverses", "moments", *TIDY, "entry")
 SECOND_MOMENTS = (*FIRST_MOMENTS, "squared-norm", *OPEN, "trace-cycle", "second-moments")
 
+# Toward a closed form: the methods for integrals, series and limits, from the one that is tried first
+
+_AT_SIGHT = ("empty-range", "total-probability-one", "split-integral", "mass-function", "symmetric-range")
+_KERNELS = ("gamma-integral", "square-in-exponent", "normal-integral", "centre", "beta-integral")
+_KNOWN_SERIES = ("cancel-factorial", "shift-series", "power-series", "zeta-value", "telescoping-series")
+_OPENING = ("open-integrand", "partial-fractions", "integral-sum", "even-integrand", "by-parts", "substitution")
+ANALYSIS = (*_AT_SIGHT, "fundamental-theorem", "integral-factor", *_KERNELS, *_KNOWN_SERIES, *_OPENING, "limits")
+BETWEEN_METHODS = ("arithmetic", "minus-bracket")
+WORTH_DOING = ("split-integral",)  # even where no closed form follows
+_VALUES = ("arithmetic", "powers", "beta-value", "gamma-ratio", "functions", "plain-values", "exp-log-term")
+AFTER_ANALYSIS = (*_VALUES, "same-base", "minus-bracket", "collect", "turn-bracket")
+LINEAR_ANALYSIS = ("arithmetic", "at-ends", "integral-sum", "integral-factor", "reverse-range", "join-ranges")
+METHODS_IN_PROOFS = (
+    *_KERNELS[1:4:2],
+    *_KNOWN_SERIES[:2],
+    "split-range",
+    "by-parts",
+    "substitution",
+    "lemmas-of-analysis",
+)
+
 # Toward a normal form, for a proof
 
 _LINEAR = ("moments", "blocks", "kronecker", "kronecker-linear", "entry")

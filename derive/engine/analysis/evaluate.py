@@ -2,9 +2,149 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import groupby
+from typing import NamedTuple
+
+from derive import limits
+from derive.engine.certified_steps import in_one_line
+from derive.engine.rewriting import rewriting_step
 from derive.engine.sheet import Sheet
+from derive.errors import DeriveError, LimitError
+from derive.expressions import nodes as n
+from derive.expressions.node import Node
+from derive.expressions.queries import conjuncts, has
+from derive.expressions.walk import Path
+from derive.latex.printing.write import latex
+from derive.rules.analysis.convergence import divergence
+from derive.rules.assumptions import inside
+from derive.rules.catalogue import RULES
+from derive.rules.rule import Focus, Rewrite, Rule
+from derive.rules.rule_sets import AFTER_ANALYSIS, ANALYSIS, BETWEEN_METHODS, WORTH_DOING
+
+KINDS = (n.Integral, n.Series, n.Limit, n.Evaluated, n.Total)
+_DEEPEST = 9  # methods, one after another
+
+
+class Place(NamedTuple):
+    path: Path
+    part: n.Binder
+    facts: tuple[Node, ...]  # those given, and the ranges of the variables bound round it
+    bound: frozenset[Node]
+
+
+class Plan(NamedTuple):
+    """The first step of a way to a closed form."""
+
+    rule: Rule
+    rewrite: Rewrite
+    steps: int
+
+
+def places(
+    node: Node, facts: tuple[Node, ...], path: Path = (), bound: frozenset[Node] = frozenset()
+) -> Iterator[Place]:
+    """Inner parts come before those that hold them."""
+    if not has(node, *KINDS, n.Binomial):
+        return
+    for k, arg in enumerate(node.args):
+        if isinstance(node, n.Binder) and k == 0:
+            yield from places(
+                arg, (*facts, *inside(node)), (*path, k), bound | {node.index} if isinstance(node, KINDS) else bound
+            )
+        else:
+            yield from places(arg, facts, (*path, k), bound)
+    if isinstance(node, KINDS) or (type(node) is n.Sum and has(node.arg, n.Binomial)):
+        yield Place(path, node, facts, bound)
+
+
+class _Planner:
+    """Takes a method only if all that it leaves can be worked out in turn."""
+
+    def __init__(self) -> None:
+        self._plans: dict[tuple[Node, tuple[Node, ...]], Plan | None] = {}
+
+    def plan(self, place: Place, depth: int = 0) -> Plan | None:
+        key = place.part, place.facts
+        if key not in self._plans and depth < _DEEPEST and len(self._plans) < limits.INTEGRALS:
+            self._plans[key] = None  # so that no way leads back to it
+            self._plans[key] = next(self._ways(place, depth), None)
+        return self._plans.get(key)
+
+    def _ways(self, place: Place, depth: int) -> Iterator[Plan]:
+        for rule in RULES.select(*ANALYSIS):
+            if rewrite := applied(rule, place):
+                longest = 0
+                for later in places(rewrite.node, (*place.facts, *rewrite.conditions), (), place.bound):
+                    if (plan := self.plan(later, depth + 1)) is None:
+                        break
+                    longest = max(longest, plan.steps)
+                else:
+                    yield Plan(rule, rewrite, longest + 1)
+
+
+def applied(rule: Rule, place: Place, goal: Node | None = None) -> Rewrite | None:
+    """A condition on a variable that is bound further out could not be stated."""
+    with suppress(LimitError):
+        found = rule.apply(place.part, Focus(facts=place.facts, goal=goal)) if type(place.part) in rule.heads else None
+        hidden = place.bound | {place.part.index}
+        return found if found and all(hidden.isdisjoint(c.symbols) for c in found.conditions) else None
+    return None
+
+
+def _first_moves(place: Place) -> Plan | None:
+    """What is worth doing to an integral that has no closed form."""
+    found = ((rule, applied(rule, place)) for rule in RULES.select(*WORTH_DOING) if not has(place.part, n.Density))
+    return next((Plan(rule, rewrite, 0) for rule, rewrite in found if rewrite), None)
+
+
+def facts_of(sheet: Sheet) -> tuple[Node, ...]:
+    known = conjuncts(*sheet.region.premises, *sheet.region.restrictions, *sheet.conditions())
+    return tuple(
+        dict.fromkeys(fact for fact in known if isinstance(fact, n.Comparison | n.HasProperty | n.Distributed))
+    )
 
 
 def evaluate_analysis(sheet: Sheet) -> None:
     """Works out each integral, series, limit and evaluation in the last line that has a closed form."""
-    sheet.rewrite("gamma-ratio")
+    planner, start = _Planner(), len(sheet.steps)
+    while _advance(sheet, planner):
+        sheet.polish(*BETWEEN_METHODS)
+    if len(sheet.steps) > start:
+        _clear_up(sheet)
+
+
+def _clear_up(sheet: Sheet) -> None:
+    """A line for what is known of the gamma function, and one for the algebra."""
+    start = len(sheet.steps)
+    sheet.rewrite(*AFTER_ANALYSIS)
+    for is_known, run in groupby(sheet.take_back(start), lambda step: r"\Gamma" in step.reason):
+        steps = list(run)
+        sheet.write(in_one_line(steps) if is_known or not steps[1:] else replace(in_one_line(steps), reason="simplify"))
+
+
+def left_undone(line: Node) -> str | None:
+    """The conclusion, where a part was not worked out though it has no unknown function in it."""
+    nouns = {n.Integral: "integral", n.Series: "series", n.Limit: "limit"}
+    left = (nouns.get(type(p.part)) for p in places(line, ()) if not has(p.part, n.Apply, n.Law, n.Member, n.Moment))
+    return next((f"No closed form was found for the {noun}." for noun in left if noun), None)
+
+
+def _advance(sheet: Sheet, planner: _Planner) -> bool:
+    """One method, wherever it comes next. Parts with further to go are served first, so that they end together."""
+    ready: list[tuple[Place, Plan]] = []
+    for place in places(sheet.line, facts_of(sheet)):
+        if any(inner.path[: len(place.path)] == place.path for inner, _ in ready):
+            continue
+        if plan := planner.plan(place) or _first_moves(place):
+            ready.append((place, plan))
+        elif not place.bound and (why := divergence(place.part, place.facts)):
+            raise DeriveError(f"{latex(place.part)} {why}")
+    if not ready:
+        return False
+    first, chosen = max(ready, key=lambda pair: pair[1].steps)
+    alike = [(p.path, plan.rewrite) for p, plan in ready if plan.rule is chosen.rule and p.facts == first.facts]
+    sheet.proceed(rewriting_step(sheet.line, chosen.rule, tuple(alike), Focus(facts=first.facts)))
+    return True

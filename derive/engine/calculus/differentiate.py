@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from derive.engine.analysis.evaluate import evaluate_analysis
 from derive.engine.calculus.gradient import read_gradient
 from derive.engine.calculus.jacobian import read_jacobian
 from derive.engine.calculus.laws import differentiate_laws
@@ -104,6 +105,8 @@ def evaluate_derivatives(sheet: Sheet) -> None:
     if has(sheet.line, n.Law):
         differentiate_laws(sheet)
         return
+    if any(is_derivative(part) and has(part, n.Limit, n.Evaluated) for part in subterms(sheet.line)):
+        evaluate_analysis(sheet)
     while has_derivative(sheet.line):
         inner = next(p for p in subterms(sheet.line) if is_derivative(p) and not has_derivative(p.args[0]))
         aside = sheet.scratch(inner)

@@ -17,6 +17,7 @@ from derive.engine.prove.chain_rule import by_chain_rule
 from derive.engine.prove.chains import Chain, backwards, end, inside, lines, start_of, with_aside
 from derive.engine.prove.explicit import in_components
 from derive.engine.prove.frontier import bridge, joined
+from derive.engine.prove.integrals_first import by_analysis
 from derive.engine.prove.laws import by_laws
 from derive.engine.prove.meeting_search import Search
 from derive.engine.prove.named_laws import by_named_laws
@@ -68,6 +69,7 @@ def proofs(context: ProofContext, left: Node, right: Node, depth: int = 0) -> It
         (inf, partial(by, _by_laws)),
         (inf, partial(by, by_chain_rule)),
         (1, search.by_one_rule),
+        (2, partial(by, by_analysis)),
         (2, partial(by, _part_by_part)),
         (4, search.by_normal_forms),
         (inf, lambda: by(by_named_laws) if is_plain else None),

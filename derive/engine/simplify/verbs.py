@@ -7,7 +7,7 @@ from functools import partial
 
 from derive.algebra.domains import domain_conditions
 from derive.engine import short_forms
-from derive.engine.analysis.evaluate import evaluate_analysis
+from derive.engine.analysis.evaluate import evaluate_analysis, left_undone
 from derive.engine.calculus.differentiate import evaluate_derivatives
 from derive.engine.components import worked_out
 from derive.engine.moments.independence import unstated
@@ -35,6 +35,7 @@ def expand(sheet: Sheet, problem: Problem) -> Answer:
     sheet.unfold(definitions(problem.premises))
     evaluate_derivatives(sheet)
     expand_laws(sheet, problem.premises)
+    evaluate_analysis(sheet)
     short_forms.expand(sheet)
     sheet.rewrite(*TIDY, *OPEN, "log-product", "matrix-powers")
     return _finished(sheet, "There is nothing to multiply out.")
@@ -90,4 +91,4 @@ def _shorten_after(rule_set: RuleSet, sheet: Sheet) -> None:
 
 def _finished(sheet: Sheet, unchanged: str) -> Answer:
     sheet.amend(is_result=True)
-    return Answer(sheet.line, conclusion=unchanged if len(sheet.steps) == 1 else None)
+    return Answer(sheet.line, conclusion=left_undone(sheet.line) or (unchanged if len(sheet.steps) == 1 else None))

@@ -22,6 +22,7 @@ from derive.oracle.evaluate.values import Dual, Value, plain
 from derive.oracle.failures import (
     Divergent,
     Singular,
+    TooWide,
     Undecidable,
     Undefined,
     Unmet,
@@ -109,11 +110,18 @@ def _approached(frame: Frame, node: nodes.Binder, target: Node, sides: Sequence[
     centre, found = end_at(frame, target), []
     if centre is None:
         sides = [1 if target == build.INFINITY else -1]
+
+    def watched(side: int, distances: Sequence[int]) -> Value:
+        places = [arb(side * far) if centre is None else centre + arb(side) / far for far in distances]
+        return estimates.limit([frame.having(node.index, x).value(node.arg) for x in places])
+
     with frame.point.roaming():
         for side in sides:
-            places = [arb(side * far) if centre is None else centre + arb(side) / far for far in estimates.NEARER]
             with suppress(Undefined):
-                found.append(estimates.limit([frame.having(node.index, x).value(node.arg) for x in places]))
+                try:
+                    found.append(watched(side, estimates.NEARER))
+                except TooWide:
+                    found.append(watched(side, estimates.NEAR))
     if not found:
         raise Unmet
     if values.magnitude(found[0] - found[-1]) > 2.0**-12 * (1 + values.magnitude(found[0])):

@@ -147,6 +147,7 @@ def _by_levin(terms: Sequence[Value], first: int) -> Value:
 # Limits
 
 NEARER = (2**24 + 1, 3 * 2**35, 5 * 2**46 + 3)  # the reciprocals of the distances at which a limit is watched
+NEAR = (19, 31, 47)  # the same, for what changes so fast that it cannot be worked out there
 
 
 def limit(found: Sequence[Value]) -> Value:

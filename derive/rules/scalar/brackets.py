@@ -9,7 +9,7 @@ from math import comb, factorial, prod
 
 from derive import limits
 from derive.algebra.canonical import merge_powers
-from derive.algebra.terms import Term, join, rebuilt, split
+from derive.algebra.terms import Term, join, leading_positive, rebuilt, split
 from derive.errors import LimitError
 from derive.expressions import nodes as n
 from derive.expressions.build import add, factors, mul, neg, terms, transpose
@@ -97,3 +97,20 @@ def _multiply_out(
 @RULES.computed("minus-bracket", "A - (B - C) = A - B + C", "A: m x n; B: m x n; C: m x n", "remove the bracket")
 def _open_negated(node: n.Add, _: Focus) -> Node | None:
     return opened_sum(node) if any(map(_is_minus_bracket, node.args)) else None
+
+
+@RULES.computed(
+    "turn-bracket",
+    r"-\frac{c}{a - b} = \frac{c}{b - a}",
+    "a: scalar; b: scalar; c: scalar",
+    "turn the difference round",
+)
+def _turned(node: n.Neg, _: Focus) -> Node | None:
+    term = split(node)
+    for place, (base, k) in enumerate(term.scalars if term.coefficient < 0 and type(node.arg) is not n.Add else ()):
+        if type(base) is n.Add and isinstance(k, int) and k % 2 and any(type(t) is n.Neg for t in base.args):
+            turned = (leading_positive([neg(t) for t in base.args]), k)
+            return join(
+                Term(-term.coefficient, (*term.scalars[:place], turned, *term.scalars[place + 1 :]), term.chain)
+            )
+    return None

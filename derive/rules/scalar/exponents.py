@@ -81,7 +81,7 @@ def _of_sum(node: n.Pow | n.Call, _: Focus) -> Rewrite | None:
     return Rewrite(mul(*(power(node.arg, part) for part in parts)), None, needs)
 
 
-def _primes(value: Fraction | int) -> list[tuple[Node, int]]:
+def primes(value: Fraction | int) -> list[tuple[Node, int]]:
     if not 0 < max(value.numerator, value.denominator) < _LARGEST_FACTORED:
         return [(number(value), 1)]
     parts = ((value.numerator, 1), (value.denominator, -1))
@@ -100,7 +100,7 @@ def _of_product(node: n.Pow | n.Call, _: Focus) -> Rewrite | None:
         return None
     powers = [
         *([(neg(ONE), 1)] * (term.coefficient < 0)),
-        *_primes(max(term.coefficient, -term.coefficient)),
+        *primes(max(term.coefficient, -term.coefficient)),
         *term.scalars,
     ]
     if (
@@ -170,7 +170,7 @@ def _log_of_number(node: n.Call, _: Focus) -> Node | None:
     value = value_of(node.arg)
     if not is_call("log", node) or not value or value < 0:
         return None
-    return add(*(mul(number(k), n.Call("log", p)) for p, k in _primes(value)))
+    return add(*(mul(number(k), n.Call("log", p)) for p, k in primes(value)))
 
 
 @RULES.computed(
@@ -218,7 +218,7 @@ def _exp_of_long_sum(node: n.Call, _: Focus) -> Node | None:
 
 
 @RULES.computed("log-join", r"\log a - \log b = \log\frac{a}{b}", _AB, "combine the logarithms")
-def _join_logs(node: n.Add | n.Neg | n.Mul, _: Focus) -> Node | None:
+def join_logs(node: n.Add | n.Neg | n.Mul, _: Focus) -> Node | None:
     inside, others = Term(), []
     for part in terms(node):
         match split(part):

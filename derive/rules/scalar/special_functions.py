@@ -20,6 +20,7 @@ RULES = Topic()
 
 _MOST_FACTORS = 12  # that are written out
 _LARGEST = 30  # number whose gamma function is worked out
+_BETA = r"B(a, b) = \frac{\Gamma(a) \Gamma(b)}{\Gamma(a + b)}"
 _STEP = r"$\Gamma(a + 1) = a \Gamma(a)$"
 
 
@@ -63,16 +64,18 @@ def _symmetry(node: n.Call, _: Focus) -> Rewrite | None:
 
 
 RULES.add("erf-as-phi", r"\operatorname{erf}(x) = 2 \Phi(\sqrt{2} x) - 1", "x: scalar", stage="lemmas")
-RULES.add(
-    "beta-function",
-    r"B(a, b) = \frac{\Gamma(a) \Gamma(b)}{\Gamma(a + b)}",
-    "a: scalar; b: scalar",
-    stage="factorials",
-    function=lambda node, _: n.Div(
-        mul(*(n.Call("gamma", a) for a in node.args)), n.Call("gamma", _plus(add(*node.args), 0))
-    ),
-    on=(n.BetaFunction,),
-)
+
+
+@RULES.computed("beta-function", _BETA, "a: scalar; b: scalar", stage="factorials")
+def _beta_by_gammas(node: n.BetaFunction, _: Focus) -> Node:
+    return n.Div(mul(*(n.Call("gamma", a) for a in node.args)), n.Call("gamma", collected(add(*node.args))))
+
+
+@RULES.computed("beta-value", r"B(2, 3) = \frac{\Gamma(2) \Gamma(3)}{\Gamma(5)}", "", f"${_BETA}$")
+def _beta_of_numbers(node: n.BetaFunction, _: Focus) -> Node | None:
+    values = [value_of(collected(arg)) for arg in node.args]
+    is_plain = None not in values or any(value and value.denominator == 1 for value in values)
+    return _beta_by_gammas(node, _) if is_plain else None
 
 
 @RULES.computed("gamma-factorial", r"\Gamma(n + 1) = n!", "n: scalar, integer, positive", stage="factorials")

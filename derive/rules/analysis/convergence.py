@@ -1,0 +1,123 @@
+"""Whether an integrand has a pole in its range, and whether an integral or a series converges at its ends."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from derive.algebra.canonical import same
+from derive.algebra.rational import Field
+from derive.algebra.terms import split
+from derive.expressions import nodes as n
+from derive.expressions.build import ONE, TWO, add, is_infinite, is_zero, neg, subtract, value_of
+from derive.expressions.node import Node
+from derive.expressions.walk import subterms
+from derive.latex.printing.write import latex
+from derive.rules.analysis.growth import Growth, Leading, T, near
+from derive.rules.analysis.limits import one_sided_limits
+from derive.rules.analysis.working import NoWayError, affine, at, is_nought, plain, quotient
+from derive.rules.assumptions import Assumptions, between
+
+
+def divisors(f: Node, x: Node) -> Iterator[Node]:
+    """The parts at whose zeros it may blow up."""
+    for part in (part for part in subterms(f) if part.scalar and x in part.symbols):
+        yield from (base for base, k in split(part).scalars if k < 0 and x in base.symbols)
+        if type(part) is n.Pow and value_of(part.args[1]) is None and x in part.arg.symbols:
+            yield part.arg
+        if part.data in (("log",), ("tan",)):
+            yield part.args[0] if part.data == ("log",) else n.Call("cos", part.args[0])
+
+
+def sign_inside(g: Node, node: n.Binder, known: Assumptions) -> int:
+    """The one sign that g has between the limits. For a line, that may be assumed at the ends."""
+    x, ends = node.index, (node.lower, node.upper)
+    orders = [order for order in (ends, ends[::-1]) if not known.is_at_most(*order[::-1])] or [ends]
+    found = {known.within(*between(x, *order)).sign(g) for order in orders}
+    if len(found) == 1 and (sign := found.pop()):
+        return sign
+    if type(g) is n.Call and g.name in ("sin", "cos"):
+        start = n.Div(n.Constant("pi"), TWO) if g.name == "cos" else plain(subtract(ONE, ONE))
+        shifted = add(g.arg, start)
+        if sign_inside(shifted, node, known) == sign_inside(subtract(n.Constant("pi"), shifted), node, known) == 1:
+            return 1
+        raise NoWayError
+    line = affine(g, x)
+    if line is None or not _is_monotone(line[1], node, known):
+        raise NoWayError
+    far = Leading(known)
+    values = [far.term(near(g, x, end, 1)).coefficient if is_infinite(end) else at(g, x, end) for end in ends]
+    sign = next(filter(None, map(known.sign, values)), 1)
+    if not all(is_nought(value) or known.positive(value if sign > 0 else neg(value)) for value in values):
+        raise NoWayError
+    return sign
+
+
+def _is_monotone(statistic: Node, node: n.Binder, known: Assumptions) -> bool:
+    x = node.index
+    match split(statistic).scalars:
+        case ((base, k),) if base == x:
+            return k == 1 or sign_inside(x, node, known) != 0
+        case ((n.Call(name="exp" | "log") as base, 1),):
+            return (line := affine(base.arg, x)) is not None and _is_monotone(line[1], node, known)
+    return False
+
+
+def is_regular(f: Node, node: n.Binder, known: Assumptions) -> bool:
+    """Whether f is continuous between the limits. It raises `NoWayError` where that cannot be told."""
+    return all(sign_inside(g, node, known) for g in dict.fromkeys(divisors(f, node.index)))
+
+
+def converges_at(node: n.Binder, place: Node, side: int, known: Assumptions) -> bool:
+    """By comparison with a power. What is open is assumed to make it converge."""
+    leading = Leading(known)
+    f = near(node.arg, node.index, place, side)
+    growth = leading.term(f).times(Growth(ONE, power=ONE if is_infinite(place) else neg(ONE), logs=ONE))
+    if leading.trend(growth) < 0:
+        return True
+    if is_zero(growth.coefficient) or T in growth.coefficient.symbols:
+        raise NoWayError
+    return False
+
+
+def _poles(node: n.Binder, known: Assumptions) -> Iterator[Node]:
+    for divisor in dict.fromkeys(divisors(node.arg, node.index)):
+        field = Field(divisor)
+        for factor, _ in split(field.factored(*field.quotient(divisor))).scalars:
+            line = affine(factor, node.index)
+            if line and line[1] == node.index:
+                root = quotient(neg(line[2]), line[0])
+                if known.is_at_most(node.lower, root) and known.is_at_most(root, node.upper):
+                    yield root
+
+
+def divergence(node: n.Binder, facts: tuple[Node, ...]) -> str | None:
+    """Why it has no finite value, if that is certain."""
+    known = Assumptions(facts)
+    with suppress(NoWayError, ZeroDivisionError):
+        if type(node) is n.Limit:
+            first, *others = one_sided_limits(node, node.arg, known)
+            if not known.made and any(
+                not same(first, other) and not is_nought(subtract(first, other))
+                for other in others
+                if not is_infinite(first) or other != first
+            ):
+                return f"does not exist: it is {latex(first)} from above and {latex(others[0])} from below"
+            return f"is infinite: it tends to {latex(first)}" if is_infinite(first) and not known.made else None
+    if not isinstance(node, n.Integral | n.Series) or not node.scalar or node.conditions:
+        return None
+    places = [(node.upper, -1)]
+    if type(node) is n.Integral:
+        places += [
+            (node.lower, 1),
+            *((p, 1) for p in _poles(node, known) if not any(same(p, e) for e in node.domain.args)),
+        ]
+    for place, side in places:
+        with suppress(NoWayError, ZeroDivisionError):
+            known = Assumptions(facts)
+            if not converges_at(node, place, side, known) and not known.made:
+                if type(node) is n.Series:
+                    return "diverges: its terms do not shrink fast enough"
+                how = "does not shrink fast enough" if is_infinite(place) else "blows up too fast"
+                return f"diverges: its integrand {how} as {latex(node.index)} tends to {latex(place)}"
+    return None
