@@ -1,7 +1,7 @@
 """Times derive beside its peers, and at ten times the usual size.
 
     pip install -e ".[bench]"
-    python -m bench [--notes FOLDER] [peers | verbs | scaling ...]
+    python -m bench [--notes FOLDER] [peers | course | verbs | scaling ...]
 
 It prints Markdown tables. It needs pdflatex and a POSIX system, and should have the machine to itself.
 """
@@ -14,11 +14,12 @@ import tempfile
 from pathlib import Path
 
 import derive
-from bench import peers, scaling, verbs
+from bench import course, peers, scaling, verbs
 
 
 def main() -> None:
-    tables = {"scaling": scaling, "verbs": verbs, "peers": peers}  # a child's peak memory counts its parent's
+    # A child's peak memory counts its parent's, so the scaling comes first.
+    tables = {"scaling": scaling, "verbs": verbs, "peers": peers, "course": course}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("tables", nargs="*", help="which tables to make; by default all")
     parser.add_argument("--notes", type=lambda path: Path(path).resolve(), help="a folder of real notes to check")

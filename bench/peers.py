@@ -26,7 +26,7 @@ def rows(folder: Path, notes: Path | None) -> Iterator[tuple[str, ...]]:
     logging.disable(logging.WARNING)  # Math-Verify logs each formula that it cannot parse
     derive.diff(r"\log(q^T Q q)", wrt="q")
     derive.verify("(q + r)^2 = q^2 + 2qr + r^2")
-    _math_verify("(q + r)^2", "q^2 + 2qr + r^2")
+    by_math_verify("(q + r)^2", "q^2 + 2qr + r^2")
     yield _gradients()
     yield _verdicts()
     if notes:
@@ -34,12 +34,12 @@ def rows(folder: Path, notes: Path | None) -> Iterator[tuple[str, ...]]:
     sympy, pdf, help = in_turns(
         [[sys.executable, "-c", "import sympy"], [*DERIVE, *OLS, "-o", "x.pdf"], [*DERIVE, "--help"]], folder
     )
-    yield _row("`derive minimize … -o x.pdf`, whole process", pdf, "`import sympy`", sympy, 1 / 1.5)
-    yield _row("`derive --help`", help, "`import sympy`", sympy, 3)
+    yield row("`derive minimize … -o x.pdf`, whole process", pdf, "`import sympy`", sympy, 1 / 1.5)
+    yield row("`derive --help`", help, "`import sympy`", sympy, 3)
     yield _variants(folder)
 
 
-def _row(job: str, ours: float, peer: str, theirs: float, target: float) -> tuple[str, ...]:
+def row(job: str, ours: float, peer: str, theirs: float, target: float) -> tuple[str, ...]:
     met = "met" if theirs >= target * ours else "**missed**"
     return job, duration(ours), peer, duration(theirs), f"{theirs / ours:.2f}×", f"{target:.2g}×, {met}"
 
@@ -61,10 +61,10 @@ def _gradients() -> tuple[str, ...]:
         clear_cache()
         ours.append(processor_time(derive.diff, case["expr"], wrt=case["wrt"], let=case["let"]))
     job = f"A derivative from LaTeX with checked steps, median of {len(ours)}"
-    return _row(job, median(ours), "SymPy's `.diff`", median(theirs), 4)
+    return row(job, median(ours), "SymPy's `.diff`", median(theirs), 4)
 
 
-def _math_verify(left: str, right: str) -> None:
+def by_math_verify(left: str, right: str) -> None:
     math_verify.verify(math_verify.parse(f"${left}$"), math_verify.parse(f"${right}$"))
 
 
@@ -73,10 +73,10 @@ def _verdicts() -> tuple[str, ...]:
     for case in _cases("steps.jsonl"):
         sides = re.split(r"\\implies" if r"\implies" in case["step"] else " = ", case["step"])
         if len(sides) == 2:
-            theirs.append(processor_time(_math_verify, *sides))
+            theirs.append(processor_time(by_math_verify, *sides))
             clear_cache()
             ours.append(processor_time(derive.verify, case["step"], let=case["let"], given=case["given"]))
-    return _row(f"`verify`, to the verdict, median of {len(ours)}", median(ours), "Math-Verify", median(theirs), 20)
+    return row(f"`verify`, to the verdict, median of {len(ours)}", median(ours), "Math-Verify", median(theirs), 20)
 
 
 def _notes(notes: Path) -> tuple[str, ...]:
@@ -91,9 +91,9 @@ def _notes(notes: Path) -> tuple[str, ...]:
             if source.text[sign] == "=" and step.span[0] < sign:
                 sides = source.text[step.span[0] : sign], source.text[sign + 1 : step.span[1]]
                 pairs.append([re.sub(r"&|\\\\|\s+", " ", side) for side in sides])
-    theirs = mean(processor_time(_math_verify, *pair) for pair in pairs[:: max(1, len(pairs) // PEER_SAMPLE)])
+    theirs = mean(processor_time(by_math_verify, *pair) for pair in pairs[:: max(1, len(pairs) // PEER_SAMPLE)])
     steps = len(reports[0].steps)
-    return _row(f"`check` on one core, mean of {steps} steps", seconds / steps, "Math-Verify", theirs, 4)
+    return row(f"`check` on one core, mean of {steps} steps", seconds / steps, "Math-Verify", theirs, 4)
 
 
 def _variants(folder: Path) -> tuple[str, ...]:
@@ -102,4 +102,4 @@ def _variants(folder: Path) -> tuple[str, ...]:
     process([*DERIVE, "build", "ols.md", "--student", "-o", "ols.tex"], folder)
     (ours,) = in_turns([[*DERIVE, "build", "ols.md", "--variants", "30", "--seed", "7", "-o", "v.pdf"]], folder, 1)
     theirs = sum(in_turns([["pdflatex", "-interaction=batchmode", "ols.tex"]] * 30, folder, 1))
-    return _row("30 variants with their keys as PDF, whole process", ours, "30 runs of pdflatex", theirs, 4)
+    return row("30 variants with their keys as PDF, whole process", ours, "30 runs of pdflatex", theirs, 4)

@@ -26,7 +26,7 @@ def tricky():
 
 
 def scored():
-    for name in ("steps", "slips", "reported"):
+    for name in ("steps", "slips", "reported", "probability-claims"):
         for line in (CASES / f"{name}.jsonl").read_text(encoding="utf-8").splitlines():
             case = json.loads(line)
             expected = {True: "holds", False: "wrong", "error": "error"}[case["truth"]]

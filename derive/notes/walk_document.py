@@ -18,6 +18,7 @@ from derive.notes.finding import Finding, Premise
 from derive.notes.parse.mentions import is_zero, named
 from derive.notes.parse.outline import Outline, Passage, outline
 from derive.notes.parse.written_steps import EQUALITIES, WrittenStep
+from derive.notes.verdicts.in_full import InFull
 from derive.notes.verdicts.judge import Judge
 
 
@@ -41,6 +42,7 @@ class _Walk:
         self.knowledge = Knowledge(outline, let)
         self.context = DocumentContext(outline, self.knowledge.meanings)
         self.judge = Judge(self.knowledge, self.context)
+        self.in_full = InFull()
         self.informative: set[WrittenStep] = set()  # steps up to which their chain is more than an identity
         self.binding: set[WrittenStep] = set()  # and those up to which it says more than the definitions do
         for text in given:
@@ -83,6 +85,7 @@ class _Walk:
         step.clause.guarded |= cues.compares_indices(step, passage)
         finding = self.judge.judge(step, passage)
         self._remember(step, passage, finding)
+        finding = self.in_full.improved(step, passage, finding)
         error = passage.error or step.right.error or step.left.error
         if finding.reason == "unread" and error and error.place and "macro" in (error.hint or ""):
             finding = replace(finding, obstacle=error.place.text[error.place.start : error.place.end])

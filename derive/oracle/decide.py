@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import chain, zip_longest
+from itertools import chain, combinations, zip_longest
 from threading import RLock
 from typing import Literal
 
@@ -70,6 +70,15 @@ def _unless_inequality(claim: Node, outcome: Outcome) -> Outcome:
     if any(isinstance(option, Comparison | HasProperty) for part in conjuncts(claim) for option in alternatives(part)):
         raise Undecidable("an inequality can be refuted at random points, but not confirmed")
     return outcome
+
+
+def _have_several_sizes(held: Sequence[tuple[Site, Point]]) -> bool:
+    """Whether no size, and no difference of two, was the same at all the points. A defined size follows the others."""
+    defined = {symbol.name for symbol in held[0][1].premises.definitions}
+    sizes = [point.sizes for _, point in held]
+    letters = [letter for letter in sizes[0] if letter not in defined and all(letter in each for each in sizes)]
+    gaps = ({each[a] - each.get(b, 0) for each in sizes} for a, b in combinations([*letters, ""], 2))
+    return all(len(gap) > 1 for gap in gaps)
 
 
 def _in_supports(test: Test, outside: list[Point], point: Point) -> None:
@@ -211,16 +220,19 @@ class Oracle:
     def _test_within_budget(self, test: Test, traits: set[str]) -> Outcome:
         """For claims whose points may be costly: a few, and then points of every kind while the work allows."""
         sampler, start, plans = self.sampler, self.meter.spent, len(self.sampler.plans)
-        self.meter.extend(limits.NESTED_WORK)
+        self.meter.extend(limits.NESTED_WORK * (not self.frugal))
         held = sampler.sweep(test, 2, 2)
         count = 24 if traits & {"cases", "edges", "moments"} or sampler.premises.by_laws else 8
         plain = (site for row in range(2, 8) for site in schedule.in_row(row, row % plans)[:1])
         kinds = plain, schedule.wild(count // 2, plans), schedule.special(count, plans, sampler.requirements.constants)
         with suppress(Exhausted):
             for site in filter(None, chain.from_iterable(zip_longest(*kinds))):
-                if self.meter.spent - start > limits.ORACLE_WORK // (10 if len(held) > 5 else 2):
+                is_spent = self.meter.spent - start > limits.ORACLE_WORK // (10 if len(held) > 5 else 2)
+                if is_spent and _have_several_sizes(held):
                     break
                 held += sampler.hunt(test, [site])
+        if not _have_several_sizes(held):
+            raise Undecidable("it can be tested only at the least sizes, within the limit", "limit")
         sizes = {frozenset(point.sizes.items()): dict(point.sizes) for _, point in held if point.sizes}
         return Outcome("equal", tuple(sizes.values()), len(held), is_estimate=any(point.is_rough for _, point in held))
 
@@ -323,7 +335,7 @@ class Oracle:
             traits = sampler.requirements.traits
             usual = 4 if "indices" in traits else 2 + ("piecewise" in traits)
             usual = 2 if sampler.premises.by_laws or "estimates" in requirements(claim).traits else usual
-            self.meter.extend(limits.NESTED_WORK * sampler.premises.by_laws)
+            self.meter.extend(limits.NESTED_WORK * (sampler.premises.by_laws and not self.frugal))
             sampler.quickly(partial(confirm, claim, True), count or usual)
             return _EQUAL
 

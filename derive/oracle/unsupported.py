@@ -73,7 +73,11 @@ def refuse_unsafe_refutation(claim: Node, premises: Premises, found: Requirement
         raise Undecidable(f"no premise says what ${spelling(unknown[0])}$ is", "needs-premise")
     for node in () if has(claim, nodes.Conditional, nodes.Law) else _outside_functionals(claim):
         is_unknown = type(node) is nodes.Apply and node.arg not in premises.definitions
-        if is_unknown and (drawn or has(claim, nodes.Moment)) and not node.symbols.isdisjoint(found.randoms):
+        if (
+            is_unknown
+            and (drawn or has(claim, nodes.Moment))
+            and any(part in found.randoms for part in _outside_functionals(node))
+        ):
             raise Undecidable(f"no premise says what ${node}$ is, which may be a property of a law", "needs-premise")
     if premises.by_laws:
         for statement in (claim, *premises.statements):

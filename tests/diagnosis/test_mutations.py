@@ -10,12 +10,12 @@ from random import Random
 
 import reference
 from generator import Generator
+from slips import slips
 
 import derive
 from derive.algebra.canonical import same
 from derive.diagnosis.judgement import judge
 from derive.errors import DeriveError
-from derive.expressions import build
 from derive.expressions import nodes as n
 from derive.expressions.walk import ordered_symbols, positions, replace_at, subterms
 
@@ -36,40 +36,6 @@ def engine_steps():
         steps = [s for s in steps if not (type(s.expr) is n.Differential and s.expr.arg == s.expr.variable)]
         steps = [s for s in steps if not s.conditions and 1 < sum(1 for _ in subterms(s.expr)) < 120]
         yield from generator.random.sample(steps, min(len(steps), STEPS_OF_ONE_DERIVATION))
-
-
-def slips(part, parent, symbols):
-    """What a careless hand might write for this part, by kind. It shares no code with the search for repairs."""
-
-    if type(parent) is n.Add or parent is None:
-        yield "sign", lambda: build.neg(part)
-        yield "factor", lambda: build.mul(build.TWO, part)
-    if type(part) is n.Number and type(parent) is n.Mul:
-        yield "factor", lambda: build.number(part.value + 1)
-    if type(part) is n.Transpose:
-        yield "transpose", lambda: part.arg
-    elif type(part) in (n.Symbol, n.Member, n.Inverse) and not part.scalar and type(parent) is not n.Transpose:
-        yield "transpose", lambda: n.Transpose(part)
-    if type(part) is n.Inverse:
-        yield "inverse", lambda: part.arg
-    if type(part) is n.Pow and type(part.args[1]) is n.Number:
-        yield "power", lambda: build.power(part.arg, part.args[1].value - 1)
-        yield "power", lambda: build.power(part.arg, part.args[1].value + 1)
-    if type(part) is n.Mul:
-        for k in range(len(part.args) - 1):
-            yield "order", lambda k=k: n.Mul(*part.args[:k], part.args[k + 1], part.args[k], *part.args[k + 2 :])
-    if type(part) is n.Member:
-        yield "index", lambda: n.Member(part.arg, build.add(part.args[1], build.ONE))
-    if type(part) in (n.Sum, n.Product):
-        yield "limit", lambda: part.rebuild((*part.args[:2], n.Range(build.ZERO, *part.domain.args[1:])))
-        yield (
-            "limit",
-            lambda: part.rebuild((*part.args[:2], n.Range(part.lower, build.subtract(part.upper, build.ONE)))),
-        )
-    if part in symbols:
-        for other in symbols:
-            if other.shape == part.shape and other != part:
-                yield "symbol", lambda other=other: other
 
 
 def mutated(step, random):

@@ -118,7 +118,7 @@ def test_a_sample_has_uncorrelated_members():
 
 
 def test_the_normal_distribution_function_is_no_factor():
-    assert derive.latex(derive.diff(r"\Phi(2x)", wrt="x").result) == r"2 \Phi'(2 x)"
+    assert derive.latex(derive.diff(r"\Phi(2x)", wrt="x").result) == r"2 \frac{\exp(-2 x^2)}{\sqrt{2 \pi}}"
 
 
 def test_what_differs_is_printed_differently():

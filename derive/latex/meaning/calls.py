@@ -59,7 +59,7 @@ def _is_function(cx: Context, written: Tree, name: Tree, key: str, bracket: Tree
         or (key in cx.usage.sizes and key not in "fgpq")
     ):
         return False
-    if inner.kind == "matrix" or names.constant(cx, name):
+    if inner.kind == "matrix" or (names.constant(cx, name) and (cx.lenient or key != "e" or inner.kind != "name")):
         return False
     applied = _looks_applied(cx, written, name, key, bracket)
     if applied and inner.kind == "name" and key not in cx.usage.bare:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from itertools import count
 
-from derive.errors import DeriveError
+from derive.errors import DeriveError, Place
 from derive.expressions.node import Node
 from derive.expressions.nodes import Symbol
 from derive.latex.meaning.declarations import SQUARE_PROPERTIES
@@ -39,7 +39,7 @@ class Context:
         self.symbols: dict[str, Symbol] = {}  # all that were met; the unknowns join once they are solved
         self.functions: set[str] = set()
         self.solved: dict[Tree, Pending] = {}  # calls, standing in for their brackets under a script
-        self.chain_starts: dict[Tree, Pending] = {}  # for each later side of a chain, its first
+        self.chain_starts: dict[Place, Pending] = {}  # where each later side of a chain stands, its first
         self.bracketed: dict[Tree, Pending] = {}  # what each plain bracket holds
         self.turned: set[Tree] = set()  # what stands under a transpose
         self.expanding: set[str] = set()  # bare function names whose arguments are being read

@@ -31,6 +31,8 @@ def constant(cx: Context, tree: Tree) -> str | None:
     name, usage = tree.text, cx.usage
     if not tree.plain or name not in ("e", r"\pi") or is_known(cx, name):
         return None
+    if any(held & {"random", "probability", "simplex"} for each, held in usage.implied.get(name, ()) if each.plain):
+        return None
     if _is_defined(cx, name) or name in usage.arrays or name in usage.varied or name in usage.bound:
         return None
     is_constant = cx.is_it(f"meaning of {name}", "constant", "symbol", name not in cx.table.declarations)

@@ -24,7 +24,7 @@ def relation(cx: Context, tree: Tree) -> Pending:
         return _normal(cx, tree)
     left, right = (_side(cx, part) for part in tree.parts)
     cx.alike("equate {} and {}" if tree.text == "=" else "compare {} and {}", left, right)
-    start = cx.chain_starts[tree.parts[1]] = cx.chain_starts.get(tree.parts[0], left)
+    start = cx.chain_starts[tree.parts[1].place] = cx.chain_starts.get(tree.parts[0].place, left)
     if tree.text == r"\propto":
         return Pending(tree, lambda: _proportion(tree, start.build(), left.build(), right.build()))
     if order := ORDERS.get(tree.text.replace("prec", "succ")):

@@ -248,8 +248,21 @@ class Parser(Analysis):
             given = self._given(is_last) if sign == r"\perp" else given
         if sign != r"\perp" and len(groups) > 2:
             raise self.error("cannot read two distributions for one variable", begin)
-        self.bar = bar
-        return self.tree("independent" if sign == r"\perp" else "distributed", begin, *groups, given, text=sign)
+        self.bar, count = bar, self._count_of_members() if sign != r"\perp" else []
+        return self.tree("independent" if sign == r"\perp" else "distributed", begin, *groups, given, *count, text=sign)
+
+    def _count_of_members(self) -> list[Tree]:
+        r"""The n of a closing `, i = 1, \dots, n`."""
+        start = self.at + (self.texts[self.at] == ",")
+        word, end = self.word(start)
+        start = end if word == "for" else start
+        rest = "".join(self.texts[start + 1 : start + 12])
+        listed = re.match(r"=1,(2,)?\\dots,?", rest) if self.texts[start] in LETTERS else None
+        if not listed:
+            return []
+        self.at = self.texts.index(r"\dots", start) + 1
+        self.accept(",")
+        return [self.expression()]
 
     def _list(self, has_commas: bool = True) -> Tree:
         begin, items = self.at, [self.chain(frozenset("="))]
@@ -307,7 +320,7 @@ class Parser(Analysis):
         if self.at in self.measures:
             return False
         if text in LETTERS:
-            return True
+            return not (self.spaced() and self.texts[self.at + 1 : self.at + 4] == ["=", "1", ","])
         if text in _ENDS or text.startswith(r"\end") or self._braces_a_sign():
             return False
         if text in ("|", r"\|"):
@@ -315,7 +328,7 @@ class Parser(Analysis):
                 return self.bar == "||" and self.texts[self.at + 1] != "|"
             after = self.at + 1 + (text == self.texts[self.at + 1] == "|")
             return not self.bar or self.texts[self.find(frozenset({text, ",", ";"}), after)] == text
-        return text not in FONTS or not self._conjunction()[0]
+        return text not in FONTS or not (self._conjunction()[0] or self.word(self.at)[0] == "for")
 
     def _ends_argument(self, text: str) -> bool:
         word = self.word(self.at)[0] or self.bare_operator(self.at)

@@ -15,7 +15,9 @@ _LONGEST = 30
 _OPENERS = ("(", "[", r"\{")
 _LISTING = frozenset(",;|")
 _PREFIXES = re.compile(r"(log|ln|exp|sin|cos|tan|det)(?=[xyzpA-Z]$)")  # as in logL and sinx
-_DISTRIBUTIONS = {word for family in FAMILIES.values() for word in family.spellings.split() if word[2:].isalpha()}
+_DISTRIBUTIONS = {
+    word for family in FAMILIES.values() for word in family.spellings.split() if word[2:].isalpha() or word == "IG"
+}
 _LOWER = re.compile(r"[A-Z]?[a-z]+")
 _SUMS_OF_SQUARES = re.compile("S(xx|xy|yy|XX|XY|YY)")
 _ACRONYM = re.compile(r"..I.|.I..|O")

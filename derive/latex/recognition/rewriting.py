@@ -227,7 +227,7 @@ class _Rewriting(LawTrees):
 
     def _distributed(self, tree: Tree) -> Tree:
         """Its parts become a variable, its distribution, what is given, and any count of its members."""
-        listed, written, given = tree.parts
+        listed, written, given, *count = tree.parts
         pair = call.bracket if (call := Application.whole(written)) and word_of(call.name) in _ANY_LAW else written
         if pair.kind == "group" and pair.text == "( ," and not given.parts:
             tree = made("distributed", tree, text=IID if call else tree.text, tex="only its moments")
@@ -237,6 +237,9 @@ class _Rewriting(LawTrees):
         variables = [item for item in listed.parts if item.kind != "dots"]
         if len(variables) < len(listed.parts):
             first, last = variables[0], variables[-1]
+            if len(last.items) > 1 and all(item.kind == "number" for item in last.items):
+                digits = made("number", last, text="".join(item.text for item in last.items))
+                last = last.having(made("sub", last, digits, text="#"))
             if (
                 first.kind != "name"
                 or first.text != last.text
@@ -246,7 +249,7 @@ class _Rewriting(LawTrees):
                 raise DeriveError("cannot tell the pattern of these dots", listed.place, r"Write X_1, \dots, X_n.")
             member = last.having(last.parts[0].having(letter("i", last)))
             return self._inside(tree.having(member, named, given, last.items[0]))
-        statements = [tree.having(variable, named, given) for variable in variables]
+        statements = [tree.having(variable, named, given, *count) for variable in variables]
         if tree.text == IID and variables[1:]:
             statements.append(made("independent", tree, *(made("items", v, v) for v in variables), given))
         statements = list(map(self._inside, statements))

@@ -8,12 +8,14 @@ from flint import arb
 
 from derive.expressions import nodes
 from derive.expressions.node import Node, memoised
+from derive.expressions.queries import has
 from derive.expressions.walk import subterms
 from derive.latex.distributions import density, parameter_conditions, support_conditions
 from derive.oracle.evaluate import values
 from derive.oracle.evaluate.frames import Frame
 from derive.oracle.evaluate.values import ONE, ZERO, Dual, Value, entries, plain
 from derive.oracle.failures import (
+    Undefined,
     Unmet,
     UnsuitableSizes,
 )
@@ -46,7 +48,7 @@ def cases(frame: Frame, node: nodes.Cases) -> Value:
     for value, condition in node.branches:
         if condition is None or _holds(frame, condition):
             return frame.value(value)
-    raise Unmet  # it is claimed only where it has a case
+    raise Unmet if has(node, nodes.Equation) else Undefined  # cases that list values speak only of those
 
 
 def _extreme(scalars: Sequence[Value], sign: int) -> Value:

@@ -33,7 +33,7 @@ from derive.oracle.failures import (
 
 Function = Callable[[Frame], Value]
 _HERMITE_SIZES = (2, 3, 5, 8, 12, 18)
-_MOST_POINTS = 1_500
+_MOST_POINTS = 1_800
 
 
 class Integrand(NamedTuple):

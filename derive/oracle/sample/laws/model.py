@@ -106,6 +106,8 @@ class Model(Means):
             elif not self._is_fixed(node):
                 self._refuse_if_continuous(node)
                 others[node] = value
+            elif not values.vanishes(frame.value(node) - value):
+                raise Singular
         names = {nodes.Symbol(rf"\square_{{{k}}}", node.shape): node for k, node in enumerate(others)}
         inner = self.opened(frame, held)
         inner.bindings |= {name: others[node] for name, node in names.items()}
