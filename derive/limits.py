@@ -29,5 +29,6 @@ PROOF_WORK = 120_000  # symbols of the lines that the search for one proof may r
 CHANCES = 300  # probabilities that are looked at in working one out from those that are stated
 MOMENT_MOVES = 40  # moves in working out the moments of one line
 INTEGRALS = 60  # integrals, series and limits that are tried in working out those of one line
+BOUND_WORK = 100  # of PROOF_WORK, what each inequality that is tried on the way counts for
 EXAMPLE_SIZE = 12  # rows or columns in a worked example
 TYPESET_COMMANDS = 2_000  # commands in one formula of a page that cannot be broken

@@ -23,7 +23,7 @@ from derive.expressions.queries import conjuncts, depends, is_whole
 from derive.expressions.walk import subterms
 
 
-def _demands(expr: Node) -> Iterator[tuple[Node, str]]:
+def demands(expr: Node) -> Iterator[tuple[Node, str]]:
     """Each part that must be positive, nonnegative, nonzero or invertible."""
     for part in subterms(expr):
         match part:
@@ -54,7 +54,7 @@ def _demands(expr: Node) -> Iterator[tuple[Node, str]]:
 
 def fault(expr: Node) -> str | None:
     """Why the expression has no value anywhere, if its form shows that."""
-    for part, kind in _demands(expr):
+    for part, kind in demands(expr):
         found = signs(part)
         if kind == "positive" and found <= NONPOSITIVE and n.Call("log", part) not in subterms(expr):
             return "a power needs a positive base, unless its exponent is declared an integer"
@@ -74,8 +74,8 @@ def _is_met(part: Node, kind: str) -> bool:
 def domain_conditions(*exprs: Node) -> list[Node]:
     """What the declarations leave open, of all that these expressions need."""
     bound = {p.index for e in exprs for p in subterms(e) if isinstance(p, n.Binder) and isinstance(p, n.Functional)}
-    demands = (d for expr in exprs for d in _demands(expr) if d[0].symbols and bound.isdisjoint(d[0].symbols))
-    unmet = dict.fromkeys(d for d in demands if not _is_met(*d))
+    needs = (d for expr in exprs for d in demands(expr) if d[0].symbols and bound.isdisjoint(d[0].symbols))
+    unmet = dict.fromkeys(d for d in needs if not _is_met(*d))
     positive = {part for part, kind in unmet if kind == "positive"}
     positive |= {part.args[0] for part in positive if type(part) is n.Det}
     return [c for part, kind in unmet if kind == "positive" or part not in positive for c in needing(part, kind)]
@@ -97,9 +97,9 @@ def is_affine(node: Node, unknowns: Sequence[Node]) -> bool:
 
 def is_smooth_on_convex_domain(f: Node, unknowns: Sequence[Node]) -> bool:
     """Whether the domain has no hole and f no kink, so that its curvature says something global."""
-    demands = [(part, kind) for part, kind in _demands(f) if depends(part, *unknowns)]
-    halves = {part for part, kind in demands if kind in ("positive", "nonnegative") and is_affine(part, unknowns)}
-    for part, kind in demands:
+    needs = [(part, kind) for part, kind in demands(f) if depends(part, *unknowns)]
+    halves = {part for part, kind in needs if kind in ("positive", "nonnegative") and is_affine(part, unknowns)}
+    for part, kind in needs:
         if part not in halves and not _is_met(part, "positive" if kind == "nonnegative" else kind):
             return False
         if kind == "invertible" and not part.scalar and 0 in definiteness(part):
@@ -122,7 +122,9 @@ def has_kink(node: Node, unknowns: Sequence[Node]) -> bool:
     if k is not None and k >= 2 and (type(inner := node.args[0]) is n.Norm or inner.data == ("abs",)):
         return has_kink(inner.args[0], unknowns)
     is_root = (k is not None and k.denominator > 1 and k < 2) or node.data == ("sqrt",)
-    is_sharp = is_root or type(node) is n.Norm or node.data in (("abs",), ("sign",))
+    is_sharp = is_root or type(node) is n.Norm or node.data in (("abs",), ("sign",), ("relu",))
+    if isinstance(node, n.Indicator | n.Cases | n.Extremum | n.Largest | n.Smallest):
+        return True
     if node.data in (("arcsin",), ("arccos",)) and not is_affine(node.arg, unknowns):  # it may just touch 1 or -1
         return True
     if is_sharp and 0 in signs(node.args[0]):

@@ -90,6 +90,12 @@ def signs(node: Node) -> Signs:
         return POSITIVE
     if isinstance(node, n.Call):
         return _function(node)
+    if isinstance(node, n.Indicator | n.Cases | n.Extremum | n.Largest | n.Smallest):
+        return _by_cases(node)
+    if isinstance(node, n.Probability | n.Law | n.Density):
+        return NONNEGATIVE
+    if kind is n.Conditional or kind is n.Average:
+        return _total([signs(args[0])] * 2) if kind is n.Average else signs(node.moment)
     if is_inner_product(node):
         return _chain(args) & (_product(map(signs, args)) if _dense(args) else ANY)
     if kind is n.Trace:
@@ -100,6 +106,14 @@ def signs(node: Node) -> Signs:
         )
     is_choice = kind is n.Binomial and signs(args[0]) <= NONNEGATIVE and all(map(is_whole, args))
     return NONNEGATIVE if is_choice or (kind is n.Variance and node.scalar) else ANY
+
+
+def _by_cases(node: Node) -> Signs:
+    if type(node) is n.Extremum:
+        pick = max if node.name == "max" else min
+        return reduce(lambda a, b: frozenset(pick(x, y) for x in a for y in b), map(signs, node.args))
+    values = node.args[::2] if type(node) is n.Cases else node.args[:1]
+    return NONNEGATIVE if type(node) is n.Indicator else frozenset().union(*map(signs, values))
 
 
 def _is_count(node: Node) -> bool:
@@ -132,6 +146,8 @@ def _function(call: n.Call) -> Signs:
         return POSITIVE
     if call.name in ("exp", "sigmoid", "cosh") or (call.name == "factorial" and _is_count(call.arg)):
         return POSITIVE
+    if call.name == "relu":
+        return frozenset(max(sign, 0) for sign in signs(call.arg))
     if call.name in ("abs", "sqrt"):
         return frozenset(map(abs, signs(call.arg)))
     if call.name == "log" and "probability" in properties(call.arg):

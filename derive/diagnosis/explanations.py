@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from derive.diagnosis.judgement import Judgement, links
 from derive.expressions.nodes import Call, Implies
+from derive.expressions.queries import has_inequality
 from derive.expressions.shapes import is_anonymous
 from derive.expressions.walk import subterms
 from derive.latex.printing.write import latex
@@ -30,7 +31,8 @@ def explain(judgement: Judgement, proof_steps: int | None = None) -> Iterator[st
         else:
             yield "Holds: the two sides are the same."
         if judgement.equivalence is not None:
-            yield "The equations are equivalent." if judgement.equivalence else "The step goes one way only."
+            kind = "statements" if has_inequality(judgement.claim) else "equations"
+            yield f"The {kind} are equivalent." if judgement.equivalence else "The step goes one way only."
 
 
 def _tested(outcome: Outcome) -> str:

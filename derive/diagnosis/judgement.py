@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from derive.diagnosis.assumptions import Proviso
 from derive.diagnosis.counterexamples import Counterexample, smallest
 from derive.diagnosis.repairs import Repair, known_mistake, repair, would_hold_if
+from derive.errors import LimitError
 from derive.expressions.node import Node
 from derive.expressions.nodes import Implies, System
 from derive.oracle.decide import Oracle, Outcome
 from derive.rules.mistakes import Mistake
+
+if TYPE_CHECKING:
+    from derive.kernel.confirmed import Confirmed
 
 Verdict = Literal["holds", "wrong", "undecided"]
 _VERDICTS: dict[str, Verdict] = {"equal": "holds", "different": "wrong", "unknown": "undecided"}
@@ -26,6 +31,7 @@ class Judgement:
     outcome: Outcome
     step: Node  # the part of the claim that the outcome is about: a link of a chain, or one way of an equivalence
     link: int = 0  # which link that is
+    proof: Confirmed | None = None  # of the step, where points cannot confirm it
 
     @property
     def verdict(self) -> Verdict:
@@ -84,6 +90,19 @@ def links(claim: Node) -> tuple[Node, ...]:
     return tuple(link for part in claim.args for link in links(part)) if type(claim) is System else (claim,)
 
 
+def _with_proof(judgement: Judgement) -> Judgement:
+    """An inequality that survives the points holds only if it is proved."""
+    outcome = judgement.outcome
+    if outcome.status != "unknown" or not outcome.points:
+        return judgement
+    from derive.engine.prove import prove
+
+    with suppress(LimitError):
+        if proof := prove(judgement.step, judgement.oracle.statements):
+            return replace(judgement, outcome=replace(outcome, status="equal", reason="", cause=None), proof=proof)
+    return replace(judgement, outcome=replace(outcome, reason=f"{outcome.reason}, and none was found"))
+
+
 def judge(claim: Node, premises: Iterable[Node] = (), oracle: Oracle | None = None) -> Judgement:
     """The first link that is wrong decides, and else the first that is undecided."""
     oracle = oracle or Oracle(premises)
@@ -96,6 +115,7 @@ def judge(claim: Node, premises: Iterable[Node] = (), oracle: Oracle | None = No
             judged.append(Judgement(claim, oracle, oracle.decide(step), step, k))
             if judged[-1].verdict == "wrong":
                 return judged[-1]
+    judged = list(map(_with_proof, judged))
     return next(
         (found for found in judged if found.verdict == "undecided"), min(judged, key=lambda j: j.outcome.points)
     )

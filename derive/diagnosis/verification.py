@@ -115,7 +115,8 @@ class Verification:
         from derive.engine.prove import prove
 
         try:
-            found = prove(self._judgement.claim, self._premises, self._rules)
+            found = self._judgement.proof if self._judgement.step == self._judgement.claim else None
+            found = found or prove(self._judgement.claim, self._premises, self._rules)
         except LimitError:
             return None
         return found.at_detail(self._detail) if found else None

@@ -7,8 +7,10 @@ from dataclasses import replace
 
 from derive.expressions import nodes as n
 from derive.expressions.node import Node
+from derive.expressions.relations import Sign
 from derive.expressions.shapes import Shape
 from derive.expressions.walk import Path, replace_at
+from derive.kernel.bounds import with_part
 from derive.kernel.record import FALSE, Certificate, Inference, Step, hole
 from derive.latex.printing.write import latex
 
@@ -23,6 +25,12 @@ def equal(
 ) -> Step:
     """The later line equals the earlier, side by side if they are statements."""
     return Step.of(Certificate(before, Inference.EQUALS, after, rule, conditions=(*conditions,), uses=(*uses,)), reason)
+
+
+def bounded(line: Node, sign: Sign, path: Path, part: Node, rule: str, aim: Node, reason: str | None = None) -> Step:
+    """The line with another part at that path, which the rule gives with that aim in view. The sign is the whole's."""
+    bindings = {"sign": sign, "part": part, "aim": aim}
+    return Step.of(Certificate(line, Inference.BOUNDS, with_part(line, path, part), rule, path, (), bindings), reason)
 
 
 def proportional(

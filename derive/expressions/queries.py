@@ -67,6 +67,13 @@ def conventions(*nodes: Node) -> list[str]:
     return list(filter(None, dict.fromkeys(found)))
 
 
+def has_inequality(claim: Node) -> bool:
+    """Whether it is one, or is made of statements of which one is."""
+    if isinstance(claim, n.System | n.Either | n.Implies):
+        return any(map(has_inequality, claim.args))
+    return isinstance(claim, n.Comparison | n.HasProperty)
+
+
 def conjuncts(*statements: Node) -> list[Node]:
     """The statements, with each system taken apart."""
     return [part for s in statements for part in (conjuncts(*s.args) if type(s) is n.System else (s,))]

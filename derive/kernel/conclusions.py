@@ -11,7 +11,7 @@ from derive.expressions import nodes as n
 from derive.expressions.as_stock import Tuple
 from derive.expressions.build import ZERO
 from derive.expressions.node import Node
-from derive.expressions.queries import conjuncts
+from derive.expressions.queries import conjuncts, has_inequality
 from derive.expressions.walk import substitute
 from derive.kernel.model_conclusions import check_information, check_posterior
 from derive.kernel.problem import SENSES, Answer, Solution, as_result, as_statement, each_part
@@ -77,7 +77,7 @@ def _hessian(replay: Replay, answer: Answer, conditions: Sequence[Node]) -> None
 
 def _proof(replay: Replay, answer: Answer, conditions: Sequence[Node]) -> None:
     for link in conjuncts(replay.problem.expr):
-        if type(link) is n.Proportion:
+        if type(link) is n.Proportion or has_inequality(link):
             insist(replay.shows(link), "the lines do not show that {}", link)
             continue
         insist(isinstance(link, n.Equation | n.Implies), "{} cannot be proved by these lines", link)

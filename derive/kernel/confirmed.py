@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from derive.algebra.entailment import independent
 from derive.algebra.index_ranges import forwards
+from derive.algebra.linear_facts import holds
 from derive.expressions import nodes as n
 from derive.expressions.node import Node
 from derive.expressions.queries import conjuncts, depends
@@ -90,6 +91,10 @@ def _starting_points(problem: Problem) -> list[Node]:
     return problem.equations if problem.verb == "solve" else [problem.expr]
 
 
+def _open(step: Step) -> list[Condition]:
+    return [c for c in step.conditions if not (step.supposing and holds(c.statement, step.supposing))]
+
+
 def _needed(
     steps: Sequence[Step], premises: Sequence[Node], waived: Collection[Node] = (), sought: Sequence[Node] = ()
 ) -> tuple[Condition, ...]:
@@ -98,7 +103,7 @@ def _needed(
     What is known of a `sought` unknown shows nothing of the data: it holds only if the data allow a solution.
     """
     stated: dict[Node, Condition] = {}
-    for condition in (c for step in steps for c in step.conditions if c.statement not in waived):
+    for condition in (c for step in steps for c in _open(step) if c.statement not in waived):
         stated[condition.statement] = condition if condition.remark else stated.get(condition.statement, condition)
     on_data, given = ([s for s in statements if not depends(s, *sought)] for statements in (stated, premises))
     kept = independent(on_data, given)

@@ -110,6 +110,7 @@ class Step:
     cites: str | None = None  # the label of a line, whose number follows the reason
     is_result: bool = False
     certificates: tuple[Certificate, ...] = field(default=(), repr=False)  # unless its sub-steps have them
+    supposing: tuple[Node, ...] = ()  # in a proof, what is taken as given for this line
     sign: Sign = Sign.EQUAL  # between square matrices, an order is that of definiteness
 
     @classmethod

@@ -4,15 +4,20 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
 
 from derive.algebra.canonical import SYMMETRIC
+from derive.algebra.linear_facts import holds
+from derive.algebra.scopes import lacking, may_suppose, written_facts
 from derive.algebra.signs import properties
 from derive.expressions import nodes as n
 from derive.expressions.build import add, zero
 from derive.expressions.node import Node
-from derive.expressions.queries import alternatives, conjuncts, depends, is_statement
+from derive.expressions.queries import alternatives, conjuncts, depends, has_inequality, is_statement
 from derive.expressions.relations import Sign
 from derive.expressions.walk import substitute
+from derive.kernel.bounds import check_bound
 from derive.kernel.citations import check_citation
 from derive.kernel.equation_moves import check_move
 from derive.kernel.orders import chain_shows
@@ -21,6 +26,7 @@ from derive.kernel.proportions import check_proportion
 from derive.kernel.record import Certificate, Inference, Step
 from derive.kernel.refusals import insist, insist_on
 from derive.kernel.tester import Tester
+from derive.rules.bounds.order import as_order
 
 Links = dict[Node, list[Node]]  # from an expression to those that equal it, and from a statement to its consequences
 
@@ -36,14 +42,37 @@ class Replay:
         self.conclusions: set[Node] = set()  # the lines that are yet to be tested against the problem
         self._known = {*given, *conjuncts(*given, *problem.premises, *problem.constraints)}
         self._supposing: dict[tuple[Node, ...], Links] = defaultdict(lambda: defaultdict(list))  # a proof's premise
+        self._inner: dict[tuple[Node, ...], Replay] = {}  # of the lines that suppose one thing more
         self._checked: set[Certificate] = set()
         self._proved: set[Certificate] = set()  # those that need no oracle
 
     def lines(self, steps: Sequence[Step], last: Node | None = None) -> None:
         for step in steps:
             insist(step.before is None or step.before == last, "{} does not continue the line before it", step.expr)
-            self._line(step)
+            self._under(step.supposing, step)._line(step)
             last = step.expr
+
+    @cached_property
+    def _facts(self) -> tuple[Node, ...]:
+        """All that a bound may rest on."""
+        return (*self.problem.premises, *written_facts(self.problem.expr))
+
+    def _under(self, supposed: tuple[Node, ...], step: Step) -> Replay:
+        if not supposed:
+            return self
+        insist(self.problem.verb == "prove", "nothing may be supposed for {}", step.expr)
+        if supposed[:1] not in self._inner:
+            problem = replace(self.problem, premises=(*self.problem.premises, supposed[0]))
+            self._inner[supposed[:1]] = Replay(problem)
+        lines = n.System(*(line for c in step.evidence for line in (c.before, c.after)))
+        insist(self._may_suppose(supposed[0], lines), "{} may not be supposed of {}", supposed[0], step.expr)
+        return self._inner[supposed[:1]]._under(supposed[1:], step)
+
+    def _may_suppose(self, statement: Node, line: Node) -> bool:
+        """The premise of an implication that is claimed is about all outcomes."""
+        claimed = (link for link in conjuncts(self.problem.expr) if type(link) is n.Implies)
+        premises = (case for link in claimed for side in link.args[: 1 + link.both_ways] for case in alternatives(side))
+        return may_suppose(statement, line) or (has_inequality(self.problem.expr) and statement in conjuncts(*premises))
 
     def _line(self, step: Step) -> None:
         self.lines(step.substeps, step.before)
@@ -53,6 +82,10 @@ class Replay:
         stated = {condition.statement for condition in step.conditions}
         insist(all(stated.issuperset(c.conditions) for c in evidence), "a condition of {} is lost", line)
         links = self._certificates(step)
+        if step.sign not in (Sign.EQUAL, Sign.PROPORTIONAL) or has_inequality(self.problem.expr):
+            for each in dict.fromkeys(side for c in evidence for side in (c.before, c.after) if not is_statement(side)):
+                lack = lacking(each, stated, self.problem.expr, self._facts)
+                insist(lack is None, "{} needs {}, which the claim does not say", each, lack or each)
         if step.before is not None and step.sign is not Sign.EQUAL:
             unequal = [certificate for certificate in evidence if certificate.sign is not Sign.EQUAL]
             is_shown = not is_statement(line) and chain_shows(step.before, step.sign, line, links, unequal)
@@ -71,9 +104,28 @@ class Replay:
         if is_statement(line):
             self._known.update((line, *conjuncts(line)))
 
-    def shows(self, relation: n.Relation) -> bool:
-        """Whether a chain of the lines so far has this relation, such as a `Proportion`, between its ends."""
-        return chain_shows(relation.lhs, relation.sign, relation.rhs, self.links, self.unequal, relation.args[2:])
+    def shows(self, statement: Node) -> bool:
+        """Whether the statement is evident, or a chain of the lines so far has its sign between its sides."""
+        if type(statement) is n.Proportion:
+            return chain_shows(
+                statement.lhs, statement.sign, statement.rhs, self.links, self.unequal, statement.args[2:]
+            )
+        if isinstance(statement, n.System | n.Either):
+            return (all if type(statement) is n.System else any)(map(self.shows, statement.args))
+        if type(statement) is n.Implies:
+            ways = [statement.args, statement.args[::-1]][: 1 + statement.both_ways]
+            return all(self._shows_where(conjuncts(case), then) for given, then in ways for case in alternatives(given))
+        order = as_order(statement)
+        return bool(order and chain_shows(*order, self.links, self.unequal)) or holds(statement, self._facts)
+
+    def _shows_where(self, supposed: Sequence[Node], statement: Node) -> bool:
+        if not supposed:
+            return self.shows(statement)
+        if not all(self._may_suppose(each, statement) for each in supposed):
+            return False
+        inner = self._inner.get((supposed[0],))
+        is_shown = inner is not None and inner._shows_where(supposed[1:], statement)
+        return is_shown or holds(statement, (*self._facts, *supposed))
 
     def is_known(self, statement: Node) -> bool:
         is_trivial = type(statement) is n.Equation and statement.lhs == statement.rhs
@@ -94,8 +146,10 @@ class Replay:
             if certificate not in self._checked:
                 self._check(certificate, is_run)
                 self._checked.add(certificate)
-            if certificate.relation in (Inference.EQUALS, Inference.IMPLIES):
+            if certificate.relation is Inference.IMPLIES:
                 _link(links, certificate.before, certificate.after, certificate.relation)
+            elif certificate.relation not in _BRINGING_IN and certificate.sign is Sign.EQUAL:
+                _link(links, certificate.before, certificate.after, Inference.EQUALS)
         if is_run and step.before and step.certificates:
             if not self._proved.issuperset(evidence):
                 self.tester.equal(step.before, step.expr, [c.statement for c in step.conditions])
@@ -123,12 +177,19 @@ class Replay:
             is_bayes = self.problem.verb == "posterior" and type(before) is n.Law and after == self.problem.expr
             insist(is_bayes, "{} is not the likelihood times the prior", after)
             return
+        elif relation is Inference.BOUNDS:
+            insist(rule and not certificate.uses, "no rule bounds {}", before)
+            assert rule
+            check_bound(certificate, rule, self._facts, self.shows)
+            self.unequal.append(certificate)
+            if certificate.sign is Sign.EQUAL:
+                _link(self.links, before, after, Inference.EQUALS)
+            return
         elif relation is Inference.PROPORTIONAL:
             check_proportion(certificate, self.tester)
             self.unequal.append(certificate)
             return
         elif relation is not Inference.IMPLIES:
-            insist(relation in _BRINGING_IN, "nothing leads to {}", after)
             _BRINGING_IN[relation](self, certificate)
             self._known.add(after)
             return

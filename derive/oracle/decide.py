@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain, combinations, zip_longest
 from threading import RLock
@@ -68,7 +68,8 @@ _EQUAL, _DIFFERENT, _UNKNOWN = Outcome("equal"), Outcome("different"), Outcome("
 
 def _unless_inequality(claim: Node, outcome: Outcome) -> Outcome:
     if any(isinstance(option, Comparison | HasProperty) for part in conjuncts(claim) for option in alternatives(part)):
-        raise Undecidable("an inequality can be refuted at random points, but not confirmed")
+        reason = f"no counterexample was found at {outcome.points} points, but only a proof confirms an inequality"
+        return replace(outcome, status="unknown", reason=reason, cause="out-of-scope")
     return outcome
 
 
@@ -208,6 +209,8 @@ class Oracle:
             held += sampler.hunt(test, special)
         if "piecewise" in traits and not self.frugal:
             held += sampler.hunt(test, schedule.crossings(sampler.unseen_signs(claim, held)))
+        if not self.frugal:
+            held += sampler.hunt(test, schedule.crossings(sampler.at_edges(claim), 5000))
         if constrained and not self.frugal:
             held += sampler.hunt(test, schedule.smooth(plans, len(sampler.smooth_plans)))
         if letters:
@@ -289,6 +292,10 @@ class Oracle:
 
     def finds_counterexample(self, claim: Node) -> bool:
         return self.holds_widely(claim).status == "different"
+
+    def soon_refutes(self, claim: Node) -> bool:
+        """A cheaper search than that for a counterexample, for choosing among many claims."""
+        return self.search(partial(confirm, claim, True), claim, count=6).status == "different"
 
     def finds_point(self) -> bool:
         """Whether it comes upon values that meet its premises."""

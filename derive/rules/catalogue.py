@@ -8,6 +8,9 @@ from dataclasses import replace
 from derive.rules import moves, proof_steps
 from derive.rules.analysis import integrals, kernels, leibniz, limits, pieces
 from derive.rules.analysis import series as infinite_series
+from derive.rules.bounds import chance, convexity, order
+from derive.rules.bounds import functions as bounded_functions
+from derive.rules.bounds import norms as bounded_norms
 from derive.rules.calculus import differentials, gradients, scores
 from derive.rules.matrix import (
     blocks,
@@ -35,6 +38,7 @@ from derive.rules.scalar import (
     special_functions,
     trigonometry,
 )
+from derive.rules.scalar import pieces as scalar_pieces
 from derive.rules.sums import linearity, ranges, series, to_entries, to_matrices
 
 TOPICS = {
@@ -61,6 +65,7 @@ TOPICS = {
     "Exponents and factorials": exponents,
     "Powers of one base": bases,
     "Gamma, beta and normal functions": special_functions,
+    "Pieces": scalar_pieces,
     "Trigonometry": trigonometry,
     "Expectation and variance": moments,
     "Named distributions": distributions,
@@ -78,6 +83,11 @@ TOPICS = {
     "Infinite series": infinite_series,
     "Limits": limits,
     "Derivatives of integrals": leibniz,
+    "Order and cases": order,
+    "Bounds of functions": bounded_functions,
+    "Convexity": convexity,
+    "Bounds of norms and inner products": bounded_norms,
+    "Bounds in probability and information": chance,
     "Freeing an unknown": unknowns,
     "Moves between lines": moves,
     "Steps in proofs": proof_steps,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from inspect import get_annotations
@@ -12,10 +12,11 @@ from derive.algebra.conditions import needing
 from derive.errors import DeriveError
 from derive.expressions.build import mul
 from derive.expressions.node import Node
-from derive.expressions.nodes import Call, Derivative, Differential, Equation, Mul, Symbol, Transpose
+from derive.expressions.nodes import Call, Comparison, Derivative, Differential, Equation, Mul, Symbol, Transpose
 from derive.expressions.queries import depends, has, has_differential
+from derive.expressions.relations import Sign
 from derive.expressions.walk import subterms
-from derive.rules.patterns import ALONG, Bindings, fill, read_pattern, rewrites
+from derive.rules.patterns import ALONG, Bindings, fill, matches, read_pattern, rewrites
 
 
 class Rewrite(NamedTuple):
@@ -24,6 +25,19 @@ class Rewrite(NamedTuple):
     conditions: tuple[Node, ...] = ()  # statements
     bindings: Bindings | None = None  # what a pattern's symbols stood for
     run: range | None = None  # the factors that the pattern matched, if not the whole product
+
+
+class Bound(NamedTuple):
+    """What a part is at most or at least, wherever both have a value and the `needs` hold."""
+
+    sign: Sign
+    node: Node
+    needs: tuple[Node, ...] = ()
+    reason: str | None = None
+
+
+Facts = Sequence[Node]
+Bounding = Callable[[Node, Node, Facts], Iterator[Bound]]  # of a part, with an aim in view; true whatever the aim is
 
 
 @dataclass(frozen=True)
@@ -65,6 +79,7 @@ class Rule:
     on: tuple[type[Node], ...] = ()  # the nodes that the function may change, if its annotation does not say
     by_hand: Callable[[Node, Node], bool] | None = None  # whether a step that a strategy made may cite this rule
     guard: Callable[[Node, Node], bool] | None = None  # a test of each use, where the pattern cannot say enough
+    bounding: Bounding | None = None  # for an inequality that is no mere pattern
     topic: str = ""
 
     @property
@@ -138,6 +153,14 @@ class Rule:
                     return Rewrite(new, None, self.unmet(bound), bound, run)
         return None
 
+    def bounds(self, node: Node, aim: Node, facts: Facts) -> Iterator[Bound]:
+        """What the rule, if it is an inequality, says of the node."""
+        if self.bounding:
+            yield from self.bounding(node, aim, facts)
+        elif type(self.statement) is Comparison:
+            for bound in matches(self.statement.lhs, node):
+                yield Bound(self.statement.sign, fill(self.statement.rhs, bound), self.unmet(bound))
+
     def keeps_constant(self, bound: Bindings, derivative: Node) -> bool:
         return not any(depends(_named(bound, name), derivative.args[1]) for name in self.constant.split())
 
@@ -157,6 +180,13 @@ class Topic(list[Rule]):
 
         def register(function: _F) -> _F:
             self.add(*fields, **named, function=function)
+            return function
+
+        return register
+
+    def bounding(self, *fields: Any) -> Callable[[Bounding], Bounding]:
+        def register(function: Bounding) -> Bounding:
+            self.add(*fields, stage="bounds", bounding=function)
             return function
 
         return register

@@ -4,8 +4,10 @@ import pytest
 
 import derive
 from derive.algebra.canonical import same
+from derive.engine.prove import prove
 from derive.expressions import nodes as n
 from derive.expressions.build import add, mul
+from derive.expressions.queries import has_inequality
 from derive.expressions.walk import ordered_symbols, substitute, subterms
 from derive.oracle.decide import Oracle
 from derive.rules.catalogue import RULES, TOPICS
@@ -42,7 +44,13 @@ def test_names_are_unique():
 def test_the_identity_holds(rule):
     statement = example(rule)
     oracle = Oracle(lenient=True)
-    assert oracle.decide(statement).status == "equal"
+    outcome = oracle.decide(statement)
+    assert outcome.status == "equal" or (has_inequality(statement) and outcome.points)
+
+
+@each(rule for rule in BUILT_IN if rule.stage == "bounds" and isinstance(rule.statement, n.Comparison))
+def test_an_inequality_is_proved(rule):
+    assert prove(rule.statement)
 
 
 @each(rule for rule in IDENTITIES if rule.by_hand and not (rule.function or rule.stage))
@@ -50,7 +58,7 @@ def test_a_step_by_hand_may_cite_it_for_its_own_example(rule):
     assert rule.by_hand(*rule.statement.args)
 
 
-@each(rule for rule in IDENTITIES if rule.function or rule.stage or not rule.by_hand)
+@each(rule for rule in IDENTITIES if not rule.bounding and (rule.function or rule.stage or not rule.by_hand))
 def test_it_rewrites_its_own_left_side_to_its_right(rule):
     statement = example(rule)
     found = rule.apply(statement.lhs, Focus())

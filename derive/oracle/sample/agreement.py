@@ -25,6 +25,7 @@ from derive.oracle.failures import (
     Unsettled,
     Unusable,
 )
+from derive.oracle.sample.comparisons import fails
 from derive.oracle.sample.points import Point
 
 AGREEMENT = 96  # bits to which equal values agree, beyond the smallest term that could hide in them
@@ -45,7 +46,7 @@ def confirm(claim: Node, lenient: bool, point: Point) -> None:
         _confirm_any(claim, lenient, point)
     elif not isinstance(claim, Comparison | HasProperty):
         raise Undecidable(f"${claim}$ is not a statement that can be tested")
-    elif not point.root.satisfies(claim):
+    elif fails(claim, point):
         raise Mismatch
 
 

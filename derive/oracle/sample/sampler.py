@@ -35,6 +35,7 @@ from derive.oracle.sample import schedule
 from derive.oracle.sample.agreement import AGREEMENT
 from derive.oracle.sample.defining_premises import free_indices
 from derive.oracle.sample.draws import RIGID
+from derive.oracle.sample.edges import targets
 from derive.oracle.sample.obeying import Premises
 from derive.oracle.sample.plans import Plan, Stage, degree, plans, smooth_plans
 from derive.oracle.sample.points import Point
@@ -219,6 +220,11 @@ class Sampler:
             seen = {point.root.memo[total] > 0 for _, point in held if total in point.root.memo}
             if len(seen) == 1:
                 yield from self._setting(total, _JUST_PAST * (-1 if True in seen else 1))
+
+    def at_edges(self, claim: Node) -> Iterator[Stage]:
+        """How to reach each boundary between cases and both its sides, and the wrong side of an inequality."""
+        for scalar, value in targets(claim, self.premises.statements):
+            yield from self._setting(scalar, value) if scalar.symbols <= claim.symbols else ()
 
     def _just_inside(self) -> Iterator[Stage]:
         for check in islice((c for c in self.premises.checks if type(c) is Comparison), _MOST_CROSSINGS):

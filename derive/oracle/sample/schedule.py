@@ -78,10 +78,10 @@ def wild(count: int, plans: int) -> Iterator[Site]:
         yield Site(1000 + k, _WILD if k < 32 else Style("vast", (_VAST[k % 8],)), k // 2 % plans)
 
 
-def crossings(stages: Iterable[Stage]) -> Iterator[Site]:
+def crossings(stages: Iterable[Stage], seed: int = 800) -> Iterator[Site]:
     """Sites on the far side of a change of sign, however narrow that stretch is."""
     for k, stage in enumerate(stages):
-        yield from (Site(800 + 2 * k + turn, _RETRIES[0], further=stage) for turn in range(2))
+        yield from (Site(seed + 2 * k + turn, _RETRIES[0], further=stage) for turn in range(2))
 
 
 def pinned(symbols: Iterable[Symbol], plans: int) -> Iterator[Site]:

@@ -1,0 +1,1 @@
+"""Proofs of inequalities, and proofs by cases."""
