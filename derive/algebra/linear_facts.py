@@ -13,7 +13,7 @@ from derive.errors import LimitError
 from derive.expressions import nodes as n
 from derive.expressions.build import subtract
 from derive.expressions.node import Node
-from derive.expressions.queries import conjuncts
+from derive.expressions.queries import conjuncts, is_whole
 
 _MOST_ROWS = 120
 
@@ -60,6 +60,8 @@ def _gaps(gap: Node, facts: Sequence[Node]) -> set[int]:
     known = [(p, fact.sign.gaps) for p, fact in zip(others, near, strict=True)]
     powers = dict.fromkeys(k for p in (own, *(p for p, _ in known)) for k in p.monoms() if any(k))
     known += [(p, signs(field.expanded(p))) for p in (field.ring.from_dict({k: 1}) for k in powers)]
+    counts = (k for k, (atom, root) in enumerate(field.atoms) if root == 1 and is_whole(atom) and signs(atom) == {1})
+    known += [(field.ring.gen(k) - 1, NONNEGATIVE) for k in counts]
     rows = [row for p, allowed in known for row in _rows(p, allowed)]
     is_nonzero = any(0 not in allowed and p in (own, -own) for p, allowed in known)
     return {s for s in ((-1, 1) if is_nonzero else (-1, 0, 1)) if not _clash([*rows, *_rows(own, {s})])}

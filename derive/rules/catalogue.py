@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
-from derive.rules import moves, proof_steps
+from derive.rules import by_cases, moves, proof_steps
 from derive.rules.analysis import integrals, kernels, leibniz, limits, pieces
 from derive.rules.analysis import series as infinite_series
 from derive.rules.bounds import chance, convexity, order
@@ -38,7 +38,6 @@ from derive.rules.scalar import (
     special_functions,
     trigonometry,
 )
-from derive.rules.scalar import pieces as scalar_pieces
 from derive.rules.sums import linearity, ranges, series, to_entries, to_matrices
 
 TOPICS = {
@@ -65,7 +64,7 @@ TOPICS = {
     "Exponents and factorials": exponents,
     "Powers of one base": bases,
     "Gamma, beta and normal functions": special_functions,
-    "Pieces": scalar_pieces,
+    "Pieces": by_cases,
     "Trigonometry": trigonometry,
     "Expectation and variance": moments,
     "Named distributions": distributions,

@@ -143,7 +143,7 @@ class Rule:
             found = Rewrite(found) if isinstance(found, Node) else found
             return found if found and found.node != node else None
         left, right = self.statement.args
-        if not self._operand_kinds.issubset(map(type, node.args)):
+        if type(self.statement) is not Equation or not self._operand_kinds.issubset(map(type, node.args)):
             return None
         for bound, before, after in rewrites(left, node):
             if self.keeps_constant(bound, node):

@@ -45,7 +45,7 @@ def _multiple(node: n.Call, _: Focus) -> Node | None:
     return mul(join(scale._replace(coefficient=max(scale.coefficient, -scale.coefficient))), n.Call("relu", inside))
 
 
-@RULES.computed("relu-by-abs", rf"{_RELU}(x) = \frac{{x + |x|}}{{2}}", "x: n", "{}", "pieces")
+@RULES.computed("relu-by-abs", rf"{_RELU}(x) = \frac{{x + |x|}}{{2}}", "x: scalar", "{}", "pieces")
 def _relu(node: n.Call, _: Focus) -> Node | None:
     return n.Div(add(node.arg, _size(node.arg)), TWO) if node.name == "relu" else None
 
@@ -53,7 +53,7 @@ def _relu(node: n.Call, _: Focus) -> Node | None:
 @RULES.computed(
     "extremum-by-abs",
     r"\max(a, b) = \frac{a + b + |a - b|}{2}",
-    "a: n; b: n",
+    "a: scalar; b: scalar",
     "write it with an absolute value",
     "pieces",
 )
