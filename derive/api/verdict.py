@@ -77,6 +77,7 @@ class Verdict(Verification):
 
     def render(self, format: str = "text", templates: str | Path | None = None) -> str | bytes:
         """As "text", "json", "markdown", "latex", "html" or "pdf"."""
+        from derive.pages.inferred import worth_stating
         from derive.rendering.verdicts import Explained, render_verdict
 
         if format == "json":
@@ -90,7 +91,7 @@ class Verdict(Verification):
             self.verdict,
             tuple(claim),
             premises,
-            self._inferred,
+            worth_stating(self._inferred, [*([judgement.claim] if judgement else []), *self._premises]),
             self._sentences,
             tuple(fix),
             self.proof,

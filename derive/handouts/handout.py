@@ -105,7 +105,7 @@ class Handout:
         for name, label in working.names.items():
             self._name(name, working.numbers[label], request.all("name", "label")[0].place)
         end = request.directives[-1].place.end
-        values = working.values if request.all("name") else []
+        values = working.defined if request.all("name") else []
         return [model.Directive(self.source, end, f"given {latex(value)}") for value in values]
 
     def _typeset(self, slot: int, item: WrittenFormula | Display, place: Place | None) -> None:

@@ -8,7 +8,7 @@ from functools import cache
 from derive.expressions import build
 from derive.expressions import nodes as n
 from derive.expressions.distributions import EVERY_FAMILY, STATED
-from derive.expressions.node import Node
+from derive.expressions.node import Node, memoised
 from derive.expressions.walk import fresh_index, ordered_symbols, substitute
 from derive.latex.scope import Scope
 
@@ -88,3 +88,11 @@ def support_conditions(distribution: n.Distribution, x: Node) -> list[Node]:
         ends = zip(family.support, ((least, x), (x, greatest)), strict=True)
         found += [n.Comparison(r"\le", *pair) for end, pair in ends if end.isalpha()]
     return found
+
+
+@memoised
+def density_parts(node: Node) -> tuple[Node, Node, Node]:
+    """Of a `Density`: what its parameters must meet, where it is not 0, and its formula there."""
+    x, distribution = node.args
+    conditions = parameter_conditions(distribution), support_conditions(distribution, x)
+    return n.System(*conditions[0]), n.System(*conditions[1]), density(distribution, x)

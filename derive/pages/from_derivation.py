@@ -16,6 +16,7 @@ from derive.expressions.walk import Span, subterms
 from derive.kernel.record import Step
 from derive.kernel.transcript import Transcript
 from derive.latex.printing.write import latex, pieces, spelling
+from derive.pages.inferred import worth_stating
 from derive.pages.page import (
     Block,
     Citation,
@@ -92,7 +93,7 @@ def problem_of(derivation: Transcript) -> ProblemStatement:
         [latex(node) for node in derivation.constraints],
         [" ".join(pieces(node)) for node in derivation.premises if not isinstance(node.args[-1], n.Stack)],
         facts(derivation.declared),
-        facts(derivation.inferred),
+        facts(worth_stating(derivation.inferred, (derivation.subject, *derivation.premises))),
     )
 
 

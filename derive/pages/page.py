@@ -188,10 +188,10 @@ class Axis(NamedTuple):
 
 
 class Plot(NamedTuple):
-    kind: Literal["fit", "contours"]
+    kind: Literal["fit", "contours", "likelihood", "posterior"]
     across: Axis
     up: Axis
-    curves: Sequence[Sequence[Point]] = ()
+    curves: Sequence[Sequence[Point]] = ()  # of a posterior: the prior, the likelihood and itself
     residuals: Sequence[Sequence[Point]] = ()  # among contours, the constraints
     points: Sequence[Point] = ()
     optimum: Point | None = None

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from derive.errors import DeriveError
 from derive.expressions.node import Node
-from derive.expressions.nodes import Equation, Symbol
+from derive.expressions.nodes import Distribution, Equation, Symbol
 from derive.expressions.walk import ordered_symbols
 from derive.handouts.source.directives import Instruction, Request
 from derive.kernel.transcript import Transcript
@@ -30,6 +30,7 @@ class Given:
     right: frozenset[str]
     result: Equation | None = None  # where it is a named result
     name: str | None = None
+    is_law: bool = False  # it gives the distribution of its left side
 
 
 class CarriedOver:
@@ -60,13 +61,15 @@ class CarriedOver:
     def _give(self, text: str, result: Equation | None = None, name: str | None = None) -> None:
         tree = self._parser.parse(text)
         left, right = tree.parts[:2] if tree.kind == "relation" else (tree, tree)
+        is_law = tree.kind == "distributed"
+        left, right = (tree.parts[0].parts[0], tree.parts[1]) if is_law else (left, right)
         left, right = (left, right) if left.stems else (right, left)  # 0 < p speaks about p
         is_bound = tree.kind != "relation" or tree.text != "="
         place = text if is_bound and left.key in self._own else left.key  # a block's bounds on one thing all hold
         if place == left.key:
             self.givens = {key: given for key, given in self.givens.items() if given.key != left.key}
         self._own.add(left.key)
-        self.givens[place] = Given(text, left.key, left.stems, right.stems, result, name)
+        self.givens[place] = Given(text, left.key, left.stems, right.stems, result, name, is_law)
 
     def name(self, name: str, result: Node, equations: Iterable[Equation], sources: list[Transcript]) -> None:
         self.results[name], self.sources[name] = result, sources
@@ -79,7 +82,8 @@ class CarriedOver:
         def result(match: re.Match[str]) -> str:
             if match[1] not in self.results:
                 raise directive.part(*match.span()).error(f"no earlier result is named {match[1]!r}")
-            return f"({latex(self.results[match[1]])})"
+            value = self.results[match[1]]
+            return latex(value) if isinstance(value, Distribution) else f"({latex(value)})"
 
         return NAMED.sub(result, directive.text)
 
@@ -101,6 +105,17 @@ class CarriedOver:
             chosen.update(more)
             wanted.update(*(given.left | given.right for given in more.values()))
         return [given for key, given in self.givens.items() if key in chosen]
+
+    def model(self, unknowns: Sequence[str], has_prior: bool, request: Request) -> list[Given]:
+        """The laws that speak of the unknowns, and what they need. A block with data of its own takes no others."""
+        stems, own = frozenset().union(*map(self._stems, unknowns)), {*map(self.filled, request.all("given"))}
+        priors = [given for given in self.givens.values() if given.is_law and given.left <= stems]
+        others = [given for given in self.givens.values() if given not in priors and not given.result]
+        reached = stems.union(*(given.left for given in others if not given.is_law and given.right & stems))
+        data = [given for given in others if given.is_law and given.right & reached]
+        laws = [*([given for given in data if given.text in own] or data), *priors * has_prior]
+        needed = self.relevant([*unknowns, *(given.text for given in laws)], unknowns, request)
+        return [given for given in self.givens.values() if given in laws or (given in needed and given not in data)]
 
     def scope(self, givens: Iterable[Given]) -> Scope:
         """A new scope, so that what one block inferred binds no other, except through a result that it uses."""

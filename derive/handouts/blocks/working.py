@@ -13,11 +13,11 @@ import sympy
 from derive.engine import requests
 from derive.errors import DeriveError, ShapeError
 from derive.expressions.node import Node
-from derive.expressions.nodes import Equation, HasProperty, Member, Symbol
+from derive.expressions.nodes import Distributed, Equation, HasProperty, Member, Symbol
 from derive.expressions.walk import subterms
 from derive.handouts.blocks.carried_over import NAMED, CarriedOver, Given, located
 from derive.handouts.blocks.own_lines import Warn, own_lines
-from derive.handouts.source.directives import VERBS, Instruction, Request
+from derive.handouts.source.directives import MODEL_VERBS, VERBS, Instruction, Request
 from derive.kernel.record import Step
 from derive.kernel.transcript import Detail, Transcript
 from derive.latex.meaning.declarations import read_declarations
@@ -28,7 +28,7 @@ from derive.pages.from_derivation import Shown, continues, shares_line, shown_st
 from derive.pages.page import Citation, Prose
 
 PARTS = ("problem", "headings", "steps", "result", "conclusion", "example")
-_SOLVING = ("solve", "minimize", "maximize")
+_SOLVING = ("solve", "minimize", "maximize", "mle")
 _NEED_A_VERB = ("wrt", "subject-to", "stack", "small-case", "layout", "route")
 NEED_STEPS = (*_NEED_A_VERB, "detail", "name", "label", "reason", "remark", "heading", "because", "blank", "deliberate")
 Say = Callable[[Instruction], Prose]  # the prose in a directive
@@ -59,6 +59,11 @@ class Working:
         pairs = zip(derivation.unknowns, results, strict=False)
         is_one_solution = len(results) == len(derivation.unknowns) and all(isinstance(v, Node) for v in results)
         return [Equation(x, v) for x, v in pairs if is_one_solution and x.shape == v.shape]
+
+    @property
+    def defined(self) -> list[Equation]:
+        """The values that later blocks take as given. An estimate is not the parameter's value."""
+        return [] if self.derivation.verb == "mle" else self.values
 
     def stated_in(self, request: Request) -> Iterator[Node]:
         """What a later block declares of this one's symbols, and gives about them."""
@@ -132,7 +137,7 @@ def _is_substituted(given: Given, step: Step) -> bool:
 
 def work(request: Request, context: CarriedOver, warn: Warn) -> Working | None:
     """Derives what the block asks for, if it asks for anything."""
-    verb, lines = request.one(*VERBS), request.all("line")
+    verb, lines = request.one(*VERBS, *MODEL_VERBS), request.all("line")
     asked = [verb] if verb else lines
     if verb and lines:
         raise lines[0].error("a block has either a verb or lines of your own", "Start another block.")
@@ -143,8 +148,11 @@ def work(request: Request, context: CarriedOver, warn: Warn) -> Working | None:
         return None
     with located([*asked, *request.directives]):
         texts = [context.filled(directive) for directive in asked]
-        mentioned = [text.removeprefix("=").strip() for text in texts] + request.texts("subject-to")
-        givens = context.relevant(mentioned, request.texts("wrt"), request)
+        if verb and verb.keyword in MODEL_VERBS:
+            givens = context.model(request.texts("wrt"), verb.keyword == "posterior", request)
+        else:
+            mentioned = [text.removeprefix("=").strip() for text in texts] + request.texts("subject-to")
+            givens = context.relevant(mentioned, request.texts("wrt"), request)
         scope = context.scope(givens)
         premises = [given.text for given in givens]
         options = _options(request, verb, context) if verb and not by_hand else {}
@@ -171,7 +179,7 @@ def work(request: Request, context: CarriedOver, warn: Warn) -> Working | None:
     working = Working(request, derivation, scope, givens, list(sources))
     _choose_steps(working)
     if name := request.one("name"):
-        context.name(name.halves()[0].text, _value(working), working.values, [*sources, derivation])
+        context.name(name.halves()[0].text, _value(working), working.defined, [*sources, derivation])
     return working
 
 
@@ -190,6 +198,8 @@ def _options(request: Request, verb: Instruction, context: CarriedOver) -> dict[
 
 def _value(working: Working) -> Node:
     result = working.derivation.result
+    if isinstance(result, Distributed):
+        return result.distribution
     return result.rhs if working.derivation.verb == "lines" and isinstance(result, Equation) else result
 
 

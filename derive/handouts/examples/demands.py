@@ -21,11 +21,30 @@ from derive.latex.printing.unicode import to_unicode
 from derive.latex.printing.write import latex
 
 Source = Literal[
-    "declaration", "given", "support", "custom", "proviso", "result", "kink", "function", "problem", "constraint"
+    "declaration",
+    "given",
+    "domain",
+    "values",
+    "support",
+    "custom",
+    "proviso",
+    "result",
+    "kink",
+    "function",
+    "problem",
+    "constraint",
 ]
+_IN_WORDS = {
+    "integer": "a whole number",
+    "binary": "0 or 1",
+    "probability": "between 0 and 1",
+    "simplex": "positive with the sum 1",
+}
 _BROKEN = {
     "given": "these numbers do not satisfy the given {}",
     "support": "these numbers lie outside the likelihood's support, where {}",
+    "domain": "{origin} needs that {}, and at these numbers that fails",
+    "values": "these data lie outside the support of {origin}, where {}",
     "proviso": "these numbers do not meet the result's proviso that {}",
     "kink": "the function has a kink at these numbers, and so no derivative",
     "function": "these numbers give a function two values at one point",
@@ -42,6 +61,7 @@ class Demand:
     source: Source
     data: list[Datum] = field(default_factory=list)  # that it depends on
     counts: dict[Node, Node] = field(default_factory=dict)  # how far each free index runs
+    origin: Node | None = None  # the distribution that asks for it
 
     def failure(self, numbers: Numbers) -> tuple[Indices, str] | None:
         """Where it fails and, if a part has no value, why."""
@@ -62,7 +82,8 @@ class Demand:
         elif self.source == "declaration":
             message = f"{said} is declared {statement.data[0]}, and at these numbers it is not"
         else:
-            message = _BROKEN[self.source].format(f"{said} is {statement.name}" if hasattr(statement, "name") else said)
+            said = f"{said} is {_IN_WORDS.get(statement.name, statement.name)}" if hasattr(statement, "name") else said
+            message = _BROKEN[self.source].format(said, origin=self.origin and to_unicode(latex(self.origin)))
         typed = [datum.directive.place for datum in self.data if datum.directive]
         return DeriveError(message, typed[0] if typed else None)
 
@@ -117,7 +138,7 @@ def workable(demands: Sequence[Demand], definitions: Mapping[Node, Node], data: 
             counts = _counts(statement, parts, counted)
             if counts is not None:
                 data += [datum for datum in needed if datum not in data]
-                kept[statement] = Demand(statement, demand.source, needed, counts)
+                kept[statement] = Demand(statement, demand.source, needed, counts, demand.origin)
     return list(kept.values())
 
 

@@ -19,7 +19,7 @@ from derive.expressions.node import Node
 from derive.expressions.shapes import size_of
 from derive.handouts.examples.arrays import ONE, ZERO, Array, Indices, array, as_matrix, identity, is_whole, sign
 from derive.handouts.examples.truth import STATEMENTS, holds
-from derive.latex.distributions import density, parameter_conditions, support_conditions
+from derive.latex.distributions import density_parts
 from derive.latex.printing.unicode import to_unicode
 from derive.oracle.evaluate.values import call
 from derive.oracle.failures import Unusable
@@ -232,11 +232,10 @@ def _extreme(is_largest: bool, values: Sequence[Array]) -> Array:
 
 def density_formula(node: n.Density, numbers: Numbers, at: Indices) -> Node:
     """Its formula inside the support, and 0 outside."""
-    x, distribution = node.args[0], node.distribution
-    if not holds(n.System(*parameter_conditions(distribution)), numbers, at):
-        raise NoValue(f"no {distribution.name} distribution has these parameters")
-    is_inside = holds(n.System(*support_conditions(distribution, x)), numbers, at)
-    return density(distribution, x) if is_inside else n.Number(0)
+    domain, inside, formula = density_parts(node)
+    if not holds(domain, numbers, at):
+        raise NoValue(f"no {node.distribution.name} distribution has these parameters")
+    return formula if holds(inside, numbers, at) else n.Number(0)
 
 
 VALUE_OF: dict[type[Node], Evaluator] = {

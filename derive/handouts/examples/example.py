@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice, product
 
 from derive import limits
+from derive.engine.models.reading import read_model
 from derive.errors import DeriveError
 from derive.expressions import nodes as n
 from derive.expressions.as_stock import Tuple
@@ -16,13 +18,14 @@ from derive.expressions.walk import substitute, subterms
 from derive.handouts.blocks.working import Working
 from derive.handouts.examples.data import data_in, take_numbers
 from derive.handouts.examples.demands import Demand, declared, opened, single_values, smoothness, workable
+from derive.handouts.examples.distributions import of_distributions
 from derive.handouts.examples.exact_values import EVALUATED, Numbers
 from derive.handouts.examples.supports import likelihood_factors, supports
-from derive.handouts.source.directives import Instruction
+from derive.handouts.source.directives import MODEL_VERBS, Instruction
 from derive.kernel.transcript import Transcript
 from derive.premises.definitions import definitions, unfolded
 
-_OPTIMA = {"minimize": 1, "maximize": -1}
+_OPTIMA = {"minimize": 1, "maximize": -1, "mle": -1}
 _SIZES_TRIED = 2_000
 
 
@@ -44,25 +47,33 @@ class Example:
             name: _grouped(self._unfolded(value.rebuild([substitute(arg, solved) for arg in value.args])))
             for name, value in (each.args for each in working.values)
         }
-        self.objective = self._unfolded(derivation.subject)
+        self.verb, self.unknowns = derivation.verb, derivation.unknowns
+        self.subject = self._unfolded(derivation.subject)
+        self.objective = n.Call("log", self.subject) if self.verb == "mle" else self.subject
+        law = derivation.result.distribution if isinstance(derivation.result, n.Distributed) else derivation.result
+        self.posterior = self._unfolded(law) if isinstance(law, n.Distribution) else None
+        self.model = read_model(self.verb, derivation.premises, self.unknowns) if self.verb in MODEL_VERBS else None
         self.sense = _OPTIMA.get(derivation.verb, 0)  # the sign of the objective that is least at the result
         self.needs_definite = any(c.statement.data == ("positive definite",) for c in derivation.conditions)
         self.is_global = derivation.optimum == "global"
-        if plotted and not (self.sense and self.values):
-            raise DeriveError("a plot needs a formula for a minimum or a maximum")
+        if plotted and not (self.sense and self.values) and not self.posterior:
+            raise DeriveError("a plot needs a formula for a minimum or a maximum, or a posterior")
         if derivation.solved and not self.values and isinstance(derivation.result, Tuple):
             hint = "Leave one, by declaring the unknown's sign or with a `given`."
             raise DeriveError("an example works out one solution, and this derivation has several", hint=hint)
-        if not derivation.solved or not (self.values or _is_expression(derivation.result)):
+        if not derivation.solved or not (self.values or _is_expression(law)):
             raise DeriveError("this derivation ends in no formula to put numbers in")
-        self.targets: list[Node] = list(self.values) or [_grouped(self._unfolded(derivation.result))]
+        self.targets: list[Node] = list(self.values) or [
+            _grouped(self._unfolded(each)) for each in (law.args if self.posterior else [law])
+        ]
         used = [e for name, e in known.items() if name not in self.values]
         self.definitions |= self.values
         self.data = data_in([*self.targets, *([self.objective] if plotted else [])], self.definitions)
+        self.data = [datum for datum in self.data if not (self.posterior and datum.written in self.unknowns)]
         shown = list(self.data)
         stated = [*(p for p in derivation.premises if p not in used), *further]
         self.demands = workable(list(self._demands(working, stated)), self.definitions, self.data)
-        positive = (n.Comparison(">", factor, ZERO) for factor in likelihood_factors(self.objective, self.varies))
+        positive = (n.Comparison(">", factor, ZERO) for factor in likelihood_factors(self.subject, self.varies))
         self.region = workable([Demand(each, "support") for each in positive], self.definitions, list(self.data))
         self._choose_sizes(derivation, assignments, working, plotted)
         self.shown = [datum for datum in self.data if datum in shown or datum.given]
@@ -79,6 +90,9 @@ class Example:
         """In the order in which a fault is best explained."""
         derivation = working.derivation
         named = [*self.targets, self.objective, *givens, *derivation.premises]
+        needed = [part for target in self.targets for part in opened(target, self.definitions)]
+        for demand in of_distributions(derivation, self.model, givens, [*needed, *(d.written for d in self.data)]):
+            yield replace(demand, statement=self._unfolded(demand.statement))
         for demand in declared([*named, *self.definitions.values()]):
             yield Demand(self._unfolded(demand.statement), demand.source)
         for given in givens:
@@ -97,10 +111,12 @@ class Example:
             yield Demand(
                 n.Equation(self.objective, zero(self.objective.shape)) if is_bare else self.objective, "problem"
             )
-        else:
+        elif not self.model or self.sense:
             yield from (Demand(part, "problem") for part in _with_values(self.objective))
 
     def _supports(self, derivation: Transcript) -> Iterator[Demand]:
+        if derivation.verb in MODEL_VERBS:  # whose laws say it
+            return
         unknowns = frozenset().union(*(unknown.symbols for unknown in derivation.unknowns))
         known = {name: e for name, e in definitions(derivation.premises).items() if name not in unknowns}
         likelihood, is_optimum = unfolded(derivation.subject, known), derivation.verb in _OPTIMA
@@ -112,7 +128,12 @@ class Example:
         self, derivation: Transcript, assignments: Sequence[Instruction], working: Working, plotted: bool
     ) -> None:
         """`sizings` are the sizes to try, the smallest that the givens allow first."""
-        nodes = [*self.targets, *self.definitions.values(), *(demand.statement for demand in self.demands)]
+        nodes = [
+            *self.targets,
+            *[self.subject] * (plotted and bool(self.model)),
+            *self.definitions.values(),
+            *(demand.statement for demand in self.demands),
+        ]
         parts = [part for node in nodes for part in subterms(node)]
         counted = [part.name for part in parts if isinstance(part, n.Symbol) and _is_size(part)]
         names = dict.fromkeys([*(name for part in parts for dim in part.shape for name in letters(dim)), *counted])
@@ -152,7 +173,7 @@ def _with_values(node: Node) -> Iterator[Node]:
     """The largest parts that numbers can be put in: of a derivative, the function."""
     if _is_expression(node) and all(isinstance(part, EVALUATED) for part in subterms(node)):
         yield node
-    elif not isinstance(node, n.Moment):
+    elif isinstance(node, n.Derivative | n.Differential) or not isinstance(node, n.Functional):
         for arg in node.args:
             yield from _with_values(arg)
 

@@ -9,7 +9,7 @@ from flint import ctx
 from derive.expressions.node import Node
 from derive.handouts.blocks.own_lines import Warn
 from derive.handouts.blocks.working import Working
-from derive.handouts.examples import plots
+from derive.handouts.examples import model_plots, plots
 from derive.handouts.examples.choice import chosen
 from derive.handouts.examples.exact_values import PRECISION, Numbers
 from derive.handouts.examples.example import Example
@@ -18,13 +18,21 @@ from derive.handouts.examples.worked import worked
 from derive.handouts.source.directives import Request
 from derive.pages.page import Block, Figures, Mode, Phrase
 
-_PLOTS = ("fit", "contours", "fit beside", "contours beside")
+_ANSWERS = {"contours": plots.contours, "likelihood": model_plots.likelihood, "posterior": model_plots.posterior}
+_PLOTS = tuple(kind + place for place in ("", " beside") for kind in ("fit", *_ANSWERS))
+_VERB_OF = {"likelihood": "mle", "posterior": "posterior"}
 
 
 class Illustration:
     def __init__(self, request: Request, working: Working, further: Sequence[Node], warn: Warn) -> None:
         """`further` has what later blocks, up to this one, state of the working's symbols."""
         self.plots = [directive.choice(_PLOTS) for directive in request.all("plot")]
+        for directive, plot in zip(request.all("plot"), self.plots, strict=True):
+            kind, verb = plot.split()[0], working.derivation.verb
+            if _VERB_OF.get(kind, verb) != verb:
+                raise directive.error(f"`plot {kind}` draws the result of `{_VERB_OF[kind]}`")
+            if verb == "posterior" != kind:
+                raise directive.error(f"a posterior has no plot of its {kind}", "Write `plot posterior`.")
         typed = [part for directive in request.all("example") for part in assignments(directive)]
         self.example = Example(working, typed, further, plotted=bool(self.plots))
         self.is_worked = bool(request.all("example")) and "example" not in request.texts("hide")
@@ -32,7 +40,9 @@ class Illustration:
         self.follows_derivation = working.request is request
         self._numbers: dict[str, Numbers] = {}
         self._made: dict[Mode, list[Block]] = {}
-        if any("contours" in plot for plot in self.plots) and not plots.can_trace_contours():
+        is_flat = len(working.derivation.unknowns) == 1 and working.derivation.unknowns[0].scalar
+        is_traced = any("contours" in plot or ("likelihood" in plot and not is_flat) for plot in self.plots)
+        if is_traced and not plots.can_trace_contours():
             self.plots = [plot for plot in self.plots if "fit" in plot]
             hint = "Install derive with the extra `plot`, or what that brings: pip install contourpy"
             warn(request.all("plot")[0].error("the contours are left out, as they need the extra `plot`", hint))
@@ -51,7 +61,7 @@ class Illustration:
     def _blocks(self, numbers: Numbers, mode: Mode) -> Iterator[Block]:
         example, answers = self.example, mode != "student"
         pictures = [
-            plots.fit(example, numbers, answers) if "fit" in plot else plots.contours(example, numbers)
+            plots.fit(example, numbers, answers) if "fit" in plot else _ANSWERS[plot.split()[0]](example, numbers)
             for plot in self.plots
             if "fit" in plot or answers
         ]

@@ -43,9 +43,9 @@ class _Fit(NamedTuple):
 def fit(example: Example, numbers: Numbers, answers: bool) -> Plot:
     """Without `answers` it has only the data, for a student to draw on."""
     x, y, fitted, _ = found = _fit(example, numbers)
-    across, up = _axis(x, 0.12), _axis(y, 0.3)
+    across, up = axis(x, 0.12), axis(y, 0.3)
     if not up.low < fitted.min() <= fitted.max() < up.high:
-        up = _axis(np.append(y, fitted), 0.1)
+        up = axis(np.append(y, fitted), 0.1)
     plot = Plot("fit", across, up, points=np.column_stack([x, y]).tolist())
     if not answers:
         return plot
@@ -70,10 +70,10 @@ def _curve(found: _Fit, across: Axis) -> list[list[Point]]:
         return [[(end, fitted[0] + slope * (end - x[0])) for end in (across.low, across.high)]]
     if not is_graph:
         raise DeriveError("the fitted values are no function of one input, and cannot be drawn")
-    return _graph(predict, grid)
+    return graph(predict, grid)
 
 
-def _graph(function: Callable[[float], float], grid: Array) -> list[list[Point]]:
+def graph(function: Callable[[float], float], grid: Array) -> list[list[Point]]:
     """Broken where the function has no value."""
     runs: list[list[Point]] = [[]]
     for x in grid:
@@ -158,20 +158,20 @@ def _residuals(node: Node, numbers: Numbers, samples: list[Indices]) -> Iterator
 
 def _rows(node: Node, numbers: Numbers, samples: list[Indices]) -> Array:
     """The node's value, with a row for each sample."""
-    return _floats(np.vstack([numbers.value(node, at).T if at else numbers.value(node) for at in samples]))
+    return floats(np.vstack([numbers.value(node, at).T if at else numbers.value(node) for at in samples]))
 
 
-def _floats(values: Any) -> Array:
-    floats = np.array([float(arb(x)) for x in np.ravel(values)]).reshape(np.shape(values))
-    if not (abs(floats) < 1e100).all():
+def floats(values: Any) -> Array:
+    found = np.array([float(arb(x)) for x in np.ravel(values)]).reshape(np.shape(values))
+    if not (abs(found) < 1e100).all():
         raise DeriveError("these numbers are too large to plot")
-    return floats
+    return found
 
 
 def contours(example: Example, numbers: Numbers) -> Plot:
     """Of one unknown number, it is the objective's graph. Only values that the problem allows are drawn."""
     land = Landscape(example, numbers)
-    best = _floats(land.centre)
+    best = floats(land.centre)
     if len(best) > 2:
         raise DeriveError(f"contours need one or two numbers to vary, and the optimum has {len(best)}")
     entries = (
@@ -193,11 +193,11 @@ def contours(example: Example, numbers: Numbers) -> Plot:
 
     objective = measured(land.height)
     grid = [_window(objective, best, k) for k in range(len(best))]
-    axes = [_axis(values, 0, _label(name)) for values, name in zip(grid, names, strict=True)]
+    axes = [axis(values, 0, label(name)) for values, name in zip(grid, names, strict=True)]
     if len(best) == 1:
-        graph, optimum = _graph(objective, grid[0]), (best[0], _floats(land.height(numbers)).item())
-        heights = np.array([optimum[1], *(height for run in graph for _, height in run)])
-        return Plot("contours", axes[0], _axis(heights, 0.1), graph, optimum=optimum)
+        runs, optimum = graph(objective, grid[0]), (best[0], floats(land.height(numbers)).item())
+        heights = np.array([optimum[1], *(height for run in runs for _, height in run)])
+        return Plot("contours", axes[0], axis(heights, 0.1), runs, optimum=optimum)
     from contourpy import contour_generator
 
     def traced(heights: Array, levels: Any) -> list[Any]:
@@ -213,18 +213,18 @@ def contours(example: Example, numbers: Numbers) -> Plot:
     return Plot("contours", axes[0], axes[1], curves, constraints, optimum=tuple(best))
 
 
-def _window(objective: Callable[..., float], best: Array, axis: int) -> Array:
+def _window(objective: Callable[..., float], best: Array, k: int) -> Array:
     """The values of one unknown to draw: as wide a stretch round the optimum as is mostly allowed."""
     reach = max(1.5, 0.75 * abs(best).max())
     for _ in range(40):
-        probes = (best + step * reach * np.eye(len(best))[axis] for step in (-0.8, -0.3, 0.3, 0.8))
+        probes = (best + step * reach * np.eye(len(best))[k] for step in (-0.8, -0.3, 0.3, 0.8))
         if sum(math.isfinite(objective(*probe)) for probe in probes) >= 3:
             break
         reach /= 2
-    return np.linspace(best[axis] - reach, best[axis] + reach, _GRID)
+    return np.linspace(best[k] - reach, best[k] + reach, _GRID)
 
 
-def _label(name: str) -> str:
+def label(name: str) -> str:
     """Without accents, which a tagged PDF does not allow in a picture's text."""
     return "".join(character for character in to_unicode(name) if not unicodedata.combining(character))
 
@@ -241,11 +241,11 @@ def _heights(objective: Callable[..., float], u: Array, v: Array) -> Array:
     return np.vectorize(objective)(u, v)  # type: ignore[no-any-return]
 
 
-def _axis(values: Array, margin: float, label: str = "") -> Axis:
+def axis(values: Array, margin: float, name: str = "") -> Axis:
     spare = margin * (np.ptp(values) or abs(values).max() or 1)
     low, high = float(values.min() - spare), float(values.max() + spare)
     if not 1e-11 * max(abs(low), abs(high)) + 1e-200 < high - low < 1e200:
         raise DeriveError("these numbers are too large, or too close together, to plot")
     unit = 10.0 ** math.floor(math.log10((high - low) / 5))
     step = next(unit * k for k in (1, 2, 5, 10) if (high - low) / (unit * k) <= 6)
-    return Axis(low, high, [k * step for k in range(math.ceil(low / step), math.floor(high / step) + 1)], label)
+    return Axis(low, high, [k * step for k in range(math.ceil(low / step), math.floor(high / step) + 1)], name)

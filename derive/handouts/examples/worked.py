@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 
 from flint import ctx, fmpq
 
@@ -16,14 +17,20 @@ from derive.expressions.walk import substitute, subterms
 from derive.handouts.examples.arrays import Array, Indices, sign
 from derive.handouts.examples.data import Datum
 from derive.handouts.examples.digits import SIGNIFICANT, is_exact, written
-from derive.handouts.examples.exact_values import NoValue, Numbers, index_of
+from derive.handouts.examples.exact_values import NoValue, Numbers, applying, density_formula, index_of
 from derive.handouts.examples.example import Example
 from derive.handouts.exercises.tasks import answer, blank
 from derive.latex.printing.write import latex, pieces
 from derive.pages.from_derivation import changed
 from derive.pages.page import Block, Line, Lines, Mode
 
-_LANDMARKS = (n.Sum, n.Product, n.Det, n.Trace, n.Norm, n.Call, n.Softmax)
+_LANDMARKS = (n.Sum, n.Product, n.Det, n.Trace, n.Norm, n.Call, n.Softmax, n.Largest, n.Smallest, n.BetaFunction)
+_JOINED: dict[type[Node], Callable[..., Node]] = {
+    n.Sum: n.Add,
+    n.Product: n.Mul,
+    n.Largest: partial(n.Extremum, "max"),
+    n.Smallest: partial(n.Extremum, "min"),
+}
 _MOST_DIGITS = 16
 
 
@@ -35,6 +42,7 @@ def worked(example: Example, numbers: Numbers, mode: Mode) -> list[Block]:
     cut = [f"{text}, \\quad" for text in stated[:-1]] + stated[-1:]
     working = _Working(example, numbers, mode)
     lines = [line for target in example.targets for line in working.lines(target)]
+    lines += [working.distribution(example.posterior)] if example.posterior else []
     given: list[Block] = [Lines([Line((), tuple(cut))], centred=True, is_claim=False)] if stated else []
     return [*given, Lines(lines, is_claim=False)]
 
@@ -68,9 +76,10 @@ class _Working:
     def lines(self, node: Node) -> Iterator[Line]:
         """The lines for the landmarks within the node, and then for the node if it is one."""
         meaning, last = self.example.definitions.get(node, node), node in self.example.targets
-        if node in self.done or (node in self.numbers.data and not last):
+        is_plain = type(node) is n.Number or node in self.numbers.data
+        if node in self.done or (is_plain and (self.example.posterior or not last)):
             return
-        for part in () if isinstance(meaning, n.Member | n.Apply) else meaning.args:
+        for part in () if isinstance(meaning, n.Member | n.Apply | n.Cases | n.Density) else meaning.args:
             for inner in _unbound(part, meaning):
                 yield from self.lines(inner)
         if meaning is not node and not meaning.args:
@@ -79,6 +88,12 @@ class _Working:
             right = self._right(meaning, self.numbers.value(node), last)
             self.done.add(node)
             yield Line(tuple(pieces(node)), tuple(right))
+
+    def distribution(self, law: Node) -> Line:
+        """The posterior, with numbers for its parameters."""
+        filled = latex(law.rebuild([written(self.numbers.value(parameter)) for parameter in law.args]))
+        said = {"student": blank(14, 2), "key": answer(filled), "notes": changed(filled)}[self.mode]
+        return Line((rf"{latex(self.example.unknowns[0])} \mid \text{{data}}",), (rf"\sim {said}",))
 
     def _right(self, meaning: Node, value: Array, last: bool) -> list[str]:
         if self.mode == "student":
@@ -111,7 +126,11 @@ class _Working:
         if isinstance(node, n.Counted):
             terms = [self._filled(node.arg, inner) for inner in self.numbers.range(node, at)]
             terms = terms or [written(self.numbers.value(node, at))]
-            return terms[0] if len(terms) == 1 else (n.Add if type(node) is n.Sum else n.Mul)(*terms)
+            return terms[0] if len(terms) == 1 else _JOINED[type(node)](*terms)
+        if type(node) is n.Cases:
+            return self._filled(applying(node, self.numbers, at), at)
+        if type(node) is n.Density:
+            return self._filled(density_formula(node, self.numbers, at), at)
         args = [self._filled(arg, at) for arg in node.args]
         if type(node) is n.Div and not node.scalar and node.args[1].scalar:
             return n.Mul(n.Div(n.Number(1), args[1]), *factors(args[0]))

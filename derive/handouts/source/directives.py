@@ -8,6 +8,7 @@ from difflib import get_close_matches
 
 from derive.errors import DeriveError, Place
 
+MODEL_VERBS = ("mle", "fisher", "posterior")  # these take their unknowns in place of a formula
 VERBS = ("expand", "simplify", "diff", "hessian", "solve", "minimize", "maximize", "complete-square", "verify")
 CHOICES = {
     "detail": ("brief", "normal", "full"),
@@ -17,8 +18,8 @@ CHOICES = {
 }
 WITH_PROSE = ("name", "label", "reason", "remark", "heading", "because", "question", "answer")
 _OTHERS = ("let", "given", "forget", "wrt", "subject-to", "stack", "small-case", "line", "blank", "hide", "example")
-_KEYWORDS = (*VERBS, *CHOICES, *WITH_PROSE, *_OTHERS, "plot", "space", "deliberate")
-_MAY_STAND_ALONE = ("forget", "example", "deliberate")
+_KEYWORDS = (*VERBS, *MODEL_VERBS, *CHOICES, *WITH_PROSE, *_OTHERS, "plot", "space", "deliberate")
+_MAY_STAND_ALONE = ("forget", "example", "deliberate", *MODEL_VERBS)
 _SPELLINGS = {"minimise": "minimize", "maximise": "maximize", "differentiate": "diff"}
 _CLAUSE = re.compile(r"\s(wrt|subject[ -]to)\s")
 
@@ -99,7 +100,7 @@ def read_request(block: Place) -> Request:
                 f"unknown directive {line[1]!r}", replace(block, start=line.start(1), end=line.end(1)), hint
             )
         directive = Instruction(keyword, replace(block, start=line.start(2), end=line.end(2))).part(0)
-        for clause in _clauses(directive) if keyword in (*VERBS, "wrt") else [directive]:
+        for clause in _clauses(directive):
             if not clause.text and keyword not in _MAY_STAND_ALONE:
                 raise DeriveError(
                     f"nothing follows {clause.keyword}", replace(block, start=line.start(1), end=line.end())
@@ -111,7 +112,12 @@ def read_request(block: Place) -> Request:
 
 
 def _clauses(directive: Instruction) -> list[Instruction]:
-    """`minimize f wrt x subject to c` is three directives."""
+    """`minimize f wrt x subject to c` is three directives, and `mle x` or `mle wrt x` is two."""
+    if directive.keyword in MODEL_VERBS:
+        unknowns = directive.part(4 if re.match(r"wrt\s", directive.text) else 0)
+        return [directive, replace(unknowns, keyword="wrt")] if unknowns.text else [directive]
+    if directive.keyword not in (*VERBS, "wrt"):
+        return [directive]
     clauses, keyword, start = [], directive.keyword, 0
     for match in _CLAUSE.finditer(directive.text):
         clauses.append(replace(directive.part(start, match.start()), keyword=keyword))

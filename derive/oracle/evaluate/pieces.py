@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from flint import arb
 
 from derive.expressions import nodes
-from derive.expressions.node import Node, memoised
+from derive.expressions.node import Node
 from derive.expressions.queries import has
 from derive.expressions.walk import subterms
-from derive.latex.distributions import density, parameter_conditions, support_conditions
+from derive.latex.distributions import density_parts
 from derive.oracle.evaluate import values
 from derive.oracle.evaluate.frames import Frame
 from derive.oracle.evaluate.values import ONE, ZERO, Dual, Value, entries, plain
@@ -71,16 +71,9 @@ def largest_or_smallest(frame: Frame, node: nodes.Counted) -> Value:
     return frame.shaped(node, [_extreme(column, 1 if type(node) is nodes.Largest else -1) for column in columns])
 
 
-@memoised
-def _parts_of(node: Node) -> tuple[Node, Node, Node]:
-    x, distribution = node.args
-    conditions = parameter_conditions(distribution), support_conditions(distribution, x)
-    return nodes.System(*conditions[0]), nodes.System(*conditions[1]), density(distribution, x)
-
-
 def density_at(frame: Frame, node: nodes.Density) -> Value:
     """A formula for a density speaks of its support, unless it has cases or is integrated."""
-    domain, inside, formula = _parts_of(node)
+    domain, inside, formula = density_parts(node)
     if not frame.satisfies(domain):
         raise Unmet
     if frame.satisfies(inside):

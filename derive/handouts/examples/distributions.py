@@ -1,0 +1,36 @@
+"""What named distributions ask of an example's numbers: a domain for parameters, and a support for data."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from derive.expressions import nodes as n
+from derive.expressions.node import Node
+from derive.expressions.queries import depends
+from derive.expressions.walk import subterms
+from derive.handouts.examples.demands import Demand
+from derive.kernel.model import Model
+from derive.kernel.transcript import Transcript
+from derive.latex.distributions import parameter_conditions, support_conditions
+
+
+def of_distributions(
+    derivation: Transcript, model: Model | None, givens: Sequence[Node], targets: Sequence[Node]
+) -> Iterator[Demand]:
+    """Only a variable that the targets need is held to its support. A posterior's own variable has no number."""
+    parts = [part for node in (*givens, derivation.subject) for part in subterms(node)]
+    demands = [
+        Demand(condition, "domain", origin=part)
+        for part in parts
+        if type(part) is n.Distribution
+        for condition in parameter_conditions(part)
+    ]
+    for law in (part for part in givens if type(part) is n.Distributed):
+        if any(depends(target, law.variable) for target in targets):
+            inside = support_conditions(law.distribution, law.variable)
+            demands[:0] = (Demand(condition, "values", origin=law.distribution) for condition in inside)
+    for source in model.data if model else ():
+        if type(source.density) is not n.Density and any(depends(target, source.variable) for target in targets):
+            demands[:0] = (Demand(bound, "support") for bound in source.support)
+    unnumbered = derivation.unknowns if derivation.verb == "posterior" else ()
+    yield from (demand for demand in demands if not depends(demand.statement, *unnumbered))
