@@ -16,7 +16,7 @@ from derive.expressions.node import Node
 from derive.expressions.nodes import Distributed, Equation, HasProperty, Member, Symbol
 from derive.expressions.walk import subterms
 from derive.handouts.blocks.carried_over import NAMED, CarriedOver, Given, located
-from derive.handouts.blocks.own_lines import Warn, own_lines
+from derive.handouts.blocks.own_lines import Warn, own_lines, without_sign
 from derive.handouts.source.directives import MODEL_VERBS, VERBS, Instruction, Request
 from derive.kernel.record import Step
 from derive.kernel.transcript import Detail, Transcript
@@ -151,7 +151,7 @@ def work(request: Request, context: CarriedOver, warn: Warn) -> Working | None:
         if verb and verb.keyword in MODEL_VERBS:
             givens = context.model(request.texts("wrt"), verb.keyword == "posterior", request)
         else:
-            mentioned = [text.removeprefix("=").strip() for text in texts] + request.texts("subject-to")
+            mentioned = [without_sign(text) for text in texts] + request.texts("subject-to")
             givens = context.relevant(mentioned, request.texts("wrt"), request)
         scope = context.scope(givens)
         premises = [given.text for given in givens]

@@ -14,8 +14,10 @@ from derive.errors import DeriveError
 from derive.expressions import nodes as n
 from derive.expressions.build import add
 from derive.expressions.node import Node
+from derive.expressions.relations import Sign
 from derive.expressions.walk import positions, replace_at, subterms, transform
 from derive.handouts.blocks.working import Working
+from derive.handouts.source.directives import MODEL_VERBS
 from derive.kernel.record import Step
 from derive.latex.printing.write import latex
 from derive.oracle.decide import Oracle
@@ -66,6 +68,8 @@ def _plantings(working: Working, slips: Callable[[Node, Node], Iterator[tuple[No
         if step.before is None or step.sign != "=":
             start = step.expr
             continue
+        if step.sign is not Sign.EQUAL:  # a slip there may leave the line true
+            continue
         for planted, lesson in slips(step.before, step.expr):
             line = _unbracketed(planted)
             claim = n.Equation(step.before, line) if continues(step) else n.Implies(step.before, line)
@@ -87,7 +91,7 @@ def _unbracketed(line: Node) -> Node:
 def _carried(line: Node, working: Working, is_subject: bool) -> tuple[Step, ...] | None:
     """The engine's own steps from the wrong line to a result, or None if it can take none."""
     derivation = working.derivation
-    verb = derivation.verb if is_subject and derivation.verb in requests.VERBS else "simplify"
+    verb = derivation.verb if is_subject and derivation.verb in requests.VERBS.keys() - MODEL_VERBS else "simplify"
     if isinstance(line, n.Equation) and derivation.unknowns:
         verb = "solve"
     try:
