@@ -14,7 +14,7 @@ from derive.export.numpy_helpers import called_by
 from derive.export.numpy_printer import NumpyPrinter
 from derive.expressions import build
 from derive.expressions.node import Node
-from derive.expressions.nodes import Cases, Density, Distributed, Distribution, Either, Equation, System
+from derive.expressions.nodes import Cases, Density, Distribution, Either, Equation, System
 from derive.expressions.queries import has
 from derive.kernel.transcript import Transcript
 
@@ -63,7 +63,7 @@ class _Module:
         self.name = "residual" if stated else _FUNCTION_NAMES.get(derivation.verb, solution)
         printer = NumpyPrinter(values)
         returned = ", ".join(printer.code(value).text for value in values)
-        if isinstance(derivation.result, Distribution | Distributed) and len(values) == 1:
+        if isinstance(derivation.result, Distribution) and len(values) == 1:
             returned = f"({returned},)"
         self.branches = len(values) == 1 and values[0].scalar and has(values[0], Cases, Density)
         self.axes = printer.array_axes()
@@ -89,8 +89,6 @@ class _Module:
 
 def _values(result: Node, solved: bool) -> list[Node]:
     """What the function returns: values, a distribution's parameters, or the residuals of unsolved equations."""
-    if isinstance(result, Distributed):
-        return list(result.distribution.args)
     if isinstance(result, sympy.Tuple | System | Either | Distribution):
         return [value for part in result.args for value in _values(part, solved)]
     if isinstance(result, Equation):

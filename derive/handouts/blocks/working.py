@@ -13,7 +13,7 @@ import sympy
 from derive.engine import requests
 from derive.errors import DeriveError, ShapeError
 from derive.expressions.node import Node
-from derive.expressions.nodes import Distributed, Equation, HasProperty, Member, Symbol
+from derive.expressions.nodes import Equation, HasProperty, Member, Symbol
 from derive.expressions.walk import subterms
 from derive.handouts.blocks.carried_over import NAMED, CarriedOver, Given, located
 from derive.handouts.blocks.own_lines import Warn, own_lines, without_sign
@@ -198,8 +198,6 @@ def _options(request: Request, verb: Instruction, context: CarriedOver) -> dict[
 
 def _value(working: Working) -> Node:
     result = working.derivation.result
-    if isinstance(result, Distributed):
-        return result.distribution
     return result.rhs if working.derivation.verb == "lines" and isinstance(result, Equation) else result
 
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import islice, product
 
 from derive import limits
+from derive.algebra.canonical import same
 from derive.engine.models.reading import read_model
 from derive.errors import DeriveError
 from derive.expressions import nodes as n
@@ -43,6 +44,11 @@ class Example:
             if name not in self._patterns
         }
         solved = {each.rhs: each.lhs for each in working.values if each.rhs.args}  # one value may hold another
+        if derivation.verb == "mle":  # under another index
+            parts = (
+                part for value in solved for part in subterms(value) if isinstance(part, n.Mul | n.Div | n.Counted)
+            )
+            solved |= {part: name for part in parts for value, name in solved.items() if same(part, value)}
         self.values = {
             name: _grouped(self._unfolded(value.rebuild([substitute(arg, solved) for arg in value.args])))
             for name, value in (each.args for each in working.values)
@@ -50,8 +56,9 @@ class Example:
         self.verb, self.unknowns = derivation.verb, derivation.unknowns
         self.subject = self._unfolded(derivation.subject)
         self.objective = n.Call("log", self.subject) if self.verb == "mle" else self.subject
-        law = derivation.result.distribution if isinstance(derivation.result, n.Distributed) else derivation.result
-        self.posterior = self._unfolded(law) if isinstance(law, n.Distribution) else None
+        result = derivation.result
+        self.posterior = self._unfolded(result) if isinstance(result, n.Distribution) else None
+        self.last_line = derivation.record[-1].expr
         self.model = read_model(self.verb, derivation.premises, self.unknowns) if self.verb in MODEL_VERBS else None
         self.sense = _OPTIMA.get(derivation.verb, 0)  # the sign of the objective that is least at the result
         self.needs_definite = any(c.statement.data == ("positive definite",) for c in derivation.conditions)
@@ -61,15 +68,16 @@ class Example:
         if derivation.solved and not self.values and isinstance(derivation.result, Tuple):
             hint = "Leave one, by declaring the unknown's sign or with a `given`."
             raise DeriveError("an example works out one solution, and this derivation has several", hint=hint)
-        if not derivation.solved or not (self.values or _is_expression(law)):
+        if not derivation.solved or not (self.values or _is_expression(result)):
             raise DeriveError("this derivation ends in no formula to put numbers in")
         self.targets: list[Node] = list(self.values) or [
-            _grouped(self._unfolded(each)) for each in (law.args if self.posterior else [law])
+            _grouped(self._unfolded(each)) for each in (result.args if self.posterior else [result])
         ]
         used = [e for name, e in known.items() if name not in self.values]
         self.definitions |= self.values
         self.data = data_in([*self.targets, *([self.objective] if plotted else [])], self.definitions)
-        self.data = [datum for datum in self.data if not (self.posterior and datum.written in self.unknowns)]
+        if self.posterior:  # whose variable has no number, and whose prior comes before the sample
+            self.data = sorted((d for d in self.data if d.written not in self.unknowns), key=lambda d: bool(d.count))
         shown = list(self.data)
         stated = [*(p for p in derivation.premises if p not in used), *further]
         self.demands = workable(list(self._demands(working, stated)), self.definitions, self.data)

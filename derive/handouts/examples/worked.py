@@ -93,7 +93,7 @@ class _Working:
         """The posterior, with numbers for its parameters."""
         filled = latex(law.rebuild([written(self.numbers.value(parameter)) for parameter in law.args]))
         said = {"student": blank(14, 2), "key": answer(filled), "notes": changed(filled)}[self.mode]
-        return Line((rf"{latex(self.example.unknowns[0])} \mid \text{{data}}",), (rf"\sim {said}",))
+        return Line((latex(self.example.last_line).partition(r" \sim ")[0],), (rf"\sim {said}",))
 
     def _right(self, meaning: Node, value: Array, last: bool) -> list[str]:
         if self.mode == "student":
