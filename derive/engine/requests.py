@@ -17,7 +17,7 @@ from derive.engine.inputs import Formula, Formulas, listed, whole
 from derive.engine.models.fisher import fisher
 from derive.engine.models.mle import mle
 from derive.engine.models.posterior import posterior
-from derive.engine.models.reading import freeing_n, read_model
+from derive.engine.models.reading import freeing_n, read_model, separated
 from derive.engine.optimise.classification import MAXIMUM, MINIMUM
 from derive.engine.optimise.optimise import adds_to_one, optimise
 from derive.engine.premises import foldings
@@ -32,7 +32,7 @@ from derive.expressions import nodes as n
 from derive.expressions.node import Node
 from derive.expressions.queries import depends, has, is_statement, root
 from derive.expressions.shapes import describe, letters
-from derive.expressions.walk import ordered_symbols, subterms
+from derive.expressions.walk import ordered_symbols, substitute, subterms
 from derive.kernel.confirmed import Confirmed
 from derive.kernel.large_sizes import resized
 from derive.kernel.problem import Ambition, Answer, Problem, Route
@@ -136,8 +136,11 @@ def _about_model(
     nodes = inputs.read_together(scope, givens, variables)
     renamed = freeing_n(nodes[: len(givens)], scope)
     nodes, inferred = [resized(node, renamed) for node in nodes], tuple(resized(s, renamed) for s in scope.inferred)
-    premises, places = nodes[: len(givens)], dict(zip(nodes, map(whole, givens), strict=False))
-    unknowns = tuple(dict.fromkeys(nodes[len(givens) :]))
+    own = separated(nodes[: len(givens)], nodes[len(givens) :])
+    nodes = [substitute(node, own) for node in nodes]
+    premises, places = [*dict.fromkeys(nodes[: len(givens)])], dict(zip(nodes, map(whole, givens), strict=False))
+    wanted = (x.arg if type(x) is n.Entry and "simplex" in properties(x) else x for x in nodes[len(givens) :])
+    unknowns = tuple(dict.fromkeys(wanted))  # chances that add up to 1 cannot vary one at a time
     _check_givens(premises, places)
     model = read_model(verb, premises, unknowns)
     totals = tuple(adds_to_one(x) for x in unknowns if verb == "mle" and "simplex" in properties(x))

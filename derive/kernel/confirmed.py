@@ -29,7 +29,8 @@ class Confirmed(Transcript):
         """The steps and the answer are in the problem's stand-ins. `about` has its symbols and detail."""
         inner = problem.in_stand_ins
         sought = inner.unknowns if answer.solutions else ()
-        conditions = _needed(steps, inner.premises, answer.waived if sought else (), sought)
+        known = (*inner.premises, *inner.model.granted) if inner.model else inner.premises
+        conditions = _needed(steps, known, answer.waived if sought else (), sought)
         conditions = tuple(dict.fromkeys((*conditions, *map(Condition, answer.within))))
         replay = Replay(inner, _starting_points(inner))
         replay.lines(steps)

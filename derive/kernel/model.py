@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from derive.algebra.signs import properties
 from derive.expressions import nodes as n
-from derive.expressions.build import INFINITY, ONE, ZERO, is_infinite, mul, neg, size
+from derive.expressions.build import INFINITY, ONE, ZERO, add, is_infinite, mul, neg, number, size, value_of
 from derive.expressions.node import Node
 from derive.expressions.walk import fresh_index, substitute
 
@@ -66,6 +66,13 @@ class Source(NamedTuple):
             body = kind(body, index, domain)
         return body
 
+    def total(self, share: Node) -> Node:
+        """The sum over the sample, as a multiple where the terms are alike."""
+        for index, domain in reversed(self.members):
+            count = add(domain.args[1], number(1 - (value_of(domain.args[0]) or 0)))
+            share = n.Sum(share, index, domain) if index in share.symbols else mul(count, share)
+        return share
+
     def mapped(self, change: Callable[[Node], Node]) -> Source:
         members = tuple((index, change(domain)) for index, domain in self.members)
         support, counts = tuple(map(change, self.support)), self.counts and change(self.counts)
@@ -78,6 +85,8 @@ class Model(NamedTuple):
     facts: tuple[Node, ...]  # the premises of the work: definitions, supports and the domains of parameters
     assumed: tuple[Node, ...]  # the independence that the givens leave unsaid
     retyped: Mapping[Node, Node]  # symbols as the work takes them: observed data are fixed numbers
+    granted: tuple[Node, ...] = ()  # what the densities need in order to have values, and so goes without saying
+    held: tuple[Node, ...] = ()  # random variables that the densities depend on, and that are taken to be known
 
     @property
     def sources(self) -> tuple[Source, ...]:
@@ -90,6 +99,7 @@ class Model(NamedTuple):
 
     def mapped(self, change: Callable[[Node], Node]) -> Model:
         data = tuple(source.mapped(change) for source in self.data)
+        facts, granted, held = (tuple(map(change, nodes)) for nodes in (self.facts, self.granted, self.held))
         return self._replace(
-            data=data, prior=self.prior and self.prior.mapped(change), facts=tuple(map(change, self.facts))
+            data=data, prior=self.prior and self.prior.mapped(change), facts=facts, granted=granted, held=held
         )

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from derive.expressions import nodes as n
-from derive.expressions.build import ONE, ZERO, add, mul, subtract, transpose
+from derive.expressions.build import ZERO, add, mul, transpose
 from derive.expressions.node import Node
 from derive.expressions.queries import depends
 from derive.expressions.walk import substitute
@@ -31,11 +31,7 @@ def _information(source: Source, unknowns: Sequence[Node]) -> Node:
     density = substitute(source.density, {source.variable: x})
     scores = [n.Derivative(n.Call("log", density), unknown) for unknown in unknowns]
     score = n.Block([[each] for each in scores]) if len(scores) > 1 else scores[0]
-    total = source.mean(n.Mul(score, transpose(score)), x)
-    for index, domain in reversed(source.members):
-        count = add(subtract(domain.args[1], domain.args[0]), ONE)
-        total = n.Sum(total, index, domain) if index in total.symbols else mul(count, total)
-    return total
+    return source.total(source.mean(n.Mul(score, transpose(score)), x))
 
 
 def check_posterior(replay: Replay, answer: Answer, conditions: Sequence[Node]) -> None:

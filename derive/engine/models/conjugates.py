@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from derive.algebra.canonical import merge_powers
 from derive.algebra.kernels import kernels
+from derive.algebra.rational import shortest_fraction
 from derive.algebra.signs import properties
 from derive.algebra.statistics import Coefficients, exponential_form
-from derive.algebra.terms import HALF, flipped, join, scaled, tidy_product
+from derive.algebra.terms import HALF, Term, flipped, join, scaled, split, tidy_product
 from derive.engine.models.edges import limits
 from derive.engine.models.wording import in_given_names
 from derive.engine.sheet import Sheet
@@ -19,6 +21,7 @@ from derive.expressions.build import (
     ONE,
     ZERO,
     add,
+    identity,
     inverse,
     mul,
     neg,
@@ -35,6 +38,7 @@ from derive.expressions.node import Node
 from derive.expressions.queries import depends
 from derive.expressions.walk import fresh_index, substitute
 from derive.kernel.model import Source
+from derive.premises.substitution import replaced
 
 
 class Recognised(NamedTuple):
@@ -44,6 +48,17 @@ class Recognised(NamedTuple):
     kernels: Node
     gathered: Node
     distribution: n.Distribution | None
+
+
+def as_bernoulli(sheet: Sheet, sources: Sequence[Source], formulas: Sequence[Node], x: Node) -> Recognised | None:
+    """For a variable that is 0 or 1, such as a label: by the weight of each value."""
+    if "binary" not in properties(x) or not x.scalar:
+        return None
+    off, on = (tidied(sheet, replaced(mul(*formulas), {x: value})) for value in (ZERO, ONE))
+    kernel = mul(n.Pow(on, x), n.Pow(off, subtract(ONE, x)))
+    shared = Term(1, tuple(factor for factor in split(on).scalars if factor in split(off).scalars)).raised(-1)
+    off, on = (join(merge_powers(split(weight).times(shared))) for weight in (off, on))
+    return Recognised(ONE, sheet.line, kernel, n.Distribution("Bernoulli", n.Div(on, add(on, off))))
 
 
 def by_statistics(sheet: Sheet, sources: Sequence[Source], formulas: Sequence[Node], x: Node) -> Recognised | None:
@@ -94,6 +109,9 @@ def as_gaussian(sheet: Sheet, sources: Sequence[Source], formulas: Sequence[Node
     constant = substitute(mul(*formulas), {x: zero(x.shape)})
     gathered = n.Call("exp", add(scaled(mul(transpose(x), precision, x), -HALF), mul(transpose(x), shift)))
     covariance = tidied(sheet, inverse(in_given_names(sheet, precision)))
+    if not x.scalar and all(split(term).chain == (identity(x.shape[0]),) for term in terms(precision)):
+        multiple = add(*(join(split(term).scale) for term in terms(precision)))
+        covariance = mul(shortest_fraction(n.Div(ONE, multiple)), identity(x.shape[0]))
     mean = tidy_product(covariance, shortened(sheet, shift))
     distribution = n.Distribution(NORMALS[not x.scalar], mean, covariance)
     return Recognised(constant, gathered, gathered, distribution)
@@ -105,7 +123,7 @@ def _slope(term: Node, x: Node) -> Node | None:
     if not part or part.right:
         return None
     if part.carrier == x:
-        return tidy_product(join(part.scale), *part.left or [n.Identity((x.shape[0],) * 2)] * (not x.scalar))
+        return tidy_product(join(part.scale), *part.left or [identity(x.shape[0])])
     if x.scalar or type(part.carrier) is not n.Mul or part.left:
         return None
     chain = part.carrier.args if part.carrier.args[-1] == x else [transpose(f) for f in reversed(part.carrier.args)]

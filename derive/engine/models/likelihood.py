@@ -5,18 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
+from derive.engine.calculus.differentiate import prepare
 from derive.engine.premises import folding
 from derive.engine.sheet import Sheet
 from derive.engine.short_forms import shortest
 from derive.expressions import nodes as n
 from derive.expressions.build import ONE, ZERO, is_infinite, mul, ones, size, subtract, transpose
 from derive.expressions.node import Node
-from derive.expressions.queries import depends
+from derive.expressions.queries import depends, has
 from derive.expressions.walk import fresh_index, substitute, subterms
 from derive.kernel.model import Model, Source
 from derive.kernel.problem import Problem
 from derive.latex.distributions import support
 from derive.latex.printing.write import latex
+from derive.premises.definitions import definitions
 
 _OF_MATRICES = ("arithmetic", "inverses", "det-identity", "determinants")
 _LOGARITHMS = ("arithmetic", "functions", "log-product", "minus-bracket")
@@ -33,8 +35,8 @@ def know_totals(sheet: Sheet, model: Model) -> None:
     for source in model.data:
         distribution = source.distribution
         if distribution and (distribution.name == "multinomial" or source.counts):
-            counts, each = (source.counts, ONE) if source.counts else (source.variable, distribution.args[0])
-            total = sheet.scratch(source.over(n.Sum, each) if source.counts else each)
+            counts = source.counts or source.over(n.Sum, source.variable)
+            total = sheet.scratch(source.over(n.Sum, ONE if source.counts else distribution.args[0]))
             total.rewrite("sum-constant", "arithmetic")
             sheet.known = [*sheet.known, folding(n.Equation(mul(transpose(ones(counts.shape)), counts), total.line))]
         elif distribution and distribution.family.is_discrete:
@@ -60,7 +62,7 @@ def counts_named(model: Model) -> str:
 
 
 def write_densities(sheet: Sheet, model: Model) -> None:
-    """Puts its formula in place of each density in the last line."""
+    """Puts its formula in place of each density in the last line, with any numbers that the givens state."""
     start = len(sheet.steps)
     for source in model.data:
         if source.counts and source.distribution:
@@ -71,7 +73,15 @@ def write_densities(sheet: Sheet, model: Model) -> None:
             )
     sheet.rewrite("densities")
     sheet.polish(*_OF_MATRICES)
+    if has(sheet.line, n.BetaFunction):
+        shortest(
+            sheet,
+            lambda _: None,
+            lambda _: sheet.polish("beta-function", "gamma-ratio", "functions", *_OF_MATRICES),
+            margin=0,
+        )
     sheet.merge(start, "write out the densities")
+    sheet.unfold({name: given for name, given in definitions(model.facts).items() if not given.rhs.symbols})
 
 
 def open_logarithm(sheet: Sheet, unknowns: tuple[Node, ...]) -> None:
@@ -83,6 +93,8 @@ def open_logarithm(sheet: Sheet, unknowns: tuple[Node, ...]) -> None:
     sheet.rewrite(*_TERM_BY_TERM, "sum-split")
     if _count_sums(sheet.line, unknowns) > count:
         sheet.restore(whole)
+    for x in unknowns:
+        prepare(sheet, x)
     sheet.merge(start, "add up term by term")
 
 

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
+from derive.algebra.length import length
 from derive.algebra.signs import properties
-from derive.engine.calculus.differentiate import prepare
+from derive.algebra.terms import split
 from derive.engine.calculus.objectives import Objective
 from derive.engine.certified_steps import standing_alone
 from derive.engine.models.edges import at_edge, limits
@@ -15,12 +16,14 @@ from derive.engine.models.likelihood import counts_named, know_totals, model_of,
 from derive.engine.models.wording import condense, in_given_names
 from derive.engine.optimise.classification import MAXIMUM
 from derive.engine.optimise.optimise import by_stationary_points
+from derive.engine.region import samples_needed
 from derive.engine.sheet import Sheet
 from derive.errors import DeriveError
 from derive.expressions import nodes as n
-from derive.expressions.build import having
+from derive.expressions.build import ONE, having
 from derive.expressions.node import Node
 from derive.expressions.queries import depends
+from derive.kernel.model import Model
 from derive.kernel.problem import Answer, Optimum, Problem, Solution, as_result, as_statement
 from derive.kernel.record import Certificate, Inference, Step
 from derive.latex.printing.write import latex
@@ -37,7 +40,7 @@ def mle(sheet: Sheet, problem: Problem) -> Answer:
         raise DeriveError(f"the support ties the unknowns to one another: {allowed.replace('$', '')}")
     know_totals(sheet, model)
     _leave_totals_to_constraints(sheet, unknowns)
-    f = _log_likelihood(sheet, problem, f"It is 0 unless {allowed}." if ends else counts_named(model))
+    f = _log_likelihood(sheet, problem, " ".join([f"It is 0 unless {allowed}."] * bool(ends) + [*_remarks(model)]))
     start = len(sheet.steps)
     edges = {x: at_edge(sheet, f, x, found, len(unknowns) == 1) for x, found in ends.items()}
     stages = [Answer(f, optimum="global", solutions=({x: value},)) for x, value in edges.items()]
@@ -46,12 +49,39 @@ def mle(sheet: Sheet, problem: Problem) -> Answer:
         answer = _estimates(sheet, problem, [*stages, *later])
     else:
         answer = _maximised(sheet, problem, f, free)
+        if problem.constraints and answer.optimum == "global" and answer.solved:  # the conclusion says why
+            sheet.take_back(1 + max(k for k, step in enumerate(sheet.steps) if step.is_result))
         if answer.solved and len(answer.solutions) == 1:
             answer = _estimates(sheet, problem, [*stages, answer])
         elif edges:
             raise DeriveError(f"{latex(as_statement([edges], [*edges]))}, but no closed form was found for the rest")
     condense(sheet, start)
-    return answer
+    return (
+        answer
+        if answer.solved
+        else answer._replace(conclusion=f"{answer.conclusion} {_balance(answer.result)}".strip())
+    )
+
+
+def _balance(equation: Node) -> str:
+    """What it means that signs add up to 0."""
+    sums = (
+        [base for base, _ in split(equation.args[0]).scalars if type(base) is n.Sum]
+        if type(equation) is n.Equation
+        else []
+    )
+    if len(sums) != 1 or sums[0].arg.data != ("sign",):
+        return ""
+    return f"It asks ${latex(sums[0].arg.args[0])}$ to be positive as often as negative, as it is at a median."
+
+
+def _remarks(model: Model) -> Iterator[str]:
+    yield from filter(None, [counts_named(model)])
+    for variable in model.held:
+        yield f"${latex(variable)}$ is taken to be observed."
+    for source in model.data:
+        if any(domain.args[0] != ONE for _, domain in source.members):
+            yield f"It is conditional on where ${latex(source.variable)}$ starts."
 
 
 def _leave_totals_to_constraints(sheet: Sheet, unknowns: Block) -> None:
@@ -67,8 +97,6 @@ def _log_likelihood(sheet: Sheet, problem: Problem, remark: str) -> Node:
     sheet.section("Take the logarithm", "The logarithm is increasing, so it keeps the maximum where it is.")
     sheet.state(n.Call("log", likelihood))
     open_logarithm(sheet, problem.unknowns)
-    for x in problem.unknowns:
-        prepare(sheet, x)
     return sheet.line
 
 
@@ -124,7 +152,7 @@ def _estimates(sheet: Sheet, problem: Problem, stages: list[Answer]) -> Answer:
     counts = {s.counts: s.tally for s in model_of(problem).data if s.counts}
     solution: Solution = {}
     for stage in stages:
-        solution |= {x: in_given_names(sheet, replaced(value, solution)) for x, value in stage.solutions[0].items()}
+        solution |= {x: _plainest(sheet, replaced(value, solution)) for x, value in stage.solutions[0].items()}
     solution = {x: replaced(value, counts) for x, value in solution.items()}
     line = as_statement([solution], problem.unknowns)
     results = [place for place, step in enumerate(sheet.steps) if step.is_result]
@@ -133,6 +161,11 @@ def _estimates(sheet: Sheet, problem: Problem, stages: list[Answer]) -> Answer:
     answer = stages[-1]._replace(result=as_result([solution], problem.unknowns), solutions=(solution,))
     if len(stages) == 1:
         return answer
+    early = {need for stage in stages for need in sheet.region.conditions_on(stage.solutions[0])}
+    early = {need for need in early if depends(need, *problem.unknowns)}
+    later = (x for stage in stages for x, value in stage.solutions[0].items() if depends(value, *problem.unknowns))
+    for need in sheet.region.conditions_on({x: solution[x] for x in later}):
+        sheet.require([need], samples_needed(need, sheet.region.premises))
     kinds: list[Optimum] = ["stationary", "local", "global"]
     optimum = next(kind for kind in kinds if any(stage.optimum == kind for stage in stages))
     if optimum == "local" and any(stage.optimum == "local" for stage in stages[:-1]):
@@ -141,13 +174,19 @@ def _estimates(sheet: Sheet, problem: Problem, stages: list[Answer]) -> Answer:
         optimum=optimum,
         conclusion=_IN_TURN[optimum],
         claims=tuple(claim for stage in stages for claim in stage.claims),
-        waived=frozenset().union(*(stage.waived for stage in stages)),
+        waived=frozenset(early).union(*(stage.waived for stage in stages)),
         shorthand=tuple(n.Equation(x, solution[x]) for x in problem.unknowns),
     )
 
 
+def _plainest(sheet: Sheet, value: Node) -> Node:
+    """A long value keeps the form that it was found in, unless another is much shorter."""
+    short = in_given_names(sheet, value)
+    return short if length(short) < min(length(value), 0.8 * length(value) + 6) else value
+
+
 _IN_TURN = {
-    "global": "Each value is the best whatever those found after it are, so together they are the global maximum.",
+    "global": "By the derivatives, each value is the best whatever the later ones are, so this is the global maximum.",
     "local": "The last value is a local maximum, and each before it is the best whatever the later ones are.",
     "stationary": "This is a stationary point. Whether it is a maximum has not been shown.",
 }

@@ -10,22 +10,24 @@ from derive.algebra.length import length
 from derive.algebra.rational import Field
 from derive.algebra.terms import split
 from derive.engine.certified_steps import proportional, standing_alone
-from derive.engine.models.conjugates import as_dirichlet, as_gaussian, by_statistics
+from derive.engine.models.conjugates import as_bernoulli, as_dirichlet, as_gaussian, by_statistics
 from derive.engine.models.edges import limits
 from derive.engine.models.likelihood import counts_named, know_totals, model_of, write_densities
 from derive.engine.models.wording import in_given_names
 from derive.engine.sheet import Sheet
-from derive.engine.short_forms import tidied
+from derive.engine.short_forms import shortest, tidy
 from derive.errors import DeriveError
 from derive.expressions import nodes as n
 from derive.expressions.build import terms
 from derive.expressions.node import Node
+from derive.expressions.queries import has, root
 from derive.expressions.walk import substitute
 from derive.kernel.model import Model, Source
 from derive.kernel.problem import Answer, Problem
 from derive.kernel.record import Certificate, Inference, Step
 from derive.latex.distributions import parameter_conditions
 from derive.latex.printing.write import latex
+from derive.rules.rule_sets import TIDY
 
 
 def posterior(sheet: Sheet, problem: Problem) -> Answer:
@@ -33,7 +35,8 @@ def posterior(sheet: Sheet, problem: Problem) -> Answer:
     know_totals(sheet, model)
     bounds = limits(sheet, model.sources, x).statements(x) if x.scalar else []
     where = " and ".join(f"${latex(bound)}$" for bound in bounds)
-    data = [_as_a_whole(source) for source in model.data]
+    sampled = {root(source.variable) for source in model.data}
+    data = [*map(_as_a_whole, model.data), *(latex(held) for held in model.held if root(held) not in sampled)]
     sheet.section(None, f"The posterior is 0 unless {where}." if where else counts_named(model) or None)
     sheet.state(
         n.Law(n.Measure(), [_named(latex(x).removeprefix("{").removesuffix("}" * _stands_in(x)))], [*map(_named, data)])
@@ -42,7 +45,7 @@ def posterior(sheet: Sheet, problem: Problem) -> Answer:
     sheet.write(Step.of(replace(bayes, bindings={"variables": (x,)})))
     write_densities(sheet, model)
     formulas = [_written_out(sheet, model, source) for source in model.sources]
-    ways = (way(sheet, model.sources, formulas, x) for way in (as_gaussian, as_dirichlet, by_statistics))
+    ways = (way(sheet, model.sources, formulas, x) for way in (as_bernoulli, as_gaussian, as_dirichlet, by_statistics))
     found = next(filter(None, ways), None)
     if not found or not found.distribution:
         shown = f"it is proportional to {latex(found.gathered if found else sheet.line)}"
@@ -68,12 +71,16 @@ def posterior(sheet: Sheet, problem: Problem) -> Answer:
 
 def _plainest(sheet: Sheet, parameter: Node, x: Node) -> Node:
     """A sum of what the prior and the data bring is kept, unless a name shortens it. A quotient is one fraction."""
-    tidy = tidied(sheet, parameter)
-    if tidy.scalar and any(type(base) is n.Add and k < 0 for term in terms(tidy) for base, k in split(term).scalars):
-        field = Field(tidy)
-        return field.factored(*field.quotient(tidy))
-    named = in_given_names(sheet, tidy, [x])
-    return named if length(named) < length(tidy) - 2 or not named.symbols <= tidy.symbols else tidy
+    aside = sheet.scratch(parameter)
+    shortest(aside, tidy, lambda _: aside.rewrite(*TIDY, "sum-split", "minus-bracket"), margin=-1)
+    plain = aside.line
+    if type(parameter) is n.Div and has(parameter.args[1], n.Call):  # a share of two weights
+        return parameter
+    if plain.scalar and any(type(base) is n.Add and k < 0 for term in terms(plain) for base, k in split(term).scalars):
+        field = Field(plain)
+        return field.factored(*field.quotient(plain))
+    named = in_given_names(sheet, plain, [x])
+    return named if length(named) < length(plain) - 2 or not named.symbols <= plain.symbols else plain
 
 
 def _stands_in(x: Node) -> bool:

@@ -5,19 +5,23 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import combinations, product
 
-from derive.algebra.conditions import plainest
+from derive.algebra.conditions import needing, plainest
+from derive.algebra.domains import domain_conditions
 from derive.algebra.entailment import follows
+from derive.algebra.rational import shortest_fraction
 from derive.algebra.signs import properties
+from derive.algebra.terms import join, split
 from derive.engine.certified_steps import new_name
 from derive.engine.models.statements import Stated, indices, occurrences, stated_laws
 from derive.errors import DeriveError
 from derive.expressions import nodes as n
 from derive.expressions.build import ONE, ZERO, number, size, subtract, terms, value_of
 from derive.expressions.node import Node
-from derive.expressions.queries import depends, has, root
+from derive.expressions.queries import conjuncts, depends, has, root
 from derive.expressions.shapes import Dim, letters
 from derive.expressions.walk import ordered_symbols, substitute, subterms
 from derive.kernel.model import Model, Source
+from derive.latex.distributions import density
 from derive.latex.printing.write import latex
 from derive.latex.scope import Scope
 
@@ -36,6 +40,14 @@ def freeing_n(givens: Sequence[Node], scope: Scope) -> dict[Dim, Dim]:
     return {"n": next(letter for letter in "dpqrsDPQ" if letter not in taken)}
 
 
+def separated(givens: Sequence[Node], unknowns: Sequence[Node]) -> dict[Node, Node]:
+    """Where the laws tie an unknown such as x_{t-1} to others of its family, a symbol of its own for each."""
+    laws = n.System(*(given for given in conjuncts(*givens) if type(given) is n.Distributed))
+    families = (set(occurrences(x, laws)) for x in unknowns if type(x) is n.Member)
+    members = [member for family in families if len(family) > 1 for member in family]
+    return {x: n.Symbol(latex(x), x.shape, properties(x)) for x in members}
+
+
 def _letters(symbol: Node) -> list[str]:
     return [letter for dim in symbol.shape for letter in letters(dim)]
 
@@ -51,22 +63,18 @@ def read_model(verb: str, givens: Sequence[Node], unknowns: Sequence[Node]) -> M
     data = [_for_member(law, unknowns) for law in laws if not depends(law.variable, *unknowns)]
     data = [law for law in data if depends(n.System(law.density, *law.needs), *unknowns)]
     prior = _prior(own, unknowns) if verb == "posterior" else []
-    _refuse_idle_unknowns(data, unknowns)
+    _refuse_idle_unknowns(verb, data, unknowns)
     _refuse_random_parents(data if verb == "fisher" else [], laws, unknowns)
     ranges = _ranges(data, givens, unknowns)
     sources = [_source(law, ranges) for law in (*data, *prior)]
     sources = _with_counts(sources, givens) if verb != "fisher" else sources
-    needs = [part for law in (*data, *prior) for need in (*law.needs, *law.entailed) for part in _plainly(need)]
+    needs = [part for law in (*data, *prior) for need in law.needs for part in _plainly(need)]
     facts = [*(given for given in rest if not has(given, n.Functional, n.Independent)), *dict.fromkeys(needs)]
-    random = [law for law in data if verb == "fisher" and type(law.density) is n.Density]
+    random = [law for law in data if type(law.density) is n.Density and (verb == "fisher" or _is_tied(law))]
     drawn = [n.Distributed(*law.density.args, independent=bool(indices(law.variable))) for law in random]
     retyped = _retyped([*givens, *unknowns], facts, [root(law.variable) for law in random])
     facts = [fact for fact in facts if type(fact) is n.Equation or not follows(substitute(fact, retyped))]
-    facts = [
-        fact
-        for fact in facts
-        if not (fact in needs and not has(fact, n.Binomial) and depends(fact, *(law.variable for law in random)))
-    ]
+    facts = [fact for fact in facts if not (fact in needs and depends(fact, *(law.variable for law in random)))]
     facts += [n.Equation(source.counts, source.tally) for source in sources if source.counts]
     return Model(
         tuple(sources[: len(data)]),
@@ -74,7 +82,14 @@ def read_model(verb: str, givens: Sequence[Node], unknowns: Sequence[Node]) -> M
         (*facts, *drawn),
         tuple(_unsaid_independence(data, sources, givens)),
         retyped,
+        tuple(need for source in sources for need in _granted(source, verb)),
+        tuple(_observed_parents(laws, (*data, *prior), unknowns)),
     )
+
+
+def _is_tied(law: Stated) -> bool:
+    """Whether each member must meet an equation, as counts do. The oracle finds such data only by their law."""
+    return bool(indices(law.variable)) and any(type(need) is n.Equation for need in law.needs)
 
 
 def _for_member(law: Stated, unknowns: Sequence[Node]) -> Stated:
@@ -103,12 +118,12 @@ def _prior(own: list[Stated], unknowns: Sequence[Node]) -> list[Stated]:
     return own
 
 
-def _refuse_idle_unknowns(data: list[Stated], unknowns: Sequence[Node]) -> None:
+def _refuse_idle_unknowns(verb: str, data: list[Stated], unknowns: Sequence[Node]) -> None:
     whole = n.System(*(part for law in data for part in (law.density, *law.needs)))
     for x in unknowns:
         if not depends(whole, x):
             raise DeriveError(f"the distribution of no data depends on {latex(x)}", hint=_EXAMPLE)
-        if properties(root(x)) & {"integer", "size"}:
+        if properties(root(x)) & {"integer", "size"} or ("binary" in properties(x) and verb != "posterior"):
             raise DeriveError(f"{latex(x)} is a whole number, and only a parameter that varies smoothly is derived")
 
 
@@ -182,12 +197,35 @@ def _with_counts(sources: list[Source], givens: Sequence[Node]) -> list[Source]:
 def _plainly(need: Node) -> Sequence[Node]:
     """As comparisons, where it is about more than a name."""
     subject = need.args[0]
+    if need.data == ("positive definite",) and len(chain := split(subject).chain) == 1:
+        matrix = chain[0].args[0] if type(chain[0]) is n.Inverse else chain[0]
+        scale = plainest(n.Comparison(">", join(split(subject).scale), ZERO))
+        return [*scale, *needing(matrix, "positive definite")]
     if type(need) is n.HasProperty and not isinstance(subject, n.Symbol | n.Member):
         if need.name != "probability" or subject.data in (("sigmoid",), ("Phi",)):
             return ()
         sides = (subject, subtract(ONE, subject))
         return [part for side in sides for part in plainest(n.Comparison(">", side, ZERO))]
+    if type(need) is n.Comparison and need.sign == "<" and subject.scalar:
+        width = shortest_fraction(subtract(need.rhs, subject))
+        return plainest(need if type(width) is n.Add else n.Comparison(">", width, ZERO))
     return (need,) if type(need) is n.Equation else plainest(need)
+
+
+def _granted(source: Source, verb: str) -> Iterator[Node]:
+    """Inside its support a density is positive, and its formula has a value. A mean takes no account of a kink."""
+    formula = density(source.distribution, source.density.args[0]) if source.distribution else source.density
+    yield from (n.Comparison(">", formula, ZERO), *domain_conditions(formula))
+    kinks = (part.args[0] for part in subterms(formula) if part.data == ("abs",) and verb == "fisher")
+    yield from (n.Comparison(r"\ne", kink, ZERO) for kink in kinks)
+    yield from (n.Comparison(">", base, ZERO) for base, _ in split(formula).scalars if type(base) is n.Binomial)
+
+
+def _observed_parents(laws: list[Stated], used: Sequence[Stated], unknowns: Sequence[Node]) -> Iterator[Node]:
+    """The random variables that others depend on. They are held fixed, and not averaged over."""
+    for law in (law for law in laws if not depends(law.variable, *unknowns)):
+        if any(depends(other.density, law.variable) and root(other.variable) != root(law.variable) for other in laws):
+            yield from [law.variable] * any(depends(other.density, law.variable) for other in used)
 
 
 def _retyped(givens: Sequence[Node], facts: Sequence[Node], random: Sequence[Node]) -> dict[Node, Node]:
@@ -199,6 +237,9 @@ def _retyped(givens: Sequence[Node], facts: Sequence[Node], random: Sequence[Nod
         if small == ZERO and (type(x) is n.Symbol or (type(x) is n.Member and indices(x))):
             sign = "nonnegative" if may_be_equal else "probability" if (x, ONE, False) in bounds else "positive"
             gained.setdefault(root(x), set()).add(sign)
+    for fact in facts:
+        if fact.data == ("positive definite",) and type(fact.args[0]) in (n.Symbol, n.Member):
+            gained.setdefault(root(fact.args[0]), set()).add("positive definite")
     found: dict[Node, Node] = {}
     for s in ordered_symbols(*givens):
         held = s.properties - {"random"} | gained.get(s, set())

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from derive.algebra.signs import POSITIVE, signs
 from derive.algebra.terms import join, split, tidy_product
 from derive.errors import DeriveError
 from derive.expressions import nodes as n
-from derive.expressions.build import ONE, ZERO, add, is_zero, neg, power, subtract, terms
-from derive.expressions.distributions import NORMALS
+from derive.expressions.build import ONE, add, is_zero, neg, power, subtract, terms
+from derive.expressions.distributions import NORMALS, STATED
 from derive.expressions.node import Node
 from derive.expressions.queries import conjuncts, depends, root
 from derive.expressions.shapes import Dim
@@ -27,14 +28,13 @@ class Stated(NamedTuple):
     variable: Node
     density: Node
     needs: tuple[Node, ...]  # of the variable and the parameters
-    entailed: tuple[Node, ...] = ()  # by those, though no sign shows it
     independent: bool = False
     members: Dim | None = None
 
 
 def stated_laws(givens: Sequence[Node], unknowns: Sequence[Node]) -> tuple[list[Stated], list[Node]]:
     """The laws, with each name that hides an unknown written out, and the other givens."""
-    laws, rest = list[Stated](), [_solved_link(given) for given in conjuncts(*givens)]
+    laws, rest = list[Stated](), [_solved_link(given) for given in dict.fromkeys(conjuncts(*givens))]
     noises = [given.variable for given in rest if type(given) is n.Distributed]
     plain = [given for given in rest if not depends(given.args[-1], *noises) and type(given.args[0]) is not n.Apply]
     known = depending_on(definitions(plain), unknowns)
@@ -43,6 +43,10 @@ def stated_laws(givens: Sequence[Node], unknowns: Sequence[Node]) -> tuple[list[
         if type(given) is n.Distributed:
             rest.remove(given)
             x, distribution = given.variable, given.distribution
+            if distribution.name == STATED:  # the ranges of its dummy variable are in it already
+                rest = [
+                    other for other in rest if type(other) is n.Distributed or not depends(other, distribution.args[1])
+                ]
             if equation := next((e for e in rest if _adds_noise(e, x, unknowns)), None):
                 rest.remove(equation)
                 x, distribution = _observed(equation, x, distribution)
@@ -86,12 +90,13 @@ def _observed(equation: Node, noise: Node, distribution: n.Distribution) -> tupl
 
 def _named(x: Node, distribution: n.Distribution, unknowns: Sequence[Node]) -> Stated:
     """x is a name, a function of the data or a power of an unknown; or else it is shifted, as x_i - \\theta is."""
+    if distribution.name == STATED:
+        return _within_bounds(x, density(distribution, x), [], unknowns)
     shift = [term for term in terms(x) if depends(term, *unknowns)]
     datum = add(*(term for term in terms(x) if term not in shift))
     if x in unknowns or _is_name(x) or not shift:
         needs = (*parameter_conditions(distribution), *support_conditions(distribution, x))
-        choices = (part for part in subterms(density(distribution, x)) if type(part) is n.Binomial)
-        return Stated(x, n.Density(x, distribution), needs, tuple(n.Comparison(">", c, ZERO) for c in choices))
+        return Stated(x, n.Density(x, distribution), needs)
     if not datum.symbols or distribution.family.is_discrete:
         hint = r"Give the distribution of the variable itself, or of it less a shift, as in x_i - \theta."
         raise DeriveError(f"the distribution of {latex(x)} would need a change of variable", hint=hint)
@@ -113,15 +118,23 @@ def _by_formula(given: Node, others: Sequence[Node], unknowns: Sequence[Node]) -
     if not isinstance(given, n.Equation | n.Proportion):
         return None
     name, formula = given.lhs, given.rhs
-    if type(name) is n.Law and len(name.values) == 1:
-        x = name.values[0]
-    elif type(name) is n.Apply and not any(name.arg in other.symbols for other in others if other is not given):
-        x = name.args[1]
-    else:
+    is_alone = type(name) is n.Apply and not any(name.arg in other.symbols for other in others if other is not given)
+    if type(name) is not n.Law and not (is_alone or (type(name) is n.Apply and type(given) is n.Proportion)):
         return None
-    if type(given) is n.Proportion and not depends(x, *unknowns):
-        raise DeriveError(f"the density of {latex(x)} is needed in full, as its constant may hold the parameters")
+    values = name.values if type(name) is n.Law else name.args[1:]
+    x = values[0]
+    if type(given) is n.Proportion:  # it may be the prior of several variables
+        x = next((value for value in values if depends(value, *unknowns)), x)
+        if depends(formula, *unknowns) and not depends(x, *unknowns):
+            raise DeriveError(f"the density of {latex(x)} is needed in full, as its constant may hold the parameters")
+    elif type(name) is n.Law and len(values) > 1:
+        raise DeriveError("a formula is read as the density of one variable", hint="Give each variable its own.")
     bounds = [s for s in others if type(s) is n.Comparison and depends(s, x) and not depends(x, *unknowns)]
+    return _within_bounds(x, formula, bounds, unknowns)
+
+
+def _within_bounds(x: Node, formula: Node, bounds: list[Node], unknowns: Sequence[Node]) -> Stated:
+    """The formula's own cases and indicators give more bounds."""
     if type(formula) is n.Cases:
         branches = [branch for branch in formula.branches if not is_zero(branch[0])]
         if len(branches) != 1 or branches[0][1] is None:
@@ -129,7 +142,17 @@ def _by_formula(given: Node, others: Sequence[Node], unknowns: Sequence[Node]) -
         formula, bounds = branches[0][0], [*bounds, *conjuncts(branches[0][1])]
     for indicator in [base for base, _ in split(formula).scalars if type(base) is n.Indicator]:
         formula, bounds = tidy_product(substitute(formula, {indicator: ONE})), [*bounds, *conjuncts(indicator.args[0])]
-    return Stated(x, formula, tuple(_closed(s) if depends(s, *unknowns) and depends(s, x) else s for s in bounds))
+    closed = (_closed(s) if depends(s, *unknowns) and depends(s, x) else s for s in bounds)
+    return Stated(x, formula, (*closed, *_positive_factor(formula)))
+
+
+def _positive_factor(formula: Node) -> list[Node]:
+    """A density is positive. So is the base of a power, and then any one factor whose sign is still open."""
+    factors = [(base, k) for base, k in split(formula).scalars if k.numerator % 2 and signs(base) != POSITIVE]
+    bases = [base.args[0] for base, _ in factors if type(base) is n.Pow]
+    others = [base for base, _ in factors if type(base) is not n.Pow and base not in bases]
+    is_settled = len(others) == 1 and split(formula).coefficient > 0
+    return [n.Comparison(">", base, ZERO) for base in (*bases, *others * is_settled) if base.symbols]
 
 
 def _solved_link(given: Node) -> Node:

@@ -3,60 +3,96 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from derive.algebra.entailment import signs_given
 from derive.algebra.length import length
 from derive.algebra.rational import Field
 from derive.algebra.signs import NONPOSITIVE
 from derive.algebra.terms import Term, join, leading_positive, split, tidy_product
-from derive.engine.premises import folding
+from derive.engine.premises import folding, foldings
 from derive.engine.sheet import Sheet
-from derive.engine.short_forms import expand, shorten, shortened
+from derive.engine.short_forms import shorten, shortened
 from derive.expressions import nodes as n
-from derive.expressions.build import add, mul, neg, terms
+from derive.expressions.build import add, neg
 from derive.expressions.node import Node
-from derive.expressions.queries import depends
+from derive.expressions.queries import depends, has
 from derive.expressions.walk import substitute, transform
 from derive.kernel.record import Step
 from derive.kernel.transcript import merged
 from derive.premises.definitions import equations
+from derive.rules.rule import Rule
+from derive.rules.rule_sets import OPEN, TIDY
 
 
 def condense(sheet: Sheet, start: int) -> None:
     """From that line on, shows each run of routine steps as one line."""
-    run: list[Step] = []
+    lines, run = list[Step](), list[Step]()
     for step in [*sheet.take_back(start), None]:
         stands_out = step is None or step.before is None or step.heading or step.note or step.cites
         is_solution = step and step.label and isinstance(step.expr, n.Statement)
         if run and (stands_out or is_solution or run[-1].label or run[-1].is_result):
-            sheet.write(merged(run))
-            run = []
-        if step and stands_out:
-            sheet.write(step)
-        elif step:
-            run.append(step)
+            lines, run = _with_aside_folded([*lines, merged(run)]), []
+        if step:
+            (lines if stands_out else run).append(step)
+    sheet.write(*lines)
+
+
+def _with_aside_folded(lines: list[Step]) -> list[Step]:
+    """Where they end with a differential and the derivative that is read from it, the first goes inside the second."""
+    if (
+        len(lines) < 4
+        or [type(line.expr) for line in lines[-4::2]] != [n.Differential, n.Derivative]
+        or lines[-2].before
+    ):
+        return lines
+    differential, worked, derivative, found = lines[-4:]
+    aside = (
+        replace(differential, heading=None, note=None),
+        worked,
+        derivative,
+        replace(found, label=None, is_result=False),
+    )
+    needs = tuple(dict.fromkeys(condition for line in aside for condition in line.conditions))
+    found = replace(found, reason="by the differential", substeps=aside, certificates=(), conditions=needs)
+    return [*lines[:-4], replace(derivative, heading=differential.heading), found]
 
 
 def in_given_names(sheet: Sheet, value: Node, unknowns: Sequence[Node] = ()) -> Node:
     """Its shortest form. A name such as M = I - H also serves where only its longest term occurs."""
-    best = shortened(sheet, value)
-    for equation in equations(sheet.region.premises):
-        name, meaning = equation.args
-        longest = max(terms(meaning), key=length)
-        if type(meaning) is n.Add and longest.symbols <= best.symbols and not depends(equation, *unknowns):
-            term = split(longest)
-            core, scale = (mul(*term.chain), join(term.scale.raised(-1))) if term.chain else (longest, mul())
-            rest = (name, *(neg(other) for other in meaning.args if other is not longest))
-            opened = sheet.scratch(best)
-            opened.known = [folding(n.Equation(core, add(*(tidy_product(scale, part) for part in rest))), True)]
-            expand(opened)
-            shorten(opened)
-            best = min(best, opened.line, key=length)
+    best = opened = shortened(sheet, value)
+    usable = [e for e in equations(sheet.region.premises) if not depends(e, *unknowns) and has(e.rhs, n.Add)]
+    for equation in usable:
+        others = foldings([e for e in equations(sheet.region.premises) if e not in usable], unknowns)
+        if rule := _freeing_longest_term(equation, others):
+            aside = sheet.scratch(opened)
+            aside.known = [*others, rule]
+            if aside.rewrite("arithmetic"):
+                shorten(aside)
+                opened, best = aside.line, min(best, aside.line, key=length)
     return best
 
 
+def _freeing_longest_term(equation: n.Equation, others: Sequence[Rule]) -> Rule | None:
+    aside = Sheet(equation.rhs, others)
+    if has(aside.line, n.Sum):
+        aside.rewrite(*TIDY, *OPEN)
+    if type(aside.line) is not n.Add:
+        return None
+    longest = max(aside.line.args, key=length)
+    term = split(longest)
+    core, scale = (
+        (Term(1, (), term.chain), term.scale)
+        if term.chain
+        else term.part(lambda base: type(base) is n.Sum or not has(longest, n.Sum))
+    )
+    rest = (equation.lhs, *(neg(other) for other in aside.line.args if other is not longest))
+    parts = (tidy_product(join(scale.raised(-1)), part) for part in rest)
+    return folding(n.Equation(join(core), add(*parts)), as_written=True) if join(core).args else None
+
+
 def positive_factors(sheet: Sheet, value: Node) -> Node:
-    """With each scalar as a product in which a bracket such as p - 1 is turned round. A long one is left as it is."""
+    """With each scalar as a product, and a bracket such as p - 1 turned round, unless that is much longer."""
 
     def factored(part: Node) -> Node | None:
         if type(part) is n.Block:
@@ -81,9 +117,9 @@ def _within(factor: Node, change: Callable[[Node], Node | None]) -> Node:
 
 
 def _turned(sheet: Sheet, term: Term) -> Term:
-    found = Term(term.coefficient)
+    found, known = Term(term.coefficient), (*sheet.region.facts, *sheet.region.restrictions)
     for base, k in term.scalars:
-        if type(base) is n.Add and k.denominator == 1 and signs_given(base, sheet.region.premises) <= NONPOSITIVE:
+        if type(base) is n.Add and k.denominator == 1 and signs_given(base, known) <= NONPOSITIVE:
             found = found.times(Term(-1, ((leading_positive([*map(neg, base.args)]), 1),)).raised(int(k)))
         else:
             found = found.times(Term(1, ((base, k),)))

@@ -53,6 +53,9 @@ def _is_function(cx: Context, written: Tree, name: Tree, key: str, bracket: Tree
         return True
     if declared:
         return key_of(cx, name) in cx.table.functions
+    priors = (tree.parts[0].parts for tree in cx.usage.trees if tree.text == r"\propto" and name.text in ("p", r"\pi"))
+    if (name, bracket) in priors:  # as in p(\sigma^2) \propto 1/\sigma^2
+        return True
     if (
         (name.stem.letter in INDICATORS and inner.kind != "name")
         or key in cx.bound

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from itertools import product
 
 from derive.errors import DeriveError
 from derive.expressions.distributions import STATED
@@ -18,7 +19,9 @@ _RELATIONS = ("relation", "system")
 
 def without_shorthands(trees: Sequence[Tree], table: NameTable) -> list[Tree]:
     survey = _Shorthands(trees, (), table)
-    return [rewritten(survey.stated_density(tree) or tree, survey.written_out) for tree in trees]
+    return [
+        rewritten(survey.stated_density(tree) or survey.drawn_from(tree) or tree, survey.written_out) for tree in trees
+    ]
 
 
 def _number(at: Tree, value: int) -> Tree:
@@ -175,19 +178,27 @@ class _Shorthands(Survey):
             return None
         if any(c.name.text in ("f", "p", *CHANCES) for c in applications(formula)):
             return None
-        ranges += [
-            t
-            for t in self.trees[1:]
-            if t is not given
-            and t.kind in _RELATIONS
-            and x.text in t.stems
-            and "=" not in t.text
-            and not has(t, "group")
-        ]
+        stated = self._stated(given, formula, x, ranges)
+        return made("distributed", given, made("items", given, variable), stated, made("items", given), text=r"\sim")
+
+    def drawn_from(self, given: Tree) -> Tree | None:
+        r"""X_i \sim f(x; \theta) beside f(x; \theta) = ..., each of which becomes the two together."""
+        for drawn, definition in product(self.trees, repeat=2):
+            own, *ranges = definition.parts if definition.kind == "system" else [definition]
+            if drawn.kind == "distributed" and (own.kind, own.text) == ("relation", "="):
+                call, written = Application.whole(own.parts[0]), drawn.parts[1]
+                head = written.parts[0] if written.kind == "mul" else written
+                if call and call.name.key == head.key and call.of[0].plain and (given is drawn or given is definition):
+                    stated = self._stated(definition, own.parts[1], call.of[0], ranges)
+                    return drawn.having(drawn.parts[0], stated, drawn.parts[2])
+        return None
+
+    def _stated(self, given: Tree, formula: Tree, x: Tree, ranges: list[Tree]) -> Tree:
+        others = (t for t in self.trees[1:] if t is not given and t.kind in _RELATIONS and x.text in t.stems)
+        ranges = [*ranges, *(t for t in others if "=" not in t.text and not has(t, "group"))]
         if ranges:
             formula = made("cases", given, formula, made("system", given, *ranges), _number(given, 0))
-        stated = made("distribution", given, formula, x, text=STATED)
-        return made("distributed", given, made("items", given, variable), stated, made("items", given), text=r"\sim")
+        return made("distribution", given, formula, x, text=STATED)
 
 
 def _last_member(name: Tree) -> tuple[str, int] | None:

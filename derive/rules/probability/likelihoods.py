@@ -28,3 +28,10 @@ RULES.add(
     "write it as one product",
     by_hand=touching(n.Add, n.Mul, n.Div, n.Neg),
 )
+RULES.add(
+    "mean-sign-squared",
+    r"E_{x \sim N(m, 1)}[\operatorname{sign}(x)^2] = 1",
+    "m: scalar",
+    "a sign squared is 1, but at one point",
+    by_hand=touching(n.Average, n.Integral),
+)
