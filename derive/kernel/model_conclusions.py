@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from fractions import Fraction
 
 from derive.expressions import nodes as n
-from derive.expressions.build import ZERO, add, mul, transpose
+from derive.expressions.build import ZERO, add, mul, number, transpose
 from derive.expressions.node import Node
 from derive.expressions.queries import depends
 from derive.expressions.walk import substitute
@@ -13,6 +14,9 @@ from derive.kernel.model import Source
 from derive.kernel.problem import Answer
 from derive.kernel.refusals import insist, insist_on
 from derive.kernel.replay import Replay
+from derive.latex.distributions import support
+
+_NEAR = Fraction(1, 2**20)
 
 
 def check_information(replay: Replay, answer: Answer, conditions: Sequence[Node]) -> None:
@@ -39,6 +43,7 @@ def check_posterior(replay: Replay, answer: Answer, conditions: Sequence[Node]) 
     problem, result = replay.problem, answer.result
     (x,) = problem.unknowns
     insist(type(result) is n.Distribution and not depends(result, x), "{} is no distribution", result)
+    assert isinstance(result, n.Distribution)
     for line in replay.conclusions:
         insist(type(line) is n.Distributed and line.args[:2] == (x, result), "{} is no answer", line)
     assert problem.model and problem.model.prior
@@ -49,7 +54,12 @@ def check_posterior(replay: Replay, answer: Answer, conditions: Sequence[Node]) 
     oracle = replay.tester.oracle.given(*conditions)
     outcome = oracle.check(n.Mul(joint, substitute(density, twin)), n.Mul(substitute(joint, twin), density))
     insist_on(outcome, "{} is the posterior", result)
-    if x.scalar:
-        anywhere = {x: n.Symbol(r"\square")}
-        sides = (n.Indicator(n.Comparison(">", substitute(side, anywhere), ZERO)) for side in (joint, density))
+    for place in _probes(result) if x.scalar else ():
+        sides = (n.Indicator(n.Comparison(">", substitute(side, {x: place}), ZERO)) for side in (joint, density))
         insist(not oracle.finds_counterexample(n.Equation(*sides)), "{} has another support", result)
+
+
+def _probes(distribution: n.Distribution) -> list[Node]:
+    """Any number, and one on each side of an end of the support that a parameter sets."""
+    ends = [end for end in support(distribution) if end in distribution.args]
+    return [n.Symbol(r"\square"), *(add(end, number(step)) for end in ends for step in (_NEAR, -_NEAR))]

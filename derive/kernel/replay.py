@@ -238,12 +238,16 @@ class Replay:
         self.suppositions.append(certificate)
 
     def _at_edge(self, certificate: Certificate) -> None:
-        """The function is the log-likelihood. That no value beyond the edge is allowed is left to the rivals."""
+        """The function is the log-likelihood, and the data are possible there. Rivals test that it is the edge."""
         function, x = certificate.before, certificate.bindings["unknown"]
-        insist(self.problem.verb == "mle" and x in self.problem.unknowns, "nothing says that {}", certificate.after)
+        model, is_value = self.problem.model, type(certificate.after) is n.Equation and certificate.after.lhs == x
+        insist(self.problem.verb == "mle" and is_value, "nothing says that {}", certificate.after)
+        assert model
         self.tester.equal(n.Call("log", self.problem.expr), function)
         slope = n.Comparison(">" if certificate.bindings["rises"] else "<", n.Derivative(function, x), zero(x.shape))
-        insist_on(self.tester.oracle.holds_widely(slope), "{}", slope)
+        bounds = (bound for source in model.data for bound in source.support if depends(bound, x))
+        for claim in (slope, *(substitute(bound, {x: certificate.after.args[1]}) for bound in bounds)):
+            insist_on(self.tester.oracle.holds_widely(claim), "{}", claim)
         self.suppositions.append(certificate)
 
 

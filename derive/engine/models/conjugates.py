@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from derive.algebra.canonical import merge_powers
 from derive.algebra.kernels import kernels
+from derive.algebra.length import length
 from derive.algebra.rational import shortest_fraction
 from derive.algebra.signs import properties
 from derive.algebra.statistics import Coefficients, exponential_form
@@ -48,6 +49,7 @@ class Recognised(NamedTuple):
     kernels: Node
     gathered: Node
     distribution: n.Distribution | None
+    remark: str = ""  # on how its parameters are written
 
 
 def as_bernoulli(sheet: Sheet, sources: Sequence[Source], formulas: Sequence[Node], x: Node) -> Recognised | None:
@@ -82,13 +84,22 @@ def by_statistics(sheet: Sheet, sources: Sequence[Source], formulas: Sequence[No
 def _kernel(sheet: Sheet, coefficients: Coefficients) -> Node:
     plain = {statistic: tidied(sheet, coefficient) for statistic, coefficient in coefficients.items()}
     powers = [power(s.args[0], c) for s, c in plain.items() if s.data == ("log",)]
-    exponent = [tidy_product(c, s) for s, c in plain.items() if s.data != ("log",)]
+    exponent = [_times(c, s) for s, c in plain.items() if s.data != ("log",)]
     return mul(ONE, *powers, *[n.Call("exp", add(*exponent))] * bool(exponent))
+
+
+def _times(coefficient: Node, statistic: Node) -> Node:
+    """With the sign that all its terms share in front."""
+    parts = terms(coefficient)
+    if all(split(part).coefficient < 0 for part in parts):
+        return neg(_times(add(*map(neg, parts)), statistic))
+    is_plain = len(parts) == 1 or split(statistic).scalars[0][1] < 0
+    return tidy_product(coefficient, statistic) if is_plain else mul(coefficient, statistic)
 
 
 def as_gaussian(sheet: Sheet, sources: Sequence[Source], formulas: Sequence[Node], x: Node) -> Recognised | None:
     """For normal vectors whose means are linear in x. Each adds to the precision, and to the term that is linear."""
-    precisions, shifts = list[Node](), list[Node]()
+    precisions, shifts, readings = list[Node](), list[Node](), list[tuple[Node, Node]]()
     varying = [source for source in sources if depends(source.density, x)]
     if x.shape[1] != 1 or properties(x) or all(source.variable.scalar and x.scalar for source in varying):
         return None
@@ -103,6 +114,7 @@ def as_gaussian(sheet: Sheet, sources: Sequence[Source], formulas: Sequence[Node
             return None
         slope, weight = add(*filter(None, slopes)), tidied(sheet, inverse(law.args[1]))
         offset = add(zero(source.variable.shape), *(term for term in gaps if not depends(term, x)))
+        readings.append((slope, offset))  # the offset is the slope times x, and noise
         precisions.append(tidied(sheet, source.over(n.Sum, tidy_product(flipped(slope), weight, slope))))
         shifts.append(tidied(sheet, source.over(n.Sum, tidy_product(flipped(slope), weight, offset))))
     precision, shift = add(*precisions), add(*shifts)
@@ -114,7 +126,22 @@ def as_gaussian(sheet: Sheet, sources: Sequence[Source], formulas: Sequence[Node
         covariance = mul(shortest_fraction(n.Div(ONE, multiple)), identity(x.shape[0]))
     mean = tidy_product(covariance, shortened(sheet, shift))
     distribution = n.Distribution(NORMALS[not x.scalar], mean, covariance)
+    if (by_gain := _by_gain(sheet, sources, readings[0])) and length(by_gain) < length(distribution):
+        return Recognised(constant, gathered, gathered, by_gain, ", with Woodbury's identity")
     return Recognised(constant, gathered, gathered, distribution)
+
+
+def _by_gain(sheet: Sheet, sources: Sequence[Source], reading: tuple[Node, Node]) -> n.Distribution | None:
+    """For one observation, the prior's mean corrected by a gain times the surprise, as in a Kalman filter."""
+    (slope, offset), noise, prior = reading, sources[0].distribution, sources[-1].distribution
+    if len(sources) != 2 or sources[0].members or not noise or not prior:
+        return None
+    mean, spread = prior.args
+    total = tidied(sheet, add(tidy_product(slope, spread, flipped(slope)), noise.args[1]))
+    gain = tidied(sheet, tidy_product(spread, flipped(slope), inverse(total)))
+    surprise = subtract(offset, mul(slope, mean))
+    parameters = add(mean, mul(gain, surprise)), subtract(spread, mul(gain, slope, spread))
+    return n.Distribution(prior.name, *(tidied(sheet, parameter) for parameter in parameters))
 
 
 def _slope(term: Node, x: Node) -> Node | None:

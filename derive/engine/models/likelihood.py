@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
+from derive.algebra.signs import properties
 from derive.engine.calculus.differentiate import prepare
 from derive.engine.premises import folding
 from derive.engine.sheet import Sheet
@@ -72,7 +73,8 @@ def write_densities(sheet: Sheet, model: Model) -> None:
                 substitute(sheet.line, {source.whole: powers}), "density", "each chance, as often as it occurs"
             )
     sheet.rewrite("densities")
-    sheet.polish(*_OF_MATRICES)
+    if len(model.sources) == 1 or has(sheet.line, n.Det):  # several densities are easier to tell apart untidied
+        sheet.polish(*_OF_MATRICES)
     if has(sheet.line, n.BetaFunction):
         shortest(
             sheet,
@@ -95,6 +97,8 @@ def open_logarithm(sheet: Sheet, unknowns: tuple[Node, ...]) -> None:
         sheet.restore(whole)
     for x in unknowns:
         prepare(sheet, x)
+        if "simplex" in properties(x):  # to show the total counts
+            sheet.rewrite("sum-inner-product", "transpose-outside", unknowns=[x])
     sheet.merge(start, "add up term by term")
 
 

@@ -13,12 +13,13 @@ from derive.engine.certified_steps import proportional, standing_alone
 from derive.engine.models.conjugates import as_bernoulli, as_dirichlet, as_gaussian, by_statistics
 from derive.engine.models.edges import limits
 from derive.engine.models.likelihood import counts_named, know_totals, model_of, write_densities
-from derive.engine.models.wording import in_given_names
+from derive.engine.models.wording import in_given_names, positive_factors
 from derive.engine.sheet import Sheet
 from derive.engine.short_forms import shortest, tidy
 from derive.errors import DeriveError
 from derive.expressions import nodes as n
 from derive.expressions.build import terms
+from derive.expressions.distributions import NORMALS
 from derive.expressions.node import Node
 from derive.expressions.queries import has, root
 from derive.expressions.walk import substitute
@@ -61,7 +62,8 @@ def posterior(sheet: Sheet, problem: Problem) -> Answer:
     parameters = [substitute(_plainest(sheet, parameter, x), tallies) for parameter in found.distribution.args]
     result = n.Distribution(found.distribution.name, *parameters)
     line = n.Distributed(x, result, *map(n.Symbol, data))
-    reason = f"the kernel of {'an' if result.name[0] in 'aeiou' else 'a'} {result.name} density"
+    reason = f"the kernel of {'an' if result.name[0] in 'aeiou' else 'a'} {result.name} distribution"
+    reason = f"complete the square: {reason}{found.remark}" if result.name in NORMALS else reason
     sheet.write(standing_alone(Step.of(Certificate(sheet.line, Inference.CONCLUDES, line), reason)))
     if model.prior and not model.prior.distribution:  # such a prior need not be proper
         sheet.require(_proper(sheet, result))
@@ -78,7 +80,7 @@ def _plainest(sheet: Sheet, parameter: Node, x: Node) -> Node:
         return parameter
     if plain.scalar and any(type(base) is n.Add and k < 0 for term in terms(plain) for base, k in split(term).scalars):
         field = Field(plain)
-        return field.factored(*field.quotient(plain))
+        return positive_factors(sheet, field.factored(*field.quotient(plain)))
     named = in_given_names(sheet, plain, [x])
     return named if length(named) < length(plain) - 2 or not named.symbols <= plain.symbols else plain
 

@@ -82,7 +82,7 @@ def read_model(verb: str, givens: Sequence[Node], unknowns: Sequence[Node]) -> M
         (*facts, *drawn),
         tuple(_unsaid_independence(data, sources, givens)),
         retyped,
-        tuple(need for source in sources for need in _granted(source, verb)),
+        (*needs, *(need for source in sources for need in _granted(source, verb))),
         tuple(_observed_parents(laws, (*data, *prior), unknowns)),
     )
 

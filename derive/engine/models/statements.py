@@ -9,7 +9,7 @@ from derive.algebra.signs import POSITIVE, signs
 from derive.algebra.terms import join, split, tidy_product
 from derive.errors import DeriveError
 from derive.expressions import nodes as n
-from derive.expressions.build import ONE, add, is_zero, neg, power, subtract, terms
+from derive.expressions.build import ONE, ZERO, add, is_zero, neg, power, subtract, terms
 from derive.expressions.distributions import NORMALS, STATED
 from derive.expressions.node import Node
 from derive.expressions.queries import conjuncts, depends, root

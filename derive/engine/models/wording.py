@@ -8,7 +8,7 @@ from dataclasses import replace
 from derive.algebra.entailment import signs_given
 from derive.algebra.length import length
 from derive.algebra.rational import Field
-from derive.algebra.signs import NONPOSITIVE
+from derive.algebra.signs import ANY, NONPOSITIVE
 from derive.algebra.terms import Term, join, leading_positive, split, tidy_product
 from derive.engine.premises import folding, foldings
 from derive.engine.sheet import Sheet
@@ -117,10 +117,13 @@ def _within(factor: Node, change: Callable[[Node], Node | None]) -> Node:
 
 
 def _turned(sheet: Sheet, term: Term) -> Term:
-    found, known = Term(term.coefficient), (*sheet.region.facts, *sheet.region.restrictions)
-    for base, k in term.scalars:
-        if type(base) is n.Add and k.denominator == 1 and signs_given(base, known) <= NONPOSITIVE:
-            found = found.times(Term(-1, ((leading_positive([*map(neg, base.args)]), 1),)).raised(int(k)))
-        else:
-            found = found.times(Term(1, ((base, k),)))
-    return found
+    """Each bracket that is negative is turned round, and then one of unknown sign if a minus is left in front."""
+    known = (*sheet.region.facts, *sheet.region.restrictions)
+    brackets = {base: signs_given(base, known) for base, k in term.scalars if type(base) is n.Add and k % 2 == 1}
+    for bracket in sorted(brackets, key=lambda each: brackets[each] == ANY):
+        if brackets[bracket] <= NONPOSITIVE or (brackets[bracket] == ANY and term.coefficient < 0):
+            opposite = leading_positive([*map(neg, bracket.args)])
+            term = Term(
+                -term.coefficient, tuple((opposite if base == bracket else base, k) for base, k in term.scalars)
+            )
+    return term
