@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import starmap
 
 from derive.documents.model import Directive, Document
 from derive.errors import DeriveError
+from derive.latex.scope import Scope
+from derive.latex.syntax import Tree
 from derive.notes.context import conventions, cues, prose
 from derive.notes.context.facts import Fact, stated
 from derive.notes.context.knowledge import Knowledge, place_of
@@ -145,10 +148,23 @@ class _Walk:
             raise DeriveError(error.message, place, error.hint) from None
 
     def _give(self, text: str, line: int | None = None, cell: int | None = None) -> None:
-        tree = self.knowledge.scope.parse(text)
+        scope = self.knowledge.scope
+        with suppress(DeriveError):
+            law = Scope(macros=scope.macros).parse(text)
+            if law.kind == "distributed":
+                self.in_full.give(law, Premise(f"${law.written}$", line, cell))
+            if law.kind in ("distributed", "independent") and not _is_plain(law):
+                return  # the first reading has no use for it
+        tree = scope.parse(text)
         for relation in tree.parts if tree.kind == "system" else [tree]:
             if relation.kind != "relation":
                 raise DeriveError("a premise must be an equation or a distribution", relation.place)
             left, right = relation.parts
             premise = Premise(f"${relation.written}$", line, cell)
             self.context.facts.add(Fact(left, right, premise, sign=relation.text))
+
+
+def _is_plain(law: Tree) -> bool:
+    """Whether it gives one variable a distribution, and says no more."""
+    variables, _, given, *count = law.parts
+    return law.text == r"\sim" and len(variables.parts) == 1 and not given.parts and not count

@@ -80,6 +80,11 @@ def numbered(blocks: Sequence[Block]) -> list[Block]:
 
 def problem_of(derivation: Transcript) -> ProblemStatement:
     parts = [part for node in (derivation.subject, *derivation.premises) for part in subterms(node)]
+    written = [
+        derivation.subject,
+        *derivation.premises,
+        *(s.expr for s in derivation.record if derivation.verb == "lines"),
+    ]
     lettered = (part for part in reversed(parts) if type(part) is n.Member)
     members = {part.arg: latex(part) for part in lettered if all(type(arg) is n.Symbol for arg in part.args)}
 
@@ -93,7 +98,7 @@ def problem_of(derivation: Transcript) -> ProblemStatement:
         [latex(node) for node in derivation.constraints],
         [" ".join(pieces(node)) for node in derivation.premises if not isinstance(node.args[-1], n.Stack)],
         facts(derivation.declared),
-        facts(worth_stating(derivation.inferred, (derivation.subject, *derivation.premises))),
+        facts(worth_stating(derivation.inferred, written)),
     )
 
 

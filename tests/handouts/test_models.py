@@ -130,3 +130,8 @@ def test_a_line_may_go_on_by_a_bound_or_a_proportion():
     for source in (r"line x^2 | line \le x", r"verify x^2 \le x"):
         with pytest.raises(WrongStep):
             notes(source)
+
+
+def test_a_given_may_be_conditional_or_an_independence():
+    source = r"given X \mid Y \sim N(Y, 1) | given Y \sim N(2, 1) | given Z \perp Y | simplify E[X]"
+    assert printed(notes(source))[-1].endswith("= 2")

@@ -12,6 +12,7 @@ from derive.expressions.walk import subterms
 from derive.latex.printing.boxes import UNBROKEN, Binding, Box, Marks, Wrap, script, width
 
 STATEMENT, SUM, INFIX, PRODUCT, OPEN, RAISED, ATOM = Binding
+_PLAIN_ARGUMENTS = (n.Det, n.Div, n.Norm, n.Average, n.Total)  # of a function such as log, which need no brackets
 
 
 class Typesetter:
@@ -84,7 +85,7 @@ class Typesetter:
     def prefixed(self, name: str, node: Node, marks: Marks | None, last: bool) -> Box:
         r"""`\log x` where the argument plainly ends, and `\log(x)` elsewhere."""
         argument = node.args[0]
-        simple = is_name(argument) or (type(node) is n.Call and type(argument) in (n.Det, n.Div, n.Norm))
+        simple = is_name(argument) or (type(node) is n.Call and type(argument) in _PLAIN_ARGUMENTS)
         box = self.operand(node, 0, marks)
         if last and simple and box.binding >= OPEN:
             return box.within(f"{name} ", "", OPEN)

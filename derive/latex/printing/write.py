@@ -265,7 +265,7 @@ class _Printer(AnalysisPrinter, ProbabilityPrinter):
         order, d = "" if holder is node else "^2", self.notation.sign_by(root(node.variable).data[0])
         if d == r"\nabla" and holder.arg.scalar and same and not node.flipped and not node.variable.scalar:
             head = rf"\nabla_{script(variables[0].text)}{order}"
-            if is_name(holder.arg):
+            if is_name(holder.arg) or _is_of_a_law(holder.arg):
                 return body.within(f"{head} ", "", OPEN)
         else:
             d = r"\partial" if d == r"\nabla" else d
@@ -326,6 +326,12 @@ _OPERATORS: dict[type[Node], str] = {
     n.Vec: "vec",
     n.Softmax: "softmax",
 }
+
+
+def _is_of_a_law(node: Node) -> bool:
+    """A mean under a law, or a law's logarithm, which books write after a gradient without brackets."""
+    is_logarithm = type(node) is n.Call and node.name == "log"
+    return type(node) is n.Average or (is_logarithm and isinstance(node.args[0], n.Law | n.Density))
 
 
 def _members(stack: n.Stack) -> list[Node | None]:

@@ -46,10 +46,15 @@ class InFull:
     def __init__(self) -> None:
         self._section = -1
         self._distributions: dict[str, tuple[Tree, Premise]] = {}  # the latest for each letter
+        self._given: dict[str, tuple[Tree, Premise]] = {}  # the same from directives, which outlast a section
+
+    def give(self, law: Tree, said: Premise) -> None:
+        for known in (self._given, self._distributions):
+            known |= dict.fromkeys(law.parts[0].stems, (law, said))
 
     def improved(self, step: WrittenStep, passage: Passage, finding: Finding) -> Finding:
         if passage.section != self._section:
-            self._section, self._distributions = passage.section, {}
+            self._section, self._distributions = passage.section, dict(self._given)
         is_open = finding.verdict == "undecided" and finding.reason != "limit" and step.relation != "approximate"
         is_open |= finding.verdict == "definition" and step.relation == "equal"
         if passage.error or step.clause.guarded or step.left.doubtful or step.right.doubtful:
