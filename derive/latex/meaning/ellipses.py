@@ -3,10 +3,28 @@ r"""Sums, products and columns written with dots, such as a_1 + \dots + a_n."""
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import product
+from math import factorial
 
 from derive.expressions import build
 from derive.expressions.node import Node
-from derive.expressions.nodes import Add, Div, Entry, Member, Mul, Neg, Number, Pow, Product, Range, Stack, Sum, Symbol
+from derive.expressions.nodes import (
+    Add,
+    Call,
+    Div,
+    Entry,
+    Member,
+    Mul,
+    Neg,
+    Number,
+    Pow,
+    Product,
+    Range,
+    Series,
+    Stack,
+    Sum,
+    Symbol,
+)
 from derive.expressions.walk import Path, fresh_index, positions, replace_at, substitute
 from derive.latex.meaning.context import Context
 from derive.latex.meaning.pending import Pending
@@ -27,7 +45,8 @@ def with_dots(cx: Context, tree: Tree) -> Pending:
         after = after[1:]
     if any(map(is_dots, after)):
         raise cx.unclear(tree, "cannot read two runs of dots in one sum or product", "Put each in brackets.")
-    if not before or not after:
+    is_endless = adding and not after and not cx.lenient
+    if not before or not (after or is_endless):
         raise cx.unclear(tree, "these dots need a term on each side", r"Write it as in a_1 + \dots + a_n.", parts[at])
     leading, trailing = [cx.term(part) for part in before], [cx.term(part) for part in after]
     for term in (*leading, *trailing):
@@ -38,7 +57,9 @@ def with_dots(cx: Context, tree: Tree) -> Pending:
 
     def make() -> Node:
         first, last = [term.build() for term in leading], [term.build() for term in trailing]
-        found = progression(first, last)
+        if is_endless and (series := _series(first)):
+            return series
+        found = last and progression(first, last)
         if not found:
             raise cx.unclear(tree, "cannot tell the pattern of these dots", r"Write it with \sum or \prod.", parts[at])
         skipped, body, index, lower, upper, used = found
@@ -51,7 +72,7 @@ def with_dots(cx: Context, tree: Tree) -> Pending:
         return (Add if adding else Mul)(*nodes) if len(nodes) > 1 else whole
 
     shaped = [term for term in (*leading, *trailing) if not term.scalar] or leading
-    return Pending(tree, make, shaped[0].rows, shaped[-1].columns, trailing[0].heads)
+    return Pending(tree, make, shaped[0].rows, shaped[-1].columns, (trailing or leading)[0].heads)
 
 
 def _calls_joined(cx: Context, factors: Sequence[Tree]) -> list[Tree]:
@@ -87,6 +108,28 @@ def progression(first: Sequence[Node], last: Sequence[Node]) -> tuple[int, Node,
     while used < len(last) and _same(body, index, _folded(Add(end, Number(used))), last[used]):
         used += 1
     return len(first) - count, body, index, build.number(lower), _folded(Add(end, Number(used - 1))), used
+
+
+def _series(terms: Sequence[Node]) -> Node | None:
+    """The endless sum that these begin: each whole number stays or grows evenly, over three terms at least."""
+    index = fresh_index(*terms)
+    is_negative = type(terms[-1]) is Neg
+    last = terms[-1].args[0] if is_negative else terms[-1]
+    numbers = [(path, node) for path, node in positions(last) if type(node) is Number][:4]
+    for count, steps in product(range(len(terms), 2, -1), product(range(3), repeat=len(numbers))):
+        body, skipped = last, len(terms) - count
+        for (path, number), step in zip(numbers, steps, strict=True):
+            start = build.number(number.value - step * (count - 1))
+            body = replace_at(body, path, build.add(build.mul(build.number(step), index), start)) if step else body
+        if is_negative != (type(terms[-2]) is Neg):
+            is_odd = (count + is_negative) % 2 == 0
+            body = build.mul(Pow(Neg(build.ONE), Add(index, build.ONE) if is_odd else index), body)
+        elif is_negative:
+            body = Neg(body)
+        is_kept = all(_same(body, index, build.number(k), term) for k, term in enumerate(terms[skipped:]))
+        if is_kept and not (skipped and terms[skipped - 1].symbols & last.symbols):
+            return build.add(*terms[:skipped], Series(body, index, Range(build.ZERO, build.INFINITY)))
+    return None
 
 
 def _contradicts(first: Sequence[Node], count: int) -> bool:
@@ -134,6 +177,8 @@ def _folded(node: Node) -> Node:
     node = node.rebuild([_folded(arg) for arg in node.args])
     if (value := constant_value(node)) is not None:
         return build.number(value)
+    if type(node) is Call and node.name == "factorial" and (whole := build.value_of(node.args[0])) in range(20):
+        return build.number(factorial(int(whole or 0)))
     if type(node) is Add:
         terms = [term for arg in node.args for term in build.terms(arg)]
         total = sum(value for term in terms if (value := build.value_of(term)) is not None)

@@ -10,6 +10,7 @@ from derive.latex.meaning.usage import with_core
 from derive.latex.recognition.applications import Application, as_name, made, word_of
 from derive.latex.recognition.families import distribution, is_density, unknown_distribution
 from derive.latex.recognition.laws import LawTrees
+from derive.latex.recognition.reach import narrowed_gradient, narrowed_logarithm
 from derive.latex.recognition.shorthands import of_moments, without_shorthands
 from derive.latex.recognition.survey import CHANCES, MEANS
 from derive.latex.syntax import Tree, has, letter, rewritten, spanning, unbracketed
@@ -55,8 +56,12 @@ class _Rewriting(LawTrees):
                 return self._integral(tree)
             case "call" if tree.text == "Var" and len(tree.parts[0].parts) < 2 and self.is_about_chance:
                 return self._mean(letter("E", tree).having(*tree.parts[1:]), tree.parts[0], "Var")
+            case "call" if tree.text == "log" and tree.parts[0].kind == "mul" and self.is_about_chance:
+                return narrowed_logarithm(self._inside(tree))
             case "distributed":
                 return self._distributed(tree)
+            case "derivative" if tree.tex and tree.text == r"\nabla" and self.is_about_chance:
+                return narrowed_gradient(self._inside(tree))
             case "relation" if tree.text == "=":
                 return self._of_antiderivatives(tree)
         return None
@@ -108,10 +113,11 @@ class _Rewriting(LawTrees):
             return self._inside(self.law(name, call.of, call.given, call))
         if is_density(call) and not self.is_own(name):
             return self._inside(self.density(call))
-        if self.is_divergence(call) and bracket.parts[1].kind == "mul" and len(bracket.parts[1].parts) > 2:
-            first = self.law_as_written(bracket.parts[0])  # and the second is a product of laws
-            ratio = made("call", whole, made("frac", whole, first, bracket.parts[1]), text="log")
-            return self._inside(made("average", whole, ratio, first))
+        if self.is_divergence(call) and any(side.kind == "mul" and side.parts[2:] for side in bracket.parts):
+            mean = made("call", whole, made("frac", whole, *bracket.parts), text="log")  # of products of laws
+            for law in _inmost_first(self.tree(bracket.parts[0])):
+                mean = made("average", whole, mean, law)
+            return self._inside(mean)
         if self.is_divergence(call):
             laws = (self.law_as_written(item, self.variables_of(*bracket.parts)) for item in bracket.parts)
             return self._inside(made("divergence", whole, *laws, tex=spelling(name, never, tex=True)))
@@ -254,6 +260,14 @@ class _Rewriting(LawTrees):
             statements.append(made("independent", tree, *(made("items", v, v) for v in variables), given))
         statements = list(map(self._inside, statements))
         return made("system", tree, *statements) if statements[1:] else statements[0]
+
+
+def _inmost_first(product: Tree) -> list[Tree]:
+    """The laws of a product, with those that have most conditions first."""
+    laws = product.parts if product.kind == "mul" else [product]
+    if any(law.kind not in ("law", "density") for law in laws):
+        raise DeriveError(f"cannot read {product.written} as a law", product.place)
+    return sorted(laws, key=lambda law: -len(law.parts[2].parts) if law.kind == "law" else 0)
 
 
 def _terms(side: Tree) -> Iterator[Tree]:

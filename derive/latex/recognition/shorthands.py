@@ -19,6 +19,9 @@ _RELATIONS = ("relation", "system")
 
 def without_shorthands(trees: Sequence[Tree], table: NameTable) -> list[Tree]:
     survey = _Shorthands(trees, (), table)
+    if any(has(tree, "dots") for tree in trees):
+        trees = [rewritten(tree, survey.with_runs) for tree in trees]
+        survey = _Shorthands(trees, (), table)
     return [
         rewritten(survey.stated_density(tree) or survey.drawn_from(tree) or tree, survey.written_out) for tree in trees
     ]
@@ -112,6 +115,31 @@ class _Shorthands(Survey):
     def _is_about_chance(self, call: Application) -> bool:
         return self.is_about_chance and (call.name.text in CHANCES or call in self.laws)
 
+    def with_runs(self, product: Tree) -> Tree | None:
+        r"""x_1, \dots, x_n as x_{1:n}."""
+        call = next(filter(self._is_listing, applications(product)), None) if product.kind == "mul" else None
+        if not call:
+            return None
+        items, signs = list(call.bracket.parts), [*call.separators]
+        at = next(k for k, item in enumerate(items) if item.kind == "dots")
+        last = items[at + 1]
+        start = at
+        while start and items[start - 1].text == last.text and [i.kind for i in items[start - 1].items] == ["number"]:
+            start -= 1
+        first = items[start]
+        if start == at or [item.key for item in first.items] not in (["0"], ["1"]) or len(last.items) != 1:
+            raise DeriveError("cannot tell the pattern of these dots", items[at].place, r"Write x_1, \dots, x_n.")
+        label = f"{first.items[0].key}:{last.items[0].written.replace(' ', '')}"
+        items[start : at + 2] = [_run_of(last, label, spanning("items", first, last))]
+        del signs[start : at + 1]
+        bracket = made("group", call.bracket, *items, text=" ".join([call.bracket.text.split()[0], *signs]))
+        return rewritten(rewritten(product, lambda each: bracket if each is call.bracket else None), self.with_runs)
+
+    def _is_listing(self, call: Application) -> bool:
+        is_law = call.given or call.name.text in ("p", "q", *CHANCES)
+        inner = call.bracket.parts[1:-1]
+        return bool(is_law) and all(p.kind in ("name", "dots") for p in inner) and any(p.kind == "dots" for p in inner)
+
     def _in_a_law(self, product: Tree, k: int) -> Tree:
         part = product.parts[k]
         call = Application.at(product.parts[k - 1], part) if k else None
@@ -149,7 +177,7 @@ class _Shorthands(Survey):
             raise DeriveError(f"cannot tell which variables {item.written} stands for", item.place, hint)
         least = min(end[1] for end in ends if end)
         label = f"1:{own[0]}{least:+}".removesuffix("+0")
-        rest = item.having(made("sub", item, made("label", item, text=label, tex=label), text="#"))
+        rest = _run_of(item, label, item)
         return [*(_member(item, _shifted(own[0], k, item)) for k in range(own[1], least, -1)), rest]
 
     @property
@@ -199,6 +227,12 @@ class _Shorthands(Survey):
         if ranges:
             formula = made("cases", given, formula, made("system", given, *ranges), _number(given, 0))
         return made("distribution", given, formula, x, text=STATED)
+
+
+def _run_of(name: Tree, label: str, at: Tree) -> Tree:
+    run = name.having(made("sub", at, made("label", at, text=label, tex=label), text="#"))
+    run.start, run.end = at.start, at.end
+    return run
 
 
 def _last_member(name: Tree) -> tuple[str, int] | None:
