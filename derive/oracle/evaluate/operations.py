@@ -127,7 +127,7 @@ _BITS_PER_UNIT = {
 def _binomial(frame: Frame, node: Node) -> Value:
     n, k = map(frame.value, node.args)
     count = whole(k)
-    if count is None or (count > 64 and plain(n - k) >= 0):
+    if count is None or (count > 12 and plain(n - k) > -1):
         below = values.call("factorial", k) * values.call("factorial", n - k)
         return values.call("factorial", n) * inverse(below)
     frame.point.spend(abs(count))
