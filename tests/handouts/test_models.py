@@ -135,3 +135,21 @@ def test_a_line_may_go_on_by_a_bound_or_a_proportion():
 def test_a_given_may_be_conditional_or_an_independence():
     source = r"given X \mid Y \sim N(Y, 1) | given Y \sim N(2, 1) | given Z \perp Y | simplify E[X]"
     assert printed(notes(source))[-1].endswith("= 2")
+
+
+@pytest.mark.parametrize("exercise", ["blanks", "reasons", "order", "mistake"])
+@pytest.mark.parametrize(
+    "source", [POISSON, COIN, r"simplify \int_0^1 x e^{-x} \, dx"], ids=["mle", "posterior", "parts"]
+)
+def test_each_exercise_is_set_and_answered(source, exercise):
+    copies = press(f"{source} | detail {'full' if exercise == 'order' else 'normal'} | exercise {exercise}")
+    whole, student, key = (
+        render_page(copies.page(Copy(mode, 0, 1)), "markdown") for mode in ("notes", "student", "key")
+    )
+    assert len({whole, student, key}) == 3
+
+
+def test_a_part_is_lost_where_no_known_mistake_fits():
+    blocks = press(r"verify \mathrm{Var}(X) = E[\mathrm{Var}(X \mid Y)] + \mathrm{Var}(E[X \mid Y]) | exercise mistake")
+    lessons = [b.values[1] for b in blocks.page(Copy("key")).blocks if isinstance(b, p.Phrase) and b.values]
+    assert lessons[0].endswith("is lost")

@@ -6,11 +6,13 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, cast
 
 import sympy
 
 from derive.engine import requests
+from derive.engine.models.reading import read_model
 from derive.errors import DeriveError, ShapeError
 from derive.expressions.node import Node
 from derive.expressions.nodes import Equation, HasProperty, Member, Symbol
@@ -18,6 +20,7 @@ from derive.expressions.walk import subterms
 from derive.handouts.blocks.carried_over import NAMED, CarriedOver, Given, located
 from derive.handouts.blocks.own_lines import Warn, own_lines, without_sign
 from derive.handouts.source.directives import MODEL_VERBS, VERBS, Instruction, Request
+from derive.kernel.model import Model
 from derive.kernel.record import Step
 from derive.kernel.transcript import Detail, Transcript
 from derive.latex.meaning.declarations import read_declarations
@@ -48,6 +51,11 @@ class Working:
     @property
     def hidden(self) -> set[str]:
         return {directive.choice(PARTS) for directive in self.request.all("hide")}
+
+    @cached_property
+    def model(self) -> Model | None:
+        verb, premises, unknowns = self.derivation.verb, self.derivation.premises, self.derivation.unknowns
+        return read_model(verb, premises, unknowns) if verb in MODEL_VERBS else None
 
     @property
     def values(self) -> list[Equation]:

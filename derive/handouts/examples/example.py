@@ -8,7 +8,6 @@ from itertools import islice, product
 
 from derive import limits
 from derive.algebra.canonical import same
-from derive.engine.models.reading import read_model
 from derive.errors import DeriveError
 from derive.expressions import nodes as n
 from derive.expressions.as_stock import Tuple
@@ -59,7 +58,7 @@ class Example:
         result = derivation.result
         self.posterior = self._unfolded(result) if isinstance(result, n.Distribution) else None
         self.last_line = derivation.record[-1].expr
-        self.model = read_model(self.verb, derivation.premises, self.unknowns) if self.verb in MODEL_VERBS else None
+        self.model = working.model
         self.sense = _OPTIMA.get(derivation.verb, 0)  # the sign of the objective that is least at the result
         self.needs_definite = any(c.statement.data == ("positive definite",) for c in derivation.conditions)
         self.is_global = derivation.optimum == "global"

@@ -12,10 +12,10 @@ from derive.diagnosis.judgement import judge
 from derive.engine import requests
 from derive.errors import DeriveError
 from derive.expressions import nodes as n
-from derive.expressions.build import add
+from derive.expressions.build import add, mul
 from derive.expressions.node import Node
 from derive.expressions.relations import Sign
-from derive.expressions.walk import positions, replace_at, subterms, transform
+from derive.expressions.walk import positions, replace_at, substitute, subterms, transform
 from derive.handouts.blocks.working import Working
 from derive.handouts.source.directives import MODEL_VERBS
 from derive.kernel.record import Step
@@ -36,7 +36,7 @@ class Planted:
 
 
 def plantings(working: Working) -> list[Planted]:
-    """Mistakes of the catalogue or else lost signs, and those that lead on to further lines if any do."""
+    """Mistakes of the catalogue or else lost signs or parts, and those that lead on to further lines if any do."""
     found: list[Planted] = []
     for slips in (_known, _lost_signs):
         for planted in _plantings(working, slips):
@@ -45,7 +45,7 @@ def plantings(working: Working) -> list[Planted]:
                 break
         if leading := [planted for planted in found if len(planted.steps) > 1]:
             return leading
-    return found
+    return found or list(islice(_plantings(working, _lost_parts), _ENOUGH))
 
 
 def _known(before: Node, after: Node) -> Iterator[tuple[Node, str]]:
@@ -60,10 +60,22 @@ def _lost_signs(before: Node, after: Node) -> Iterator[tuple[Node, str]]:
         yield replace_at(after, path, part.args[0]), f"the minus sign of ${latex(part)}$ is lost"
 
 
+def _lost_parts(before: Node, after: Node) -> Iterator[tuple[Node, str]]:
+    """The last term or factor of a sum or a product that the step has just written."""
+    written = set(subterms(before))
+    new = ((path, part) for path, part in positions(after) if type(part) in (n.Add, n.Mul) and part not in written)
+    for path, part in islice(new, 2):
+        *kept, lost = part.args
+        rest, noun = (add(*kept), "term") if type(part) is n.Add else (mul(*kept), "factor")
+        if rest.shape == part.shape:
+            yield replace_at(after, path, rest), f"the {noun} ${latex(lost)}$ is lost"
+
+
 def _plantings(working: Working, slips: Callable[[Node, Node], Iterator[tuple[Node, str]]]) -> Iterator[Planted]:
     """A mistake is false even where the provisos hold."""
     steps, derivation = _up_to_result(working.steps), working.derivation
-    oracle, start = Oracle([*derivation.premises, *(c.statement for c in derivation.conditions)]), None
+    provisos = (_as_observed(condition.statement, working) for condition in derivation.conditions)
+    oracle, start = Oracle([*_facts(working), *provisos]), None
     for k, step in enumerate(steps):
         if step.before is None or step.sign != "=":
             start = step.expr
@@ -73,10 +85,21 @@ def _plantings(working: Working, slips: Callable[[Node, Node], Iterator[tuple[No
         for planted, lesson in slips(step.before, step.expr):
             line = _unbracketed(planted)
             claim = n.Equation(step.before, line) if continues(step) else n.Implies(step.before, line)
-            if judge(claim, oracle=oracle).verdict == "wrong":
+            if judge(_as_observed(claim, working), oracle=oracle).verdict == "wrong":
                 later = () if step.is_result else _carried(line, working, start == working.derivation.subject)
                 if later is not None:
                     yield Planted(k, lesson, (replace(step, expr=line, substeps=(), is_result=False), *later))
+
+
+def _as_observed(node: Node, working: Working) -> Node:
+    """In a model's likelihood the data are fixed numbers."""
+    return substitute(node, working.model.retyped) if working.model else node
+
+
+def _facts(working: Working) -> list[Node]:
+    return [
+        _as_observed(fact, working) for fact in (working.model.facts if working.model else working.derivation.premises)
+    ]
 
 
 def _up_to_result(steps: Sequence[Step]) -> Sequence[Step]:
@@ -94,13 +117,14 @@ def _carried(line: Node, working: Working, is_subject: bool) -> tuple[Step, ...]
     verb = derivation.verb if is_subject and derivation.verb in requests.VERBS.keys() - MODEL_VERBS else "simplify"
     if isinstance(line, n.Equation) and derivation.unknowns:
         verb = "solve"
+    line = _as_observed(line, working)
     try:
         carried = requests.run(
             verb,
             line,
             working.scope.copy(),
-            wrt=None if verb == "simplify" else derivation.unknowns,
-            given=derivation.premises,
+            wrt=None if verb == "simplify" else [_as_observed(x, working) for x in derivation.unknowns],
+            given=_facts(working),
             subject_to=derivation.constraints if verb == derivation.verb else None,
         )
     except DeriveError:
