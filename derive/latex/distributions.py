@@ -71,11 +71,18 @@ def properties_in(declaration: str) -> list[str]:
     return declaration.split(", ")[1:]
 
 
+def _asked_of(value: Node, declaration: str) -> list[str]:
+    """A number of trials that is itself a random count may be 0."""
+    names = properties_in(declaration)
+    is_drawn = "integer" in names and any("random" in symbol.properties for symbol in value.symbols)
+    return [name.replace("positive", "nonnegative") for name in names] if is_drawn else names
+
+
 def parameter_conditions(distribution: n.Distribution) -> list[Node]:
     """What the parameters must meet."""
     family = distribution.family
     declared = zip(distribution.args, family.parameters.values(), strict=True)
-    found = [build.having(value, name) for value, declaration in declared for name in properties_in(declaration)]
+    found = [build.having(value, name) for value, declaration in declared for name in _asked_of(value, declaration)]
     return found + [filled(need, distribution) for need in family.needs if "x" not in need]
 
 

@@ -22,6 +22,9 @@ def implied_properties(trees: Sequence[Tree]) -> dict[str, list[tuple[Tree, froz
         for part in tree.walk():
             for name, properties in _implied_by(part) if part.kind in _TELLING else ():
                 found[name.text] += [(name, properties)] * (name.kind == "name")
+    for each in found.values():  # a count that is drawn has its own support, whatever it is a parameter of
+        if any(properties >= {"integer", "nonnegative", "random"} for _, properties in each):
+            each[:] = [(name, held - _POSITIVE if "random" not in held else held) for name, held in each]
     for name, properties in (*_of_counts(trees, found), *_of_random_limits(trees)):
         found[name.text].append((name, properties))
     return found
