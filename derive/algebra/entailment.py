@@ -78,19 +78,19 @@ def signs_given(node: Node, facts: Sequence[Node] = ()) -> Signs:
 
 
 def _spelt_out(facts: Sequence[Node]) -> list[Node]:
-    return [
-        part
-        for fact in conjuncts(*facts)
-        for part in (_of_distribution(fact) if type(fact) is n.Distributed else (fact,))
-    ]
+    return [part for fact in conjuncts(*facts) for part in (fact, *_consequences(fact))]
 
 
 @memoised
-def _of_distribution(fact: Node) -> list[Node]:
-    """The fact, and what it says of its variable and constant parameters that their own properties do not."""
+def _consequences(fact: Node) -> list[Node]:
+    """What |x| < 1 says of a square, and what a distribution says of its variable and constant parameters."""
+    if type(fact) is n.Comparison and fact.sign == "<" and fact.lhs.data == ("abs",) and fact.rhs == ONE:
+        return [n.Comparison("<", power(fact.lhs.args[0], 2), ONE)] if fact.lhs.scalar else []
+    if type(fact) is not n.Distributed:
+        return []
     x, law = fact.args[:2]
     constant = [c for c in parameter_conditions(law) if not any("random" in s.properties for s in c.symbols)]
-    return [fact, *(c for c in (*constant, *support_conditions(law, x)) if c.symbols and not follows(c))]
+    return [c for c in (*constant, *support_conditions(law, x)) if c.symbols and not follows(c)]
 
 
 def _gap(comparison: Node) -> Node | None:

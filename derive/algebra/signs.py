@@ -9,6 +9,7 @@ from derive.algebra.canonical import are_transposes, is_symmetric
 from derive.algebra.terms import Term, is_inner_product, join, split
 from derive.expressions import nodes as n
 from derive.expressions.build import ones
+from derive.expressions.distributions import FAMILIES
 from derive.expressions.node import Node, memoised
 from derive.expressions.queries import is_whole
 
@@ -92,6 +93,8 @@ def signs(node: Node) -> Signs:
         return _function(node)
     if isinstance(node, n.Indicator | n.Cases | n.Extremum | n.Largest | n.Smallest):
         return _by_cases(node)
+    if type(node) is n.Density and _is_inside_support(node):
+        return POSITIVE
     if isinstance(node, n.Probability | n.Law | n.Density):
         return NONNEGATIVE
     if kind is n.Conditional or kind is n.Average:
@@ -114,6 +117,12 @@ def _by_cases(node: Node) -> Signs:
         return reduce(lambda a, b: frozenset(pick(x, y) for x in a for y in b), map(signs, node.args))
     values = node.args[::2] if type(node) is n.Cases else node.args[:1]
     return NONNEGATIVE if type(node) is n.Indicator else frozenset().union(*map(signs, values))
+
+
+def _is_inside_support(density: n.Density) -> bool:
+    family = density.distribution.family
+    has_fixed_ends = family.name in FAMILIES and not family.needs and not any(end.isalpha() for end in family.support)
+    return has_fixed_ends and properties(density.args[0]) >= set(family.variable.split(", ")[1:])
 
 
 def _is_count(node: Node) -> bool:

@@ -36,7 +36,7 @@ from derive.expressions.walk import ordered_symbols, substitute, subterms
 from derive.kernel.confirmed import Confirmed
 from derive.kernel.large_sizes import resized
 from derive.kernel.problem import Ambition, Answer, Problem, Route
-from derive.kernel.refusals import Refused
+from derive.kernel.refusals import Refused, Untestable
 from derive.kernel.transcript import Detail
 from derive.latex.printing.write import latex
 from derive.latex.scope import Scope
@@ -177,8 +177,8 @@ def _work(strategy: Callable[[Sheet, Problem], Answer], problem: Problem, **abou
         answer = restate_stacked(sheet, answer, inner.stacks)
     try:
         return Confirmed(problem, sheet.steps, answer, **about)
-    except Refused:
-        if not Oracle(inner.premises, sheet.region.formulas).finds_point():
+    except Refused as refusal:
+        if type(refusal) is not Untestable and not Oracle(inner.premises, sheet.region.formulas).finds_point():
             hint = "See that they can all hold, and declare what they need, such as that a covariance is definite."
             reason = "no values were found that meet the givens and at which this is defined"
             raise DeriveError(reason, hint=hint) from None

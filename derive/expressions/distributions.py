@@ -90,7 +90,7 @@ _ROWS = (
     Family(
         "uniform", "Unif Uniform U", {"a": _REAL, "b": _REAL}, _REAL, ("a", "b"),
         r"\frac{1}{b - a}", r"\frac{a + b}{2}", r"\frac{(b - a)^2}{12}", r"\frac{e^{t b} - e^{t a}}{t (b - a)}",
-        needs=("a < b",), exists={"generating": r"t \ne 0", "power": "t > -1"},
+        needs=("a < b",), exists={"generating": r"t \ne 0", "power": r"t \ne -1"},
         power=r"\frac{b^{t + 1} - a^{t + 1}}{(t + 1) (b - a)}", cumulative=r"\frac{x - a}{b - a}",
     ),
     Family(
@@ -161,7 +161,7 @@ _ROWS = (
     Family(
         "Student's t", "t Student StudentT St", {r"\nu": _ABOVE_0}, _REAL, _LINE,
         r"\frac{\Gamma((\nu + 1)/2)}{\sqrt{\nu \pi} \Gamma(\nu/2)} \left(1 + \frac{x^2}{\nu}\right)^{-(\nu + 1)/2}",
-        "0", r"\frac{\nu}{\nu - 2}", exists={"mean": r"\nu > 1", "variance": r"\nu > 2"},
+        "0", r"\frac{\nu}{\nu - 2}", exists={"mean": r"\nu > 1", "variance": r"\nu > 2", "power": r"\nu > t"},
     ),
     Family(
         "Laplace", "Laplace Lap DE", {"m": _REAL, "b": _ABOVE_0}, _REAL, _LINE,

@@ -11,7 +11,7 @@ from derive.expressions import nodes as n
 from derive.expressions.as_stock import Tuple
 from derive.expressions.build import ZERO
 from derive.expressions.node import Node
-from derive.expressions.queries import conjuncts, has_inequality
+from derive.expressions.queries import conjuncts, has, has_inequality
 from derive.expressions.walk import substitute
 from derive.kernel.model_conclusions import check_information, check_posterior
 from derive.kernel.problem import SENSES, Answer, Solution, as_result, as_statement, each_part
@@ -59,7 +59,10 @@ def _same_results(tester: Tester, wanted: Node, result: Node, conditions: Sequen
 
 
 def _rewriting(replay: Replay, answer: Answer, conditions: Sequence[Node]) -> None:
-    _same_results(replay.tester, replay.problem.expr, answer.result, conditions)
+    start, result = replay.problem.expr, answer.result
+    is_costly = has(start, n.Moment, n.Conditional) and has(n.System(*replay.problem.premises), n.Distributed)
+    if not (is_costly and leads(start, result, replay.links)):  # each line of that chain has been tested
+        _same_results(replay.tester, start, result, conditions)
 
 
 def _derivative(replay: Replay, answer: Answer, conditions: Sequence[Node]) -> None:

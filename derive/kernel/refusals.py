@@ -12,6 +12,10 @@ class Refused(DeriveError):
     """The record does not show what it claims."""
 
 
+class Untestable(Refused):
+    """A step is beyond the oracle, or beyond its limit on work."""
+
+
 def insist(truth: object, flaw: str, *about: Node) -> None:
     """`flaw` has a {} for each node."""
     if not truth:
@@ -23,5 +27,7 @@ def insist_on(outcome: Outcome, claim: str, *about: Node) -> None:
     if outcome.status == "unknown":
         said = f"it cannot be tested whether {claim.format(*map(latex, about))}: {outcome.reason.replace('$', '')}"
         hint = "Declare what the formula and the givens need, such as that a covariance is positive definite."
-        raise Refused(said, hint=hint if outcome.cause == "needs-premise" else None)
+        if outcome.cause != "needs-premise":
+            raise Untestable(said)
+        raise Refused(said, hint=hint)
     insist(outcome.status == "equal", "it is false that " + claim, *about)

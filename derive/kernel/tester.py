@@ -8,7 +8,7 @@ from derive.algebra.canonical import signature
 from derive.algebra.signs import POSITIVE, signs
 from derive.expressions import nodes as n
 from derive.expressions.node import Node, memoised
-from derive.expressions.queries import differing_parts, has, is_piecewise, is_statement
+from derive.expressions.queries import conjuncts, differing_parts, has, is_piecewise, is_statement, root
 from derive.expressions.walk import subterms
 from derive.kernel.refusals import insist, insist_on
 from derive.oracle.decide import Oracle
@@ -21,8 +21,12 @@ class Tester:
 
     def __init__(self, premises: Sequence[Node], domain: Sequence[Node] = ()) -> None:
         self.oracle = Oracle(premises, domain)
-        self._quick = Oracle(premises, domain, frugal=True) if premises else self.oracle
+        self._named = {root(s.variable) for s in conjuncts(*premises) if type(s) is n.Distributed}
+        cheap = [formula for formula in domain if not (self._named and has(formula, n.Moment, n.Conditional))]
+        self._quick = Oracle(premises, cheap, frugal=True) if premises else self.oracle
         self._bare = Oracle()
+        self._unnamed = Oracle([s for s in conjuncts(*premises) if type(s) is not n.Distributed], frugal=True)
+        self._constant = Oracle([s for s in conjuncts(*premises) if not _is_random(s)], frugal=True)
         self._confirmed: set[tuple[Node, Node]] = set()
 
     def equal(self, left: Node, right: Node, assuming: Sequence[Node] = ()) -> None:
@@ -34,10 +38,26 @@ class Tester:
             insist(alike, "{} is not {} rewritten", right, left)
             for old, new in zip(left.args, right.args, strict=True):
                 self.equal(old, new, assuming)
-        elif self._quick.confirms(left, right) or self._is_identity(*differing_parts(left, right)):
+        elif (
+            self._holds_under_any_law(left, right)
+            or self._quick.confirms(left, right)
+            or self._is_identity(*differing_parts(left, right))
+        ):
             self._confirmed.add((left, right))
-        else:
+        elif not (self._named and assuming and self._quick.given(*assuming).confirms(left, right)):
             insist_on(self.oracle.given(*assuming).check(left, right), "{} equals {}", left, right)
+
+    def _holds_under_any_law(self, left: Node, right: Node) -> bool:
+        """As the tower rule does. Tables of a few outcomes show it, where several densities would be slow."""
+        if self._named and not _is_random(n.System(left, right)) and has(left, n.Series, n.Integral):
+            return self._constant.confirms(left, right)
+        parts = differing_parts(left, right)
+        are_open = [has(part, n.Moment, n.Conditional) for part in parts]
+        parts = parts if any(are_open) else (left, right)
+        is_general = all(has(part, n.Moment, n.Conditional) and not has(part, n.Distribution) for part in parts)
+        present = self._named & n.System(*self._unnamed.statements, *parts).symbols
+        is_slow = len(present) > 1 or any(symbol.places for symbol in present)
+        return is_general and is_slow and self._unnamed.confirms(*parts)
 
     def _is_identity(self, left: Node, right: Node) -> bool:
         """What holds under no assumption holds under any, and such points are easier to draw."""
@@ -52,6 +72,10 @@ class Tester:
         if not is_statement(before) and kept(before) != kept(after):
             oracle = self.oracle.under((*self.oracle.statements, *assuming), [before])
             insist(not oracle.finds_counterexample(n.Equation(before, after)), "{} is not always {}", before, after)
+
+
+def _is_random(node: Node) -> bool:
+    return any("random" in symbol.properties for symbol in node.symbols)
 
 
 def _in_means(node: Node) -> set[Hashable]:

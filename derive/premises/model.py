@@ -13,7 +13,7 @@ from derive.expressions.build import subtract, value_of
 from derive.expressions.node import Node
 from derive.expressions.queries import conjuncts, root
 from derive.expressions.walk import substitute
-from derive.latex.distributions import filled
+from derive.latex.distributions import filled, support_conditions
 from derive.latex.printing.write import latex
 from derive.premises.definitions import definitions, unfolded
 from derive.premises.substitution import Substitution
@@ -39,8 +39,11 @@ def existence(distribution: n.Distribution, what: str, facts: Sequence[Node] = (
     if need is None or (known := truth(need, facts)):
         return ()
     if known is False:
-        spoken = {"generating": "generating function", "power": "moment"}.get(what, what)
-        raise DeriveError(f"this {spoken} of {latex(distribution)} does not exist", hint=f"It needs {latex(need)}.")
+        t = latex(at.get("t", need))
+        spoken = {"generating": f"generating function at t = {t}", "power": f"moment of order t = {t}"}.get(what, what)
+        general = n.Distribution(distribution.name, *map(n.Symbol, distribution.family.parameters))
+        hint = f"That of {latex(general)} is finite only where {text}."
+        raise DeriveError(f"{latex(distribution)} has no finite {spoken}", hint=hint)
     return (need,)
 
 
@@ -80,10 +83,17 @@ class Model:
         found = variables_in(*nodes)
         return bool(found) and all(map(self.statement_of, found))
 
+    def is_discrete(self, node: Node) -> bool:
+        return all((s := self.statement_of(x)) and s.distribution.family.is_discrete for x in variables_in(node))
+
+    def written_out(self, node: Node) -> Node:
+        """With the definitions of random names in it."""
+        return unfolded(node, self._definitions)
+
     def parents(self, variable: Node) -> list[Node]:
         """The variables in its parameters."""
         statement = self.statement_of(variable)
-        return variables_in(unfolded(statement.distribution, self._definitions)) if statement else []
+        return variables_in(self.written_out(statement.distribution)) if statement else []
 
     def ancestry(self, variables: Iterable[Node]) -> list[Node]:
         """The variables, their parents, and so on, with one member for each family that comes again."""
@@ -99,7 +109,7 @@ class Model:
 
     def are_independent(self, first: Node, second: Node, apart: Sequence[Node] = ()) -> bool:
         """Whether the premises say so of the two expressions. `apart` are conditions on indices."""
-        ours, theirs = [self.ancestry(variables_in(unfolded(node, self._definitions))) for node in (first, second)]
+        ours, theirs = [self.ancestry(variables_in(self.written_out(node))) for node in (first, second)]
         bound = any(not v.symbols <= node.symbols for node in (first, second) for v in variables_in(node))
         return self._are_apart(ours, theirs, None if bound else apart)
 
@@ -128,7 +138,9 @@ class Model:
 
     def holding(self, values: dict[Node, Node]) -> Model:
         """The model once these symbols have constant values."""
-        kept = [s for s in self.premises if not (type(s) is n.Distributed and root(s.variable) in values)]
+        held = [s for s in self.statements if root(s.variable) in values]
+        kept = [s for s in self.premises if s not in held]
+        kept += [need for s in held for need in support_conditions(s.distribution, s.variable) if not follows(need)]
         return Model([substitute(s, values) for s in kept])
 
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from derive.engine.moments.conditioning import Aside
-from derive.engine.moments.forms import is_linear, reduced, stand_in, tidied
+from derive.engine.moments.forms import is_linear, is_only_through, reduced, stand_in, tidied
 from derive.engine.moments.independence import has_independent_terms
 from derive.expressions import nodes as n
-from derive.expressions.build import ZERO, add, subtract
+from derive.expressions.build import ZERO, add, mul, ones, subtract, transpose
 from derive.expressions.distributions import NORMALS
 from derive.expressions.node import Node
 from derive.expressions.queries import root
@@ -36,7 +36,7 @@ class Closure:
             is_proper = is_entropy or part != body
             if not is_proper or isinstance(part, n.Statement | n.Part) or not variables_in(part) or model.law_of(part):
                 continue
-            is_all = part.symbols <= body.symbols and not variables_in(substitute(body, {part: n.Zero(part.shape)}))
+            is_all = part.symbols <= body.symbols and is_only_through(body, part)
             if is_all and (law := self.law_of(part, model)):
                 z = stand_in(n.Listed() if part.scalar else part, law)
                 inner = Model([n.Distributed(z, law), *model.premises])
@@ -58,6 +58,21 @@ class Closure:
         mixed = n.Density(x, n.Distribution(inner.distribution.name, law.args[0], add(spread, law.args[1])))
         return Rewrite(mixed, "a normal whose mean is normal is normal, and the variances add")
 
+    def regression(self, node: n.Conditional, model: Model) -> Rewrite | None:
+        """The mean and the variance of one normal variable, given another with which it is jointly normal."""
+        moment, (item, *others) = node.moment, node.given
+        y, value = item.args if type(item) is n.Equation else (item, item)
+        x = moment.args[0]
+        if others or not isinstance(moment, n.Expectation | n.Variance) or variables_in(y) != [y]:
+            return None
+        if not (variables_in(x) and _is_normal(y, model) and _is_normal(n.Add(*map(_as_scalar, (x, y))), model)):
+            return None
+        shared, spread = n.Covariance(x, y), n.Variance(y)
+        gain = n.Div(shared, spread) if y.scalar else mul(shared, n.Inverse(spread))
+        if type(moment) is n.Expectation:
+            return Rewrite(add(moment, mul(gain, subtract(value, n.Expectation(y)))), "a normal's conditional mean")
+        return Rewrite(subtract(moment, mul(gain, transpose(shared))), "a normal's conditional variance")
+
     def law_of(self, node: Node, model: Model) -> n.Distribution | None:
         if law := model.law_of(node):
             return law
@@ -69,6 +84,10 @@ class Closure:
             name, *parameters = whole.family.entry
             return n.Distribution(name, *(filled(text, whole, j=node.args[1]) for text in parameters))
         return _of_sum(node, model)
+
+
+def _as_scalar(column: Node) -> Node:
+    return mul(transpose(ones(column.shape)), column)
 
 
 def _is_normal(node: Node, model: Model) -> bool:

@@ -12,9 +12,9 @@ from derive.algebra.entailment import follows
 from derive.engine.moments.forms import is_open, stand_in
 from derive.engine.sheet import Sheet
 from derive.expressions import nodes as n
-from derive.expressions.build import add, factors, is_infinite, mul
+from derive.expressions.build import add, factors, is_infinite, mul, power, subtract
 from derive.expressions.node import Node
-from derive.expressions.queries import root
+from derive.expressions.queries import depends, has, root
 from derive.expressions.walk import substitute, subterms, transform
 from derive.latex.distributions import support
 from derive.latex.printing.write import latex
@@ -51,16 +51,38 @@ class Aside:
         twins = _constants(list(held))
         inner, moment = model.holding(twins), substitute(node.moment, twins)
         free = [substitute(x, _turned(twins)) for x in inner.ancestry(variables_in(*moment.args))]
-        if not free or not model.are_named(*free):
+        if not model.are_named(*(free or held)):
             return None
         if not all(g in model.ancestry([x]) or model.are_independent(g, x) for g in held for x in free):
             return None
         if any(root(x) in twins and x not in held for x in model.ancestry(variables_in(*node.moment.args))):
             return None
         back = {substitute(x, twins): value for x, value in held.items()}
-        found = self.value(moment, inner, back | _turned(twins))
+        found = self.value(moment, inner, _turned(twins) | back)
         laws = (latex(statement) for x in free if (statement := model.statement_of(x)))
-        return found and found._replace(reason=" and ".join(f"${law}$" for law in laws))
+        return found and found._replace(reason=" and ".join(f"${law}$" for law in laws) or "what is given is known")
+
+    def derivative(self, node: n.Derivative, model: Model) -> Rewrite | None:
+        """A moment depends on its distribution's parameters, so it is worked out before a derivative in one."""
+        laws = [part for part in subterms(n.Listed(node, *model.statements)) if type(part) is n.Distribution]
+        if not is_open(node.arg) or not depends(n.Listed(*laws), node.variable):
+            return None
+        found = self.value(node.arg, model)
+        return found and found._replace(node=node.rebuild([found.node, *node.args[1:]]))
+
+    def density(self, node: n.Law, model: Model) -> Rewrite | None:
+        """Of a variable that is defined by others, from the probability of its value or less."""
+        if node.measure != n.Measure() or node.given or len(node.of) > 1:
+            return None
+        meaning, value = model.written_out(node.of[0].variable), node.values[0]
+        if meaning == node.of[0].variable or not model.are_named(meaning) or not meaning.scalar:
+            return None
+        if model.is_discrete(meaning):
+            return Rewrite(n.Probability(n.Equation(meaning, value)), "the probability of that value")
+        below = n.Probability(n.Comparison(r"\le", meaning, value))
+        found = self.value(below, model) if type(value) is n.Symbol and not variables_in(value) else None
+        reason = f"the density is the derivative of ${latex(below)}$"
+        return found and Rewrite(n.Derivative(found.node, value), reason, found.conditions)
 
     def average(self, node: n.Average, model: Model) -> Rewrite | None:
         """The mean under a density is that of a variable with this law."""
@@ -68,7 +90,7 @@ class Aside:
         if type(law) is not n.Density:
             return None
         z = stand_in(law.args[0], law.distribution)
-        twins = _constants(variables_in(substitute(node.arg, {law.args[0]: n.Zero(z.shape)}), law.distribution))
+        twins = _constants([x for x in variables_in(node.arg, law.distribution) if x != law.args[0]])
         body = substitute(substitute(node.arg, {law.args[0]: z}), {old: new for old, new in twins.items() if old != z})
         back = _turned(twins) | {z: law.args[0]}
         if linear := RULES["mean-linear"].apply(n.Expectation(body), Focus()):
@@ -110,6 +132,28 @@ def over_parents(node: n.Expectation | n.Variance | n.Covariance | n.Probability
     given = list(dict.fromkeys(parent for x in found if x not in above for parent in model.parents(x)))
     bound = {part.index for part in subterms(node) if isinstance(part, n.Binder)}
     return _tower(node, given) if given and all(bound.isdisjoint(x.symbols) for x in given) else None
+
+
+def over_shared(node: n.Variance | n.Covariance, model: Model) -> Rewrite | None:
+    """The terms of a sum are independent only once their common parameter is given."""
+    return over_parents(node, model) if has(node, n.Sum) else None
+
+
+def given_outcome(node: n.Conditional, model: Model) -> Rewrite | None:
+    """A parameter's mean, given what depends on it, weighs each of its values by the likelihood."""
+    moment, (item, *others) = node.moment, node.given
+    y, value = item.args if type(item) is n.Equation else (item, item)
+    statement = model.statement_of(y) if variables_in(y) == [y] and not others else None
+    found = model.only_variable(*moment.args)
+    if not statement or not found or model.parents(y) != [found[0]]:
+        return None
+    if type(moment) is n.Variance and moment.scalar:
+        second, first = (n.Conditional(n.Expectation(x), item) for x in (power(moment.arg, 2), moment.arg))
+        return Rewrite(subtract(second, power(first, 2)), "the mean of the square less the square of the mean")
+    likelihood, prior = n.Density(value, statement.distribution), n.Density(*found)
+    if type(moment) is not n.Expectation:
+        return None
+    return Rewrite(n.Div(n.Average(mul(moment.arg, likelihood), prior), n.Average(likelihood, prior)), "Bayes' rule")
 
 
 def over_count(node: n.Expectation | n.Variance, model: Model) -> Rewrite | None:

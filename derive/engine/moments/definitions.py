@@ -55,7 +55,7 @@ def weighted(body: Node, x: Node, law: n.Distribution, stretch: Stretch, model: 
     """The sum or integral over the stretch, of the body times the density."""
 
     def term(value: Node) -> Node:
-        return mul(_put(body, x, value), density(law, value))
+        return mul(_put(body, x, value), tidied(density(law, value)) if law.name == "normal" else density(law, value))
 
     if not law.family.is_discrete:
         return _integral(term, x, stretch, body, *model.premises)

@@ -10,7 +10,9 @@ from derive.expressions import nodes as n
 from derive.expressions.build import ONE, TWO, ZERO, add, is_infinite, mul, subtract, value_of
 from derive.expressions.node import Node
 from derive.expressions.queries import conjuncts
+from derive.expressions.walk import substitute
 from derive.latex.distributions import filled
+from derive.latex.printing.write import latex
 from derive.premises.model import Model, variables_in
 from derive.rules.rule import Rewrite
 
@@ -25,9 +27,8 @@ def given_event(node: n.Conditional, model: Model) -> Rewrite | None:
     moment, events = node.moment, node.given
     if not all(isinstance(event, n.Statement) for event in events) or not model.are_named(*node.args):
         return None
-    for event in (event for event in conjuncts(*events) if type(event) is n.Equation):
-        if not all((s := model.statement_of(x)) and s.distribution.family.is_discrete for x in variables_in(event)):
-            return None
+    if not all(model.is_discrete(event) for event in conjuncts(*events) if type(event) is n.Equation):
+        return None
     event = events[0] if len(events) == 1 else n.System(*events)
     if type(moment) is n.Probability:
         joint: Node = n.Probability(n.System(*conjuncts(moment.args[0], event)))
@@ -38,6 +39,17 @@ def given_event(node: n.Conditional, model: Model) -> Rewrite | None:
     if type(moment) is n.Variance and moment.scalar:
         second, first = (n.Conditional(n.Expectation(x), *events) for x in (n.Pow(moment.arg, TWO), moment.arg))
         return Rewrite(subtract(second, n.Pow(first, TWO)), "the mean of the square less the square of the mean")
+    return None
+
+
+def with_value_put_in(node: n.Probability, model: Model) -> Rewrite | None:
+    """Where a joint event fixes one variable, its other parts may use that value."""
+    parts = conjuncts(node.args[0])
+    for fixing in parts if len(variables_in(*parts)) > 1 and model.are_named(*parts) else ():
+        if type(fixing) is n.Equation and variables_in(fixing) == [fixing.lhs] and not variables_in(fixing.rhs):
+            others = [part if part is fixing else substitute(part, {fixing.lhs: fixing.rhs}) for part in parts]
+            if others != parts and all(map(variables_in, others)):
+                return Rewrite(n.Probability(n.System(*others)), f"put in ${latex(fixing)}$")
     return None
 
 

@@ -8,7 +8,7 @@ from derive.engine.certified_steps import placed
 from derive.engine.sheet import Sheet
 from derive.engine.short_forms import multiply_out_and_shorten, shorten, shortened, shortest
 from derive.expressions import nodes as n
-from derive.expressions.build import add, mul
+from derive.expressions.build import add, mul, neg
 from derive.expressions.queries import has, operations
 from derive.rules.rule_sets import OPEN, TIDY
 
@@ -19,9 +19,21 @@ def finish(sheet: Sheet) -> None:
     if has(sheet.line, n.Inverse) and type(sheet.line) is n.Add:
         _term_by_term(sheet)
         take_inverse_out(sheet)
+    if type(sheet.line) is n.Neg and type(inside := sheet.line.arg) is n.Add:
+        sheet.advance(add(*map(neg, inside.args)), "regroup", "remove the bracket")
+    if sheet.rewrite("exp-power"):
+        sheet.polish("factor-number", "arithmetic")
     for function, rule in (("exp", "exp-product"), ("log", "log-join")):
         if function in operations(sheet.line):
             shortest(sheet, lambda _: None, lambda sheet, rule=rule: _joined(sheet, rule))  # type: ignore[misc]
+    if "exp" in operations(sheet.line) and has(sheet.line, n.Add):
+        shortest(sheet, shorten, _cancelling_exponentials, margin=4)
+
+
+def _cancelling_exponentials(sheet: Sheet) -> None:
+    start = len(sheet.steps)
+    sheet.rewrite(*TIDY, "exp-product", *OPEN)
+    sheet.merge(start, "multiply out, and add the exponents")
 
 
 def _joined(sheet: Sheet, rule: str) -> None:

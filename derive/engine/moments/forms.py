@@ -8,7 +8,7 @@ from derive.algebra.rational import shortest_fraction
 from derive.algebra.terms import join, split
 from derive.engine.sheet import Sheet
 from derive.expressions import nodes as n
-from derive.expressions.build import ONE, ZERO, add, neg, terms
+from derive.expressions.build import ONE, ZERO, add
 from derive.expressions.node import Node
 from derive.expressions.queries import has
 from derive.expressions.walk import subterms
@@ -58,8 +58,23 @@ def slope_and_rest(node: Node, x: Node) -> tuple[Node, Node] | None:
     return join(outside.times(split(found[0]))), join(outside.times(split(found[1])))
 
 
-def negated(node: Node) -> Node:
-    return add(*map(neg, terms(node)))
+def is_only_through(node: Node, part: Node) -> bool:
+    """Whether all that is random in the node is in copies of the part."""
+    return node == part or (
+        all(is_only_through(arg, part) for arg in node.args) if variables_in(node) != [node] else False
+    )
+
+
+def in_order(node: Node) -> Node:
+    """With factors before the functions that they multiply, and no minus sign at the start of a long sum."""
+    if not node.args or isinstance(node, n.Functional | n.Binder):
+        return node
+    args = [in_order(arg) for arg in node.args]
+    if type(node) is n.Mul and all(arg.scalar for arg in args):
+        args.sort(key=lambda factor: type(factor) is n.Call and factor.name not in ("sqrt", "exp"))
+    elif type(node) is n.Add and type(args[0]) is n.Neg:
+        args.sort(key=lambda term: type(term) is n.Neg)
+    return node.rebuild(args)
 
 
 def stand_in(like: Node, distribution: n.Distribution) -> n.Symbol:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from derive.algebra.canonical import same
 from derive.algebra.entailment import follows
-from derive.algebra.terms import rebuilt
-from derive.engine.moments.forms import negated, tidied
+from derive.algebra.terms import Term, join, rebuilt, split
+from derive.engine.moments.forms import tidied
 from derive.engine.moments.independence import groups
 from derive.engine.moments.regions import Stretch
 from derive.expressions import nodes as n
-from derive.expressions.build import add, is_infinite, mul, neg, subtract
+from derive.expressions.build import ONE, add, is_infinite, mul, neg, subtract, terms
 from derive.expressions.node import Node
 from derive.expressions.queries import has
 from derive.expressions.walk import substitute, transform
@@ -73,12 +74,30 @@ def written_inside(node: n.Expectation | n.Average, model: Model) -> Rewrite | N
             return formula(part)
         inner = part.args[0]
         if type(inner) is n.Div and (top := formula(inner.args[0])) and (bottom := formula(inner.args[1])):
-            return tidied(add(logarithm(top, is_apart=True), negated(logarithm(bottom, is_apart=True))))
+            return _less(logarithm(top, is_apart=True), logarithm(bottom, is_apart=True))
         return logarithm(found) if (found := formula(inner)) else None
 
     body = transform(node.arg, written, rebuilt)
     conditions = tuple(need for need in needs if not follows(need, model.premises))
     return Rewrite(node.rebuild([body, *node.args[1:]]), "write out the density", conditions)
+
+
+def _less(ours: Node, theirs: Node) -> Node:
+    """The difference, where two logarithms with one coefficient make the logarithm of a ratio."""
+    parts, others = [], list(terms(theirs))
+    for term in terms(ours):
+        logs, scale = split(term).part(lambda base: is_call("log", base))
+        for other in others if is_call("log", join(logs)) else ():
+            if is_call("log", mate := join(split(other).part(lambda base: is_call("log", base))[0])) and same(
+                other, join(scale.times(split(mate)))
+            ):
+                pair, sign = (join(logs).args[0], mate.args[0]), 1 if scale.coefficient > 0 else -1
+                if pair[0] != pair[1] and ONE not in pair and not variables_in(*pair):
+                    others.remove(other)
+                    term = mul(join(scale.times(Term(sign))), n.Call("log", n.Div(*pair[::sign])))
+                    break
+        parts.append(term)
+    return tidied(add(*parts, *map(neg, others)))
 
 
 def of_named(node: n.Law, model: Model) -> Rewrite | None:
@@ -103,6 +122,6 @@ def of_named(node: n.Law, model: Model) -> Rewrite | None:
     found = n.Density(node.values[0], law)
     if set(parents) <= set(given):
         return Rewrite(found, f"the {statement.distribution.name} law that is given")
-    if given or variables_in(node.values[0]):
+    if given or len(parents) > 1 or not (prior := model.law_of(parents[0])):
         return None
-    return Rewrite(n.Expectation(found), "average over what its distribution depends on")
+    return Rewrite(n.Average(found, n.Density(parents[0], prior)), "average over what its distribution depends on")

@@ -22,19 +22,24 @@ Move = Callable[[Any, Model], Rewrite | None]  # it is given only such a `node` 
 def all_moves(model: Model, aside: Aside) -> list[Rule]:
     closure = Closure(aside)
     return [
+        *_citing(model, ("substitute", polynomials.of_named_square)),
         *_citing(model, ("independent", independence.variances_add), ("independent", independence.no_covariance)),
         *_citing(model, ("condition-on", conditioning.over_count), ("known-moment", tabled.variance_of_form)),
-        *_citing(model, ("density", information.written_inside)),
+        *_citing(model, ("condition-on", conditioning.over_shared), ("density", information.written_inside)),
         *RULES.select("moments", "transpose-product"),
         _together(stated_rules(model.premises)),
         *_citing(
             model,
             ("information-as-mean", information.as_mean),
             ("density", information.of_named),
+            ("distribution-function", aside.density),
             ("mean-definition", conditioning.as_average),
             ("known-moment", aside.average),
             ("known-moment", aside.conditional),
+            ("named-sum", closure.regression),
+            ("given-event", conditioning.given_outcome),
             ("given-event", events.given_event),
+            ("given-event", events.with_value_put_in),
             ("mean-definition", events.of_indicator),
             ("known-moment", tabled.central_moment),
             ("known-moment", tabled.listed_mean),
@@ -54,6 +59,10 @@ def all_moves(model: Model, aside: Aside) -> list[Rule]:
             ("condition-on", conditioning.over_one),
         ),
     ]
+
+
+def inside_derivatives(model: Model, aside: Aside) -> list[Rule]:
+    return _citing(model, ("known-moment", aside.derivative))
 
 
 def first_principles(model: Model) -> list[Rule]:

@@ -7,10 +7,20 @@ from derive.engine.moments.forms import is_linear
 from derive.engine.sheet import Sheet
 from derive.expressions import nodes as n
 from derive.expressions.queries import has, root
+from derive.expressions.walk import substitute, subterms
+from derive.latex.printing.write import latex
+from derive.premises.definitions import equations
 from derive.premises.model import Model, variables_in
 from derive.rules.catalogue import RULES
 from derive.rules.rule import Focus, Rewrite
 from derive.rules.rule_sets import OPEN, TIDY
+
+
+def of_named_square(node: n.Expectation | n.Variance | n.Probability, model: Model) -> Rewrite | None:
+    """A premise may define S^2, and not S."""
+    squares = {e.lhs: e.rhs for e in equations(model.premises) if type(e.lhs) is n.Pow and type(e.lhs.arg) is n.Symbol}
+    used = [square for square in squares if variables_in(square) and square in subterms(node)]
+    return Rewrite(substitute(node, squares), f"definition of ${latex(used[0])}$") if used else None
 
 
 def of_square(node: n.Expectation, model: Model) -> Rewrite | None:

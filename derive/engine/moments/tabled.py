@@ -6,6 +6,7 @@ from math import prod
 
 from derive import limits
 from derive.algebra.canonical import same
+from derive.algebra.signs import POSITIVE, signs
 from derive.algebra.terms import split
 from derive.engine.calculus.differentiate import evaluate_derivatives
 from derive.engine.moments.forms import is_linear, reduced, slope_and_rest, tidied
@@ -14,6 +15,7 @@ from derive.expressions import nodes as n
 from derive.expressions.build import ONE, ZERO, add, is_zero, mul, number, power, subtract, transpose, value_of
 from derive.expressions.distributions import NORMALS
 from derive.expressions.node import Node
+from derive.expressions.queries import is_whole
 from derive.expressions.walk import substitute
 from derive.latex.distributions import filled
 from derive.latex.printing.write import latex
@@ -32,9 +34,13 @@ def listed_mean(node: n.Expectation, model: Model) -> Rewrite | None:
             mean = filled(value, law)
             return Rewrite(mean, f"${latex(n.Equation(node, mean))}$")
     exponent, rate, shift = power_and_rate(node.arg, x) or (None, ONE, ONE)
-    if exponent is None or not law.family.power or not is_zero(rate) or not is_zero(shift):
+    if exponent is None or not is_zero(rate) or not is_zero(shift):
         return None
+    if law.name == "uniform" and not (signs(exponent) == POSITIVE and (is_whole(exponent) or signs(x) == POSITIVE)):
+        return None  # it turns on whether the support reaches 0
     needs = existence(law, "power", model.premises, t=exponent)
+    if not law.family.power:
+        return None
     reason = f"the moments of the {law.name} distribution"
     return Rewrite(tidied(filled(law.family.power, law, t=exponent)), reason, needs)
 

@@ -5,19 +5,23 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from derive import limits
+from derive.algebra.entailment import follows
 from derive.algebra.length import length
 from derive.engine.analysis.evaluate import evaluate_analysis
+from derive.engine.calculus.differentiate import evaluate_derivatives
+from derive.engine.certified_steps import equal, in_one_line
 from derive.engine.moments import tabled
 from derive.engine.moments.conditioning import Aside
 from derive.engine.moments.finishing import finish, take_inverse_out
-from derive.engine.moments.forms import is_open
-from derive.engine.moments.moves import all_moves, first_principles
+from derive.engine.moments.forms import in_order, is_open
+from derive.engine.moments.moves import all_moves, first_principles, inside_derivatives
 from derive.engine.rewriting import Rewriter
 from derive.engine.sheet import Sheet
 from derive.expressions import nodes as n
 from derive.expressions.build import is_zero
 from derive.expressions.node import Node
 from derive.expressions.queries import has, is_normal
+from derive.kernel.record import Condition
 from derive.premises.model import Model
 from derive.premises.moments import random_definitions, stated_rules
 from derive.rules.rule import Focus, Rule
@@ -32,8 +36,7 @@ def work_out_moments(sheet: Sheet, premises: Sequence[Node], from_definition: bo
     if not is_open(sheet.line) and not (has(sheet.line, n.Density) and has(sheet.line, n.Total, n.Integral)):
         return
     if from_definition and _is_listed(sheet.line, model):
-        _follow(sheet, model, first_principles(model))
-        if not has(sheet.line, n.Functional, n.Sum):
+        if _derived(sheet, model):
             return
         sheet.restore(start)
     if needs_only_two_moments(sheet.line, premises):
@@ -53,6 +56,11 @@ def work_out_moments(sheet: Sheet, premises: Sequence[Node], from_definition: bo
         finish(sheet)
 
 
+def work_out_inside_derivatives(sheet: Sheet, premises: Sequence[Node]) -> None:
+    if has(sheet.line, n.Derivative) and is_open(sheet.line):
+        _follow(sheet, model := Model(premises), inside_derivatives(model, Aside(_work)))
+
+
 def needs_only_two_moments(line: Node, premises: Sequence[Node]) -> bool:
     """Whether linearity is likely to be enough, since no more is stated than means, variances and normal laws."""
     is_plain = all(is_normal(statement) and not statement.independent for statement in Model(premises).statements)
@@ -63,7 +71,9 @@ def needs_only_two_moments(line: Node, premises: Sequence[Node]) -> bool:
 def write_out_densities(sheet: Sheet) -> None:
     """Those that stand outside any sum, integral or mean. A logarithm of one is opened at once."""
     if has(sheet.line, n.Density) and not has(sheet.line, n.Functional):
+        is_product = isinstance(sheet.line, n.Mul | n.Div)
         sheet.rewrite("log-density", "densities")
+        sheet.rewrite(*["same-base"] * is_product)
 
 
 def _by_linearity(sheet: Sheet, premises: Sequence[Node]) -> None:
@@ -77,6 +87,23 @@ def _by_linearity(sheet: Sheet, premises: Sequence[Node]) -> None:
         sheet.restore(start)
     sheet.restore(min(outcomes, key=lambda outcome: outcome[:2])[2])
     sheet.known = known
+
+
+def _derived(sheet: Sheet, model: Model) -> bool:
+    """From the definition. A single sum that ends in a longer form than the table's ends in that one."""
+    looked_up, place = sheet.scratch(sheet.line), len(sheet.steps)
+    _work(looked_up, model)  # which also refuses a moment that does not exist
+    _follow(sheet, model, first_principles(model))
+    if has(sheet.line, n.Functional, n.Sum):
+        return False
+    is_shorter = not has(looked_up.line, n.Functional) and length(looked_up.line) < length(sheet.line)
+    if is_shorter and has(sheet.steps[-2].expr, n.Sum, n.Series) and has(sheet.line, n.Pow):
+        (last,) = sheet.take_back()
+        sheet.write(in_one_line([last, equal(last.expr, looked_up.line, "notation", None, looked_up.conditions())]))
+    plainer = [need for need in looked_up.conditions() if follows(need, sheet.conditions())]
+    sheet.amend(place, conditions=(*map(Condition, plainer), *sheet.steps[place].conditions))  # these are printed
+    finish(sheet)
+    return True
 
 
 def _is_listed(line: Node, model: Model) -> bool:
@@ -95,14 +122,19 @@ def _work(sheet: Sheet, model: Model) -> None:
 def _follow(sheet: Sheet, model: Model, moves: Sequence[Rule]) -> None:
     """Makes the first move that fits, for as long as one does."""
     known, seen = random_definitions(model.premises), set[Node]()
+    folds, sheet.known = sheet.known, []  # no name is put back meanwhile
     while sheet.line not in seen and len(seen) < limits.MOMENT_MOVES:
         seen.add(sheet.line)
         sheet.unfold(known)
         steps = (Rewriter([move], Focus()).step(sheet.line) for move in moves if has(sheet.line, *move.heads))
         if not (step := next(filter(None, steps), None)):
             break
-        sheet.proceed(step)
+        ordered = in_order(step.expr)
+        sheet.proceed(step if ordered == step.expr else in_one_line([step, equal(step.expr, ordered, "rearrange")]))
         if not has(sheet.line, n.Integral, n.Series) or step.rule != "mean-definition":
             sheet.polish(*TIDY, "entry")
+    sheet.known = folds
     if len(seen) > 1:
+        if not is_open(sheet.line):
+            evaluate_derivatives(sheet)
         evaluate_analysis(sheet)

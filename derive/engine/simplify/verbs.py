@@ -11,7 +11,7 @@ from derive.engine.analysis.evaluate import evaluate_analysis, left_undone
 from derive.engine.calculus.differentiate import evaluate_derivatives
 from derive.engine.components import worked_out
 from derive.engine.moments.independence import unstated
-from derive.engine.moments.working import work_out_moments, write_out_densities
+from derive.engine.moments.working import work_out_inside_derivatives, work_out_moments, write_out_densities
 from derive.engine.premises import foldings
 from derive.engine.sheet import Sheet
 from derive.engine.short_forms import multiply_out_and_shorten, shorten, shortest
@@ -66,13 +66,18 @@ def simplify(sheet: Sheet, problem: Problem) -> Answer:
 
 
 def _simplify(sheet: Sheet, premises: Sequence[Node]) -> None:
+    work_out_inside_derivatives(sheet, premises)
     evaluate_derivatives(sheet)
     work_out_moments(sheet, premises, from_definition=True)
     if simplify_laws(sheet, premises):
         work_out_moments(sheet, premises)
     evaluate_analysis(sheet)
     if not sheet.rewrite("normal-product"):
+        is_bare = type(sheet.line) is n.Density
         write_out_densities(sheet)
+        if is_bare:  # books give it in that form
+            short_forms.tidy(sheet)
+            return
     if not isinstance(sheet.line, n.Equation | n.System) and (entries := worked_out(sheet.line)):
         sheet.advance(entries, "components", "work entry by entry")
     shortest(

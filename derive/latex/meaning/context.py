@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from itertools import count
+from string import ascii_lowercase
 
 from derive.errors import DeriveError, Place
 from derive.expressions.node import Node
@@ -202,7 +203,9 @@ class Context:
 
     def _infer_randomness(self) -> None:
         """An undeclared symbol is random if it is never met outside E, Var and Cov, or if nothing beside it is."""
-        for names in self.moments:
+        # Where a capital has a distribution, small letters are values, and K is a strike or a threshold.
+        fixed = {*ascii_lowercase, "K"} if any(name.stem.capital for name in self.usage.random) else set()
+        for names in ([name for name in names if name not in fixed] for names in self.moments):
             undeclared = [name for name in names if name in self.unknowns and not self.unknowns[name].declared]
             is_told = any("random" in (self.unknowns.get(name) or self.symbols[name]).properties for name in names)
             usual = _CONSTANTS | (_PARAMETERS | self.functions if is_told and self.usage.implied else set())
@@ -211,7 +214,8 @@ class Context:
             known = (self.unknowns.get(name) or self.symbols[name] for name in names)
             if not any("random" in each.properties or each.name in self.random for each in known):
                 undeclared = [name for name in names if name in self.unknowns and not self.unknowns[name].declared]
-                self.random.update([name for name in undeclared if name not in self.functions] or undeclared)
+                likely = [name for name in undeclared if name not in self.functions and name not in fixed]
+                self.random.update(likely or undeclared)
 
     def _symbol(self, unknown: Unknown) -> Symbol:
         shape = rows, columns = unknown.rows.dim, unknown.columns.dim

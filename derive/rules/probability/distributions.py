@@ -5,11 +5,13 @@ from __future__ import annotations
 from itertools import combinations
 
 from derive.algebra.entailment import follows
-from derive.algebra.terms import Term, join, split
+from derive.algebra.terms import Term, join, rebuilt, split
 from derive.expressions import nodes as n
 from derive.expressions.build import add, inverse, mul, number, terms
 from derive.expressions.distributions import NORMALS, STATED
 from derive.expressions.node import Node
+from derive.expressions.queries import has
+from derive.expressions.walk import transform
 from derive.latex.distributions import density, support_conditions
 from derive.rules.parts import is_call
 from derive.rules.rule import Focus, Rewrite, Topic, touching
@@ -40,7 +42,8 @@ def _written_out(node: n.Density, _: Focus) -> Rewrite:
 def logarithm(positive: Node, is_apart: bool = False) -> Node:
     """The logarithm of a product of positive factors, as a sum. With `is_apart`, roots are opened too."""
     term, found = split(positive), []
-    for base, k in [*term.scalars, *([(number(term.coefficient), 1)] if term.coefficient != 1 else [])]:
+    numbers = zip(term.coefficient.as_integer_ratio(), (1, -1), strict=True)
+    for base, k in [*term.scalars, *((number(value), sign) for value, sign in numbers if value != 1)]:
         if is_call("exp", base):
             part = base.args[0]
         elif type(base) is n.Product:
@@ -69,6 +72,28 @@ def _logarithm_of(node: n.Call, focus: Focus) -> Rewrite | None:
         return None
     found = _written_out(inner, focus)
     return Rewrite(logarithm(found.node), None, found.conditions)
+
+
+@RULES.computed(
+    "d-density",
+    r"\frac{\partial}{\partial \lambda} \mathrm{Exp}(x \mid \lambda) = "
+    r"\frac{\partial}{\partial \lambda} \left[ \lambda e^{-\lambda x} \right]",
+    _RATE + "; x: scalar, positive",
+    "write out the density",
+    "gradients d-matrices d-scalars",
+)
+def _under_a_derivative(node: n.Derivative | n.Differential, focus: Focus) -> Rewrite | None:
+    if not has(node.arg, n.Density) or has(node.arg, n.Functional):
+        return None
+    needs: list[Node] = []
+
+    def written(part: Node) -> Node | None:
+        found = _written_out(part, focus) if type(part) is n.Density else None
+        found = _logarithm_of(part, focus) if type(part) is n.Call else found
+        needs.extend(found.conditions if found else ())
+        return found.node if found else None
+
+    return Rewrite(node.rebuild([transform(node.arg, written, rebuilt), *node.args[1:]]), None, (*needs,))
 
 
 @RULES.computed(

@@ -49,6 +49,7 @@ def _binary_exponent(node: n.Pow | n.Call, _: Focus) -> Node | None:
     return None
 
 
+RULES.add("exp-power", r"\exp(a)^k = \exp(k a)", "a: scalar; k: scalar")
 RULES.add("one-to-a-power", "1^k = 1", "k: scalar", stage="plain-values")
 
 

@@ -14,8 +14,8 @@ from derive import limits
 from derive.expressions import build, nodes
 from derive.expressions.node import Node
 from derive.expressions.queries import has
-from derive.expressions.walk import substitute, subterms
-from derive.latex.distributions import density, parameters_of, support
+from derive.expressions.walk import fresh_index, rename_index, substitute, subterms, transform
+from derive.latex.distributions import density, filled, parameters_of, support
 from derive.oracle.evaluate import values
 from derive.oracle.evaluate.analysis import Place, gaps_of, marks_of
 from derive.oracle.evaluate.breakpoints import Gap
@@ -73,6 +73,14 @@ class Means(Space):
                 return -self.mean(frame, node.arg)
             case nodes.Sum() if self._is_fixed(node.domain) and (terms := list(frame.terms(node))):
                 return reduce(operator.add, [self.mean(inner, node.arg) for inner in terms])
+            case nodes.Sum() if not self._is_fixed(node.domain) and node.scalar:  # the count first, then each term
+                return self.expected(
+                    frame, lambda at: sum((self.mean(t, node.arg) for t in at.terms(node)), ZERO), node
+                )
+            case nodes.Mul(args=(_, _)) if self._are_random_sums(pair := [*map(self._meaning, node.args)]):
+                first, second = pair[0], rename_index(pair[1], fresh_index(*pair))
+                products = second.rebuild([nodes.Mul(first.args[0], second.args[0]), *second.args[1:]])
+                return self.mean(frame, first.rebuild([products, *first.args[1:]]))
             case nodes.Mul() | nodes.Div() if len(varying := [a for a in node.args if not self._is_fixed(a)]) == 1:
                 if type(node) is nodes.Mul or varying[0] is node.args[0]:
                     stand_in = nodes.Symbol(r"\square_E", varying[0].shape)
@@ -86,6 +94,8 @@ class Means(Space):
                     return self._of_series(frame, node)
                 if has(written, *_EXTREMES):
                     return self._of_extreme(frame, node, next(p for p in subterms(written) if isinstance(p, _EXTREMES)))
+        with suppress(Needs):
+            return self._of_total(frame, node)
         frame.scope.entangled = frozenset() if self.is_determined(frozenset(frame.held)) else frozenset(frame.held)
         found = self.expected(frame, lambda inner: inner.value(node), node)
         if (entangled := frame.scope.entangled) and not self.point.style.independent:
@@ -93,6 +103,13 @@ class Means(Space):
             random = self.point.random("entangled", str(node), sorted(map(name_of, entangled)))
             return found + values.mapped(lambda _: arb(random.uniform(0.01, 0.02)), found)
         return found
+
+    def _meaning(self, node: Node) -> Node:
+        known = self.premises.definitions.get(node) if type(node) is nodes.Symbol else None
+        return known[0].body if known and not known[0].indices else node
+
+    def _are_random_sums(self, parts: list[Node]) -> bool:
+        return all(type(part) is nodes.Sum and part.scalar and not self._is_fixed(part.domain) for part in parts)
 
     def _is_fixed(self, node: Node) -> bool:
         return self.premises.reach(node.symbols).isdisjoint(self.point.requirements.randoms)
@@ -201,6 +218,49 @@ class Means(Space):
         marks = marks_of(frame, [node], keys[0][0])
         integrand = Integrand(lambda inner: inner.value(node), inf, gaps=partial(gaps_of, marks))
         return over_support(frame, law, x, place, integrand, nodes.Mul(density(law, x), others)) * len(keys)
+
+    def _of_total(self, frame: Frame, node: Node) -> Value:
+        """Where only one total of several variables counts, and its law is known, one integral serves for all."""
+        keys = frozenset(self.premises.named)
+        if frame.held or degree(node, keys, self.premises) < inf:
+            raise Needs(None)
+        node = transform(node, lambda part: self._written(part) if type(part) is nodes.Symbol else None)
+        for total in reversed([part for part in subterms(node) if isinstance(part, nodes.Sum | nodes.Add)]):
+            z = nodes.Symbol(r"\square_T")
+            outer = substitute(node, {total: z})
+            if total.scalar and total.symbols <= node.symbols and self._is_fixed(outer):
+                inner, law = self.law_of_total(frame, total)
+                integrand = Integrand(lambda at: at.value(outer), inf, [outer])  # noqa: B023
+                return self.densities.mean(inner, law, z, partial(inner.having, z), integrand)
+        raise Needs(None)
+
+    def _written(self, name: Node) -> Node:
+        meaning = self._meaning(name)
+        return name if meaning is name else transform(meaning, lambda p: None if p.args else self._written(p))
+
+    def law_of_total(self, frame: Frame, total: Node) -> tuple[Frame, nodes.Distribution]:
+        """Of a linear form in normal variables, or of a sample's sum. The frame has its parameters."""
+        a, b = nodes.Symbol(r"\square_a"), nodes.Symbol(r"\square_b")
+        used = frozenset(s for s in self.premises.reach(total.symbols) if "random" in s.properties)
+        used -= frozenset(self.premises.definitions)
+        laws = [law.distribution for s in used for law in self.premises.named.get(s, ())]
+        if len(laws) != len(used) or (len(used) < 2 and type(total) is not nodes.Sum) or not used:
+            raise Needs(None)
+        if not self.is_determined(frozenset((s, (k,) * s.places) for s in used for k in (1, 2))):
+            raise Needs(None)
+        are_shifted = (self._is_fixed(law.args[1]) and degree(law.args[0], used, self.premises) <= 1 for law in laws)
+        if all(law.name == "normal" for law in laws) and all(are_shifted) and degree(total, used, self.premises) == 1:
+            second, first = (self.mean(self.opened(frame, {}), x) for x in (nodes.Mul(total, total), total))
+            return frame.binding({a: first, b: second - first * first}), nodes.Distribution("normal", a, b)
+        law = laws[0]
+        is_plain = type(total) is nodes.Sum and symbol_of(total.arg) in used and self._is_fixed(total.domain)
+        keys = [inner.key(total.args[0]) for inner in frame.terms(total)] if is_plain and law.family.adds else []
+        if len(set(keys)) < max(2, len(keys)) or len(used) > 1 or not self.is_determined(frozenset(keys)):
+            raise Needs(None)
+        if any(self.law_of(key) != law for key in keys):
+            raise Needs(None)
+        name, each, *others = law.family.adds[0], *(filled(text, law) for text in law.family.adds[1:])
+        return frame, nodes.Distribution(name, nodes.Mul(build.number(len(keys)), each), *others)
 
     def _drawn(self, key: Key, frame: Frame) -> Value:
         return frame.scope.supply(key) if frame.scope and frame.scope.supply else super()._drawn(key, frame)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial, reduce
 from math import inf
 
@@ -188,6 +189,12 @@ class Model(Means):
             raise Undecidable(f"${moment}$ can be given variables and their values, but no other event")
         fixed = [(event.args[0], frame.value(event.args[1])) for event in events]
         groups = [moment.args] if type(moment) is nodes.Entropy else [group.args for group in moment.args]
+
+        if type(moment) is nodes.Entropy and len(moment.args) == 1 and not given:
+            with suppress(Needs):
+                inner, law = self.law_of_total(frame, self._written(moment.args[0]))
+                z = nodes.Symbol(r"\square_T")
+                return -inner.value(nodes.Average(nodes.Call("log", nodes.Density(z, law)), nodes.Density(z, law)))
 
         def surprise(inner: Frame) -> Value:
             first, *second, rest = ([(item, inner.value(item)) for item in group] for group in (*groups, known))
