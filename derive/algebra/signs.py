@@ -157,6 +157,8 @@ def _function(call: n.Call) -> Signs:
         return POSITIVE
     if call.name == "relu":
         return frozenset(max(sign, 0) for sign in signs(call.arg))
+    if call.name in ("gamma", "factorial"):
+        return NONZERO
     if call.name in ("abs", "sqrt"):
         return frozenset(map(abs, signs(call.arg)))
     if call.name == "log" and "probability" in properties(call.arg):

@@ -14,9 +14,9 @@ from derive.algebra.signs import properties
 from derive.expressions import nodes as n
 from derive.expressions.build import add, zero
 from derive.expressions.node import Node
-from derive.expressions.queries import alternatives, conjuncts, depends, has_inequality, is_statement
+from derive.expressions.queries import alternatives, conjuncts, depends, has, has_inequality, is_statement
 from derive.expressions.relations import Sign
-from derive.expressions.walk import substitute
+from derive.expressions.walk import substitute, subterms
 from derive.kernel.bounds import check_bound
 from derive.kernel.citations import check_citation
 from derive.kernel.equation_moves import check_move
@@ -26,6 +26,7 @@ from derive.kernel.proportions import check_proportion
 from derive.kernel.record import Certificate, Inference, Step
 from derive.kernel.refusals import insist, insist_on
 from derive.kernel.tester import Tester
+from derive.rules.assumptions import inside
 from derive.rules.bounds.order import as_order
 
 Links = dict[Node, list[Node]]  # from an expression to those that equal it, and from a statement to its consequences
@@ -166,7 +167,7 @@ class Replay:
             assuming = (*certificate.uses, *certificate.conditions)
             unproved = check_citation(certificate, rule) if rule else [(before, after)]
             for old, new in unproved:
-                self.tester.on_every_branch(old, new, assuming)
+                self.tester.on_every_branch(old, new, (*assuming, *_ranges_round(old, before)))
             if not unproved:
                 self._proved.add(certificate)
             elif is_tested_later:
@@ -258,6 +259,14 @@ _BRINGING_IN = {
     Inference.CONCLUDES: Replay._conclusion,
     Inference.STATIONARY: Replay._stationary,
 }
+
+
+def _ranges_round(part: Node, line: Node) -> list[Node]:
+    """What the variables of the integrals and series that hold the part meet."""
+    binders = (
+        (node for node in subterms(line) if isinstance(node, n.Integral | n.Series)) if has(line, n.Binder) else ()
+    )
+    return [c for node in binders if node.index in part.symbols and part in subterms(node.arg) for c in inside(node)]
 
 
 def _gives_value(statement: Node) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
+from typing import NamedTuple
 
 from derive.algebra.canonical import signature
 from derive.algebra.signs import POSITIVE, signs
@@ -13,7 +14,13 @@ from derive.expressions.walk import subterms
 from derive.kernel.refusals import insist, insist_on
 from derive.oracle.decide import Oracle
 
-_NONE: frozenset[Hashable] = frozenset()
+
+class _Branch(NamedTuple):
+    form: Hashable
+    deciding: frozenset[n.Symbol]  # those whose values say which of its laws hold
+
+
+_NONE: frozenset[_Branch] = frozenset()
 
 
 class Tester:
@@ -88,8 +95,26 @@ def _in_means(node: Node) -> set[Hashable]:
     }
 
 
+def _forms(node: Node) -> set[Hashable]:
+    return {branch.form for branch in _branches(node)}
+
+
 @memoised
-def _branches(node: Node) -> frozenset[Hashable]:
+def _branches(node: Node) -> frozenset[_Branch]:
     """Its parts whose laws depend on signs. A step that keeps them all is algebra in them."""
     inner = _NONE.union(*map(_branches, node.args if has(node, n.Call, n.Pow) else ()))
-    return inner | {(node.data, *map(signature, node.args))} if is_piecewise(node) else inner
+    if isinstance(node, n.Integral | n.Series) and not node.domain.symbols:  # any one value covers the whole range
+        return frozenset(branch for branch in inner if branch.deciding != {node.index})
+    if not is_piecewise(node):
+        return inner
+    operands = node.args[:1] if type(node) is n.Pow else node.args
+    deciding = frozenset(symbol for operand in operands for symbol in operand.symbols)
+    is_settled = not deciding or (isinstance(node, n.Pow | n.Call) and _is_plainly_positive(node.arg))
+    return inner if is_settled else inner | {_Branch((node.data, *map(signature, node.args)), deciding)}
+
+
+def _is_plainly_positive(node: Node) -> bool:
+    """Whether it is made of positive letters and numbers, with no difference."""
+    if isinstance(node, n.Add | n.Mul | n.Div) or (type(node) is n.Pow and node.scalar):
+        return all(map(_is_plainly_positive, node.args[: 1 if type(node) is n.Pow else None]))
+    return node.scalar and not node.args and signs(node) == POSITIVE

@@ -12,6 +12,7 @@ from derive.algebra.terms import join, split
 from derive.expressions import nodes as n
 from derive.expressions.build import INFINITY, ONE, ZERO, add, is_infinite, is_zero, mul, neg, subtract
 from derive.expressions.node import Node
+from derive.expressions.queries import node_count
 from derive.oracle.decide import Oracle
 from derive.rules.rule import Rewrite
 
@@ -90,8 +91,10 @@ def inside(binder: n.Binder) -> list[Node]:
 
 
 def _without_logarithm(node: Node) -> Node:
-    """With the same sign: that of log r is that of r - 1."""
-    term = split(node)
+    """With the same sign: that of log r is that of r - 1, and that of 1 - exp(u) is that of -u."""
+    term, parts = split(node), sorted(signed_terms(node), key=node_count)
+    if len(parts) == 2 and parts[0] == ONE and type(parts[1]) is n.Neg and parts[1].arg.data == ("exp",):
+        return neg(parts[1].arg.args[0])
     logs = [p for p in term.scalars if p[0].data == ("log",) and p[1] == 1]
     rest = term._replace(scalars=tuple(p for p in term.scalars if p not in logs))
     return mul(join(rest), *(subtract(log.args[0], ONE) for log, _ in logs)) if logs else node

@@ -55,7 +55,16 @@ _OPENING = ("open-integrand", "partial-fractions", "integral-sum", "even-integra
 ANALYSIS = (*_AT_SIGHT, "fundamental-theorem", "integral-factor", *_KERNELS, *_KNOWN_SERIES, *_OPENING, "limits")
 BETWEEN_METHODS = ("arithmetic", "minus-bracket")
 WORTH_DOING = ("split-integral",)  # even where no closed form follows
-_VALUES = ("arithmetic", "powers", "beta-value", "gamma-ratio", "functions", "plain-values", "exp-log-term")
+_VALUES = (
+    "arithmetic",
+    "powers",
+    "beta-value",
+    "gamma-ratio",
+    "functions",
+    "plain-values",
+    "known-angle",
+    "exp-log-term",
+)
 AFTER_ANALYSIS = (*_VALUES, "same-base", "minus-bracket", "collect", "turn-bracket")
 LINEAR_ANALYSIS = ("arithmetic", "at-ends", "integral-sum", "integral-factor", "reverse-range", "join-ranges")
 METHODS_IN_PROOFS = (

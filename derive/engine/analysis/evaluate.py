@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import groupby
 from typing import NamedTuple
 
 from derive import limits
+from derive.algebra.length import length
 from derive.engine.certified_steps import in_one_line
 from derive.engine.rewriting import rewriting_step
 from derive.engine.sheet import Sheet
@@ -19,12 +19,14 @@ from derive.expressions.queries import conjuncts, has
 from derive.expressions.walk import Path
 from derive.latex.printing.write import latex
 from derive.rules.analysis.convergence import divergence
+from derive.rules.analysis.working import neat
 from derive.rules.assumptions import inside
 from derive.rules.catalogue import RULES
 from derive.rules.rule import Focus, Rewrite, Rule
 from derive.rules.rule_sets import AFTER_ANALYSIS, ANALYSIS, BETWEEN_METHODS, WORTH_DOING
 
 KINDS = (n.Integral, n.Series, n.Limit, n.Evaluated, n.Total)
+_OF_GAMMA = ("beta-value", "gamma-ratio", "gamma-value")
 _DEEPEST = 9  # methods, one after another
 
 
@@ -73,6 +75,10 @@ class _Planner:
             self._plans[key] = next(self._ways(place, depth), None)
         return self._plans.get(key)
 
+    def divergence(self, place: Place) -> str | None:
+        """What an earlier plan has led to is not asked about again."""
+        return None if self._plans.get((place.part, place.facts)) else divergence(place.part, place.facts)
+
     def _ways(self, place: Place, depth: int) -> Iterator[Plan]:
         for rule in RULES.select(*ANALYSIS):
             if rewrite := applied(rule, place):
@@ -117,12 +123,16 @@ def evaluate_analysis(sheet: Sheet) -> None:
 
 
 def _clear_up(sheet: Sheet) -> None:
-    """A line for what is known of the gamma function, and one for the algebra."""
+    """In one line, whose reason is any law of the gamma function that it uses."""
     start = len(sheet.steps)
     sheet.rewrite(*AFTER_ANALYSIS)
-    for is_known, run in groupby(sheet.take_back(start), lambda step: r"\Gamma" in step.reason):
-        steps = list(run)
-        sheet.write(in_one_line(steps) if is_known or not steps[1:] else replace(in_one_line(steps), reason="simplify"))
+    if sheet.line.scalar and not has(sheet.line, n.Functional, n.Statement):
+        fraction = neat(sheet.line)
+        sheet.advance(fraction if length(fraction) < length(sheet.line) else sheet.line, "lowest-terms", "simplify")
+    if steps := sheet.take_back(start):
+        laws = [step.reason for step in steps if step.rule in _OF_GAMMA]
+        reason = steps[0].reason if len(steps) == 1 else laws[0] if laws else "simplify"
+        sheet.write(replace(in_one_line(steps), reason=reason))
 
 
 def left_undone(line: Node) -> str | None:
@@ -138,10 +148,10 @@ def _advance(sheet: Sheet, planner: _Planner) -> bool:
     for place in places(sheet.line, facts_of(sheet)):
         if any(inner.path[: len(place.path)] == place.path for inner, _ in ready):
             continue
+        if not place.bound and (why := planner.divergence(place)):
+            raise DeriveError(f"{latex(place.part)} {why}")
         if plan := planner.plan(place) or _first_moves(place):
             ready.append((place, plan))
-        elif not place.bound and (why := divergence(place.part, place.facts)):
-            raise DeriveError(f"{latex(place.part)} {why}")
     if not ready:
         return False
     first, chosen = max(ready, key=lambda pair: pair[1].steps)

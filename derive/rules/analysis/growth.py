@@ -152,7 +152,7 @@ class Leading:
                 return self.term(n.Pow(plain(neg(base)), exponent)).times(Growth(ZERO, logs=ONE))
             return self._exponential(mul(exponent, n.Call("log", base)))
         if gammas := as_gammas(f):
-            return reduce(Growth.times, (self._gamma(argument).raised(number(k)) for argument, k in gammas))
+            return reduce(Growth.times, (self._gamma(argument, f).raised(number(k)) for argument, k in gammas))
         if type(f) is n.Call or (type(f) is n.Apply and len(f.args) == 2):
             return self._function(f)
         raise NoWayError
@@ -221,9 +221,11 @@ class Leading:
             return self.term(subtract(u, ONE))
         return Growth(plain(n.Call("log", found.coefficient)))
 
-    def _gamma(self, u: Node) -> Growth:
+    def _gamma(self, u: Node, source: Node) -> Growth:
         if not is_infinite(value := self.limit(u)):
-            return self._power(u, neg(ONE)) if is_zero(value) else Growth(plain(n.Call("gamma", value)))
+            is_count = type(source) is n.Binomial or source.data == ("factorial",)
+            there = n.Call("factorial", subtract(value, ONE)) if is_count else n.Call("gamma", value)
+            return self._power(u, neg(ONE)) if is_zero(value) else Growth(plain(there))
         line = polynomial_in(u, T)
         if line is None or max(line) != 1 or value != INFINITY:
             raise NoWayError
@@ -240,6 +242,8 @@ class Leading:
             return self.term({"abs": mul(number(sign), u), "sign": number(sign), "relu": u if sign > 0 else ZERO}[name])
         if name == "tan":
             return self.term(n.Div(n.Call("sin", u), n.Call("cos", u)))
+        if name in ("sin", "cos") and self.trend(self.term(u)) > 0:
+            return Growth(ZERO, logs=ONE)
         if is_infinite(value := self.limit(u)):
             return self._at_infinity(name, u, 1 if value == INFINITY else -1)
         outer = f.rebuild([*f.args[:-1], T])
@@ -257,8 +261,6 @@ class Leading:
         if name in _ODD_AT_INFINITY:
             return Growth(mul(number(sign), _ODD_AT_INFINITY[name]))
         match name:
-            case "sin" | "cos":
-                return Growth(ZERO, logs=ONE)
             case "sinh" | "cosh":
                 return self.term(n.Div(add(rising, falling if name == "cosh" else neg(falling)), TWO))
             case "sigmoid":

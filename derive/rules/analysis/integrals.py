@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import permutations
 from math import factorial
 
-from derive.algebra.canonical import same, signature
+from derive.algebra.canonical import merge_powers, same, signature
 from derive.algebra.length import length
 from derive.algebra.rational import Field
 from derive.algebra.statistics import coefficients_in, polynomial_in
@@ -15,7 +15,7 @@ from derive.algebra.terms import Term, join, split
 from derive.expressions import nodes as n
 from derive.expressions.build import ONE, TWO, ZERO, add, is_infinite, is_zero, mul, neg, number, power, subtract
 from derive.expressions.node import Node
-from derive.expressions.queries import has, operations
+from derive.expressions.queries import has
 from derive.expressions.walk import rename_index, substitute, subterms, transform
 from derive.latex.printing.write import latex
 from derive.rules.analysis.antiderivatives import antiderivative
@@ -82,10 +82,14 @@ def _by_antiderivative(node: n.Integral, known: Assumptions) -> Rewrite | None:
     "take out what is constant",
 )
 def _factor_out(node: n.Integral | n.Series | n.Total, _: Focus) -> Node | None:
-    constant, varying = apart(node.arg, node.index)
-    if constant == ONE or varying == Term():
+    constant, (_c, scalars, chain) = apart(node.arg, node.index)
+    moving = [k for k, factor in enumerate(chain) if node.index in factor.symbols]
+    start, stop = (moving[0], moving[-1] + 1) if moving else (0, 0)
+    if not (scalars or moving) or (constant == ONE and stop - start == len(chain)):
         return None
-    return mul(constant, node.over(join(varying)))
+    return mul(
+        constant, *chain[:start], node.over(join(merge_powers(Term(1, scalars, chain[start:stop])))), *chain[stop:]
+    )
 
 
 @RULES.computed(
@@ -174,7 +178,7 @@ def _multiplied_out(node: n.Integral, _: Focus) -> Node | None:
 )
 @attempt
 def _odd(node: n.Integral, known: Assumptions) -> Rewrite | None:
-    if _parity(node) != -1 or not converges_at(node, node.upper, -1, known) or not is_regular(node.arg, node, known):
+    if parity(node) != -1 or not converges_at(node, node.upper, -1, known) or not is_regular(node.arg, node, known):
         return None
     return known.rewrite(ZERO)
 
@@ -186,10 +190,10 @@ def _odd(node: n.Integral, known: Assumptions) -> Rewrite | None:
     "the integrand is even, and the range is symmetric",
 )
 def _even(node: n.Integral, _: Focus) -> Node | None:
-    return mul(TWO, integral(node.arg, node.index, ZERO, node.upper)) if _parity(node) == 1 else None
+    return mul(TWO, integral(node.arg, node.index, ZERO, node.upper)) if parity(node) == 1 else None
 
 
-def _parity(node: n.Integral) -> int:
+def parity(node: n.Integral) -> int:
     def mirrored(part: Node) -> Node | None:
         if type(part) is n.Call and split(inner := plain(transform(part.arg, mirrored))).coefficient < 0:
             if part.name in ("cos", "cosh", "abs"):
@@ -218,6 +222,8 @@ def substituted(node: n.Integral, u: Node, known: Assumptions) -> Rewrite:
         if any(new in condition.symbols for condition in known.made):
             raise NoWayError
     lower, upper = (value_near(u, x, end, side, known) for end, side in ((node.lower, 1), (node.upper, -1)))
+    if is_infinite(lower) and lower == upper:
+        raise NoWayError
     f = neat(f)
     if known.is_at_most(upper, lower):
         f, lower, upper = plain(neg(f)), upper, lower
@@ -273,11 +279,17 @@ def _intricacy(node: n.Integral) -> tuple[int, int]:
     return inner, length(node.arg)
 
 
+def _is_simpler_as_slope(f: Node) -> bool:
+    if isinstance(f, n.Add | n.Neg | n.Mul):
+        return any(map(_is_simpler_as_slope, f.args))
+    return type(f) is n.Call and f.name in _SIMPLER_AS_SLOPE
+
+
 def choices_of_parts(node: n.Integral) -> Iterator[tuple[Node, Node]]:
     """Each u that gets simpler as it is differentiated, with the rest."""
     x, term = node.index, split(node.arg)
     varying = [p for p in term.scalars if x in p[0].symbols]
-    first = [p for p in varying if p[1] > 0 and not operations(p[0]).isdisjoint(_SIMPLER_AS_SLOPE)]
+    first = [p for p in varying if p[1] > 0 and _is_simpler_as_slope(p[0])]
     powers = [p for p in varying if isinstance(p[1], int) and p[1] > 0 and polynomial_in(p[0], x)]
     options = [first, powers, [(base, k - 1) for base, k in powers if k > 1]]
     options += [[p] for p in varying if has(node.arg, n.Apply)]

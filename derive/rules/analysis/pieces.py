@@ -13,7 +13,7 @@ from derive.expressions.node import Node
 from derive.expressions.walk import subterms, transform
 from derive.latex.distributions import density, support
 from derive.latex.printing.write import latex
-from derive.rules.analysis.integrals import integral
+from derive.rules.analysis.integrals import integral, parity
 from derive.rules.analysis.working import NoWayError, affine, attempt, plain, undone
 from derive.rules.assumptions import Assumptions, between
 from derive.rules.rule import Focus, Rewrite, Topic
@@ -143,6 +143,8 @@ def _split_range(node: n.Integral, known: Assumptions) -> Rewrite | None:
     x, f = node.index, _with_formulas(node.arg, node.index)
     if f == node.arg and not any(x in gap.symbols for part in subterms(f) for gap in _gaps(part)):
         return None
+    if n.Call("abs", x) in subterms(f) and parity(node) == 1:
+        return None  # its two halves are equal
     for part in (part for part in subterms(node.arg) if type(part) is n.Density and x in part.symbols):
         least, greatest = support(part.distribution)
         for a, b in ((least, part.args[0]), (part.args[0], greatest)):

@@ -25,6 +25,8 @@ _TIDYING = (
     "arithmetic",
     "functions",
     "plain-values",
+    "known-angle",
+    "parity",
     "exp-log-term",
     "powers",
     "minus-bracket",
@@ -72,7 +74,12 @@ def _plain(node: Node, tries: int) -> Node:
 def neat(node: Node) -> Node:
     """Plain, and as one fraction if that is shorter."""
     node = plain(node)
-    return min(node, plain(shortest_fraction(node)), key=length) if node.scalar and node.args else node
+    if not node.scalar or not node.args:
+        return node
+    term = split(best := min(node, plain(shortest_fraction(node)), key=length))
+    below = [(base, k) for base, k in term.scalars if k < 0 and base.data == ("exp",)]
+    above = [(n.Call("exp", plain(mul(number(k), base.args[0]))), 1) for base, k in below]
+    return join(term._replace(scalars=(*(p for p in term.scalars if p not in below), *above))) if below else best
 
 
 def quotient(above: Node, below: Node) -> Node:

@@ -50,7 +50,12 @@ def _is_raised(base: Node, k: object) -> bool:
 def _taken_apart(base: Node, exponent: Node, outside: Sequence[Node], known: Assumptions) -> Iterator[_Raised]:
     term, whole = split(base), is_whole(exponent)
     if is_call("exp", base):
-        yield _E, _product(base.args[0], exponent)
+        for part in signed_terms(_product(base.args[0], exponent)):
+            logs, rest = split(part).part(lambda factor: is_call("log", factor))
+            is_power = [k for _, k in logs.scalars] == [1]
+            yield from (
+                _taken_apart(logs.scalars[0][0].args[0], join(rest), outside, known) if is_power else [(_E, part)]
+            )
     elif term.scalars == ((base, 1),):
         if type(base) is n.Pow and (whole or not is_whole(base.args[1]) or known.signs(base.arg) <= NONNEGATIVE):
             yield from _taken_apart(base.arg, _product(base.args[1], exponent), outside, known)
