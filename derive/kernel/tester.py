@@ -95,10 +95,6 @@ def _in_means(node: Node) -> set[Hashable]:
     }
 
 
-def _forms(node: Node) -> set[Hashable]:
-    return {branch.form for branch in _branches(node)}
-
-
 @memoised
 def _branches(node: Node) -> frozenset[_Branch]:
     """Its parts whose laws depend on signs. A step that keeps them all is algebra in them."""

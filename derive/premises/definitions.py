@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from derive.errors import DeriveError
 from derive.expressions import nodes as n
 from derive.expressions.node import Node
-from derive.expressions.queries import conjuncts, root
+from derive.expressions.queries import conjuncts, has, root
 from derive.expressions.walk import substitute, transform
 from derive.premises.substitution import Substitution
 
@@ -48,7 +48,17 @@ def written_out(node: Node, known: Definitions) -> Node:
             return Substitution(definition.lhs, definition.rhs).instance(inner) or inner
         return None
 
-    return transform(substitute(node, {name: e.rhs for name, e in known.items() if e.lhs == name}), meaning)
+    return transform(_put_in(node, {name: e.rhs for name, e in known.items() if e.lhs == name}), meaning)
+
+
+def _put_in(node: Node, values: dict[Node, Node]) -> Node:
+    """Under an integral or a limit in x, a name that is defined by x moves with it."""
+    if not has(node, n.Integral, n.Limit, n.Evaluated) or isinstance(node, n.Counted | n.Series | n.Averaging):
+        return substitute(node, values)
+    if not isinstance(node, n.Integral | n.Limit | n.Evaluated):
+        return node.rebuild([_put_in(arg, values) for arg in node.args])
+    inner = {name: value for name, value in values.items() if name != node.index}
+    return node.rebuild([_put_in(node.arg, inner), node.index, _put_in(node.domain, values)])
 
 
 def layers(node: Node, known: Definitions) -> Iterator[Node]:

@@ -48,11 +48,43 @@ SECOND_MOMENTS = (*FIRST_MOMENTS, "squared-norm", *OPEN, "trace-cycle", "second-
 
 # Toward a closed form: the methods for integrals, series and limits, from the one that is tried first
 
-_AT_SIGHT = ("empty-range", "total-probability-one", "split-integral", "mass-function", "symmetric-range")
+_AT_SIGHT = (
+    "empty-range",
+    "constant-integrand",
+    "total-probability-one",
+    "split-integral",
+    "mass-function",
+    "symmetric-range",
+)
 _KERNELS = ("gamma-integral", "square-in-exponent", "normal-integral", "centre", "beta-integral")
-_KNOWN_SERIES = ("cancel-factorial", "shift-series", "power-series", "zeta-value", "telescoping-series")
-_OPENING = ("open-integrand", "partial-fractions", "integral-sum", "even-integrand", "by-parts", "substitution")
-ANALYSIS = (*_AT_SIGHT, "fundamental-theorem", "integral-factor", *_KERNELS, *_KNOWN_SERIES, *_OPENING, "limits")
+_OF_VECTORS = ("normal-vector-integral", "vector-square", "neumann-series")
+_KNOWN_SERIES = (
+    "cancel-factorial",
+    "shift-series",
+    "binomial-theorem",
+    "power-series",
+    "zeta-value",
+    "telescoping-series",
+)
+OPENING = (
+    "open-integrand",
+    "partial-fractions",
+    "integral-sum",
+    "even-integrand",
+    "by-parts",
+    "substitution",
+    "product-to-sum",
+)
+ANALYSIS = (
+    *_AT_SIGHT,
+    "fundamental-theorem",
+    "integral-factor",
+    *_KERNELS,
+    *_OF_VECTORS,
+    *_KNOWN_SERIES,
+    *OPENING,
+    "limits",
+)
 BETWEEN_METHODS = ("arithmetic", "minus-bracket")
 WORTH_DOING = ("split-integral",)  # even where no closed form follows
 _VALUES = (
@@ -66,10 +98,23 @@ _VALUES = (
     "exp-log-term",
 )
 AFTER_ANALYSIS = (*_VALUES, "same-base", "minus-bracket", "collect", "turn-bracket")
-LINEAR_ANALYSIS = ("arithmetic", "at-ends", "integral-sum", "integral-factor", "reverse-range", "join-ranges")
+LINEAR_ANALYSIS = (
+    "arithmetic",
+    "at-ends",
+    "constant-integrand",
+    "from-zero",
+    "integral-sum",
+    "exponent-constant",
+    "integral-factor",
+    "reverse-range",
+    "join-ranges",
+)
 METHODS_IN_PROOFS = (
-    *_KERNELS[1:4:2],
-    *_KNOWN_SERIES[:2],
+    "square-in-exponent",
+    "vector-square",
+    "centre",
+    "cancel-factorial",
+    "shift-series",
     "split-range",
     "by-parts",
     "substitution",

@@ -8,25 +8,26 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from derive import limits
-from derive.algebra.length import length
 from derive.engine.certified_steps import in_one_line
 from derive.engine.rewriting import rewriting_step
 from derive.engine.sheet import Sheet
 from derive.errors import DeriveError, LimitError
 from derive.expressions import nodes as n
+from derive.expressions.build import is_infinite
 from derive.expressions.node import Node
 from derive.expressions.queries import conjuncts, has
 from derive.expressions.walk import Path
 from derive.latex.printing.write import latex
+from derive.premises.definitions import definitions, depending_on
 from derive.rules.analysis.convergence import divergence
-from derive.rules.analysis.working import neat
 from derive.rules.assumptions import inside
 from derive.rules.catalogue import RULES
 from derive.rules.rule import Focus, Rewrite, Rule
-from derive.rules.rule_sets import AFTER_ANALYSIS, ANALYSIS, BETWEEN_METHODS, WORTH_DOING
+from derive.rules.rule_sets import AFTER_ANALYSIS, ANALYSIS, BETWEEN_METHODS, OPENING, WORTH_DOING
 
 KINDS = (n.Integral, n.Series, n.Limit, n.Evaluated, n.Total)
 _OF_GAMMA = ("beta-value", "gamma-ratio", "gamma-value")
+_SHORT = 3  # steps, past which a second way is tried too
 _DEEPEST = 9  # methods, one after another
 
 
@@ -72,7 +73,10 @@ class _Planner:
         key = place.part, place.facts
         if key not in self._plans and depth < _DEEPEST and len(self._plans) < limits.INTEGRALS:
             self._plans[key] = None  # so that no way leads back to it
-            self._plans[key] = next(self._ways(place, depth), None)
+            ways = self._ways(place, depth)
+            if (found := next(ways, None)) and found.steps > _SHORT and found.rule.name in OPENING:
+                found = min(found, next(ways, found), key=lambda plan: plan.steps)
+            self._plans[key] = found
         return self._plans.get(key)
 
     def divergence(self, place: Place) -> str | None:
@@ -115,6 +119,12 @@ def facts_of(sheet: Sheet) -> tuple[Node, ...]:
 
 def evaluate_analysis(sheet: Sheet) -> None:
     """Works out each integral, series, limit and evaluation in the last line that has a closed form."""
+    if not (found := list(places(sheet.line, ()))):
+        return
+    moving = depending_on(definitions(sheet.region.premises), [place.part.index for place in found])
+    sheet.unfold(moving)
+    if any(type(place.part) is n.Limit and has(place.part, n.Sum) for place in found):
+        sheet.rewrite("sum-factor", "sum-constant", "closed-sums")
     planner, start = _Planner(), len(sheet.steps)
     while _advance(sheet, planner):
         sheet.polish(*BETWEEN_METHODS)
@@ -126,9 +136,8 @@ def _clear_up(sheet: Sheet) -> None:
     """In one line, whose reason is any law of the gamma function that it uses."""
     start = len(sheet.steps)
     sheet.rewrite(*AFTER_ANALYSIS)
-    if sheet.line.scalar and not has(sheet.line, n.Functional, n.Statement):
-        fraction = neat(sheet.line)
-        sheet.advance(fraction if length(fraction) < length(sheet.line) else sheet.line, "lowest-terms", "simplify")
+    if type(sheet.line) in (rule := RULES["tidy-value"]).heads and (tidier := rule.apply(sheet.line, Focus())):
+        sheet.proceed(rewriting_step(sheet.line, rule, (((), tidier),), Focus()))
     if steps := sheet.take_back(start):
         laws = [step.reason for step in steps if step.rule in _OF_GAMMA]
         reason = steps[0].reason if len(steps) == 1 else laws[0] if laws else "simplify"
@@ -149,7 +158,9 @@ def _advance(sheet: Sheet, planner: _Planner) -> bool:
         if any(inner.path[: len(place.path)] == place.path for inner, _ in ready):
             continue
         if not place.bound and (why := planner.divergence(place)):
-            raise DeriveError(f"{latex(place.part)} {why}")
+            is_whole = type(place.part) is n.Integral and all(map(is_infinite, place.part.domain.args))
+            hint = "An integral that is written with no limits runs over all values." if is_whole else None
+            raise DeriveError(f"{latex(place.part)} {why}", hint=hint)
         if plan := planner.plan(place) or _first_moves(place):
             ready.append((place, plan))
     if not ready:

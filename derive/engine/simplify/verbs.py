@@ -7,7 +7,7 @@ from functools import partial
 
 from derive.algebra.domains import domain_conditions
 from derive.engine import short_forms
-from derive.engine.analysis.evaluate import evaluate_analysis, left_undone
+from derive.engine.analysis.evaluate import KINDS, evaluate_analysis, left_undone
 from derive.engine.calculus.differentiate import evaluate_derivatives
 from derive.engine.components import worked_out
 from derive.engine.moments.independence import unstated
@@ -55,7 +55,7 @@ def simplify(sheet: Sheet, problem: Problem) -> Answer:
 
     if not known.keys() & problem.expr.symbols:
         _simplify(sheet, problem.premises)
-    elif has(problem.expr, n.Derivative, n.Moment, n.Conditional):
+    elif has(problem.expr, n.Derivative, n.Moment, n.Conditional, *KINDS):
         writing_out(sheet)
     else:
         shortest(sheet, writing_out, lambda sheet: _simplify(sheet, problem.premises))

@@ -67,7 +67,8 @@ def _of_product(powers: list[Power], x: Node, known: Assumptions) -> Node:
         for inner in _inner_functions(base, k, x):
             steepness = slope(inner, x)
             if not is_zero(steepness) and x not in (times := quotient(rest, steepness)).symbols:
-                known.nonzero(apart(neat(steepness), x)[0])
+                new = (p for p in split(times).scalars if p[1] < 0 and p not in split(rest).scalars)
+                known.nonzero(mul(ONE, *(divisor for divisor, _ in new)))
                 return mul(times, _outer(base, k, inner, x, known))
     match powers:
         case [(n.Add() as bracket, k)] if k in (-1, -HALF):

@@ -7,9 +7,9 @@ from contextlib import suppress
 
 from derive.algebra.canonical import same
 from derive.algebra.rational import Field
-from derive.algebra.terms import split
+from derive.algebra.terms import join, split
 from derive.expressions import nodes as n
-from derive.expressions.build import ONE, TWO, add, is_infinite, is_zero, neg, subtract, value_of
+from derive.expressions.build import INFINITY, ONE, TWO, add, is_infinite, is_zero, mul, neg, power, subtract, value_of
 from derive.expressions.node import Node
 from derive.expressions.walk import subterms
 from derive.latex.printing.write import latex
@@ -91,6 +91,24 @@ def _poles(node: n.Binder, known: Assumptions) -> Iterator[Node]:
                     yield root
 
 
+def _swings(node: n.Binder, facts: tuple[Node, ...]) -> bool:
+    """Whether it is a wave, or a sign that alternates, times what does not vanish at infinity."""
+    x, term, known = node.index, split(node.arg), Assumptions(facts)
+    for base, k in term.scalars if node.upper == INFINITY else ():
+        if type(node) is n.Integral and base.data in (("sin",), ("cos",)) and k == 1:
+            size, turn = ONE, base.args[0]
+        elif type(node) is n.Series and type(base) is n.Pow and known.sign(base.arg) == -1:
+            size, turn = power(n.Pow(neg(base.arg), base.args[1]), k), base.args[1]
+        else:
+            continue
+        rest = join(term._replace(scalars=tuple(p for p in term.scalars if p[0] != base)))
+        leading, line = Leading(known), affine(turn, x)
+        growth = leading.term(near(mul(rest, size), x, INFINITY, 1))
+        if line and line[1] == x and not is_zero(growth.coefficient) and leading.trend(growth) >= 0:
+            return not known.made
+    return False
+
+
 def divergence(node: n.Binder, facts: tuple[Node, ...]) -> str | None:
     """Why it has no finite value, if that is certain."""
     known = Assumptions(facts)
@@ -106,6 +124,9 @@ def divergence(node: n.Binder, facts: tuple[Node, ...]) -> str | None:
             return f"is infinite: it tends to {latex(first)}" if is_infinite(first) and not known.made else None
     if not isinstance(node, n.Integral | n.Series) or not node.scalar or node.conditions:
         return None
+    with suppress(NoWayError, ZeroDivisionError):
+        if _swings(node, facts):
+            return "diverges: it swings to and fro, and never settles"
     places = [(node.upper, -1)]
     if type(node) is n.Integral:
         places += [

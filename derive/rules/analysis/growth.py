@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 from functools import reduce
+from math import lcm
 from typing import NamedTuple
 
 from derive.algebra.rational import Field
@@ -27,7 +28,7 @@ from derive.expressions.build import (
     value_of,
 )
 from derive.expressions.node import Node
-from derive.expressions.queries import has, is_whole
+from derive.expressions.queries import has, is_whole, node_count
 from derive.expressions.walk import substitute, subterms
 from derive.rules.analysis.working import NoWayError, at, expanded, is_nought, neat, plain, slope
 from derive.rules.assumptions import Assumptions
@@ -171,7 +172,9 @@ class Leading:
 
     def _of_sum(self, f: Node, again: bool = True) -> Growth:
         found = reduce(self._larger, map(self.term, terms(f)))
-        for rewritten in (self._opened, _as_fraction, _as_logarithm) if again and is_zero(found.coefficient) else ():
+        for rewritten in (
+            (self._opened, _as_fraction, _as_logarithm, self._by_ratio) if again and is_zero(found.coefficient) else ()
+        ):
             with suppress(NoWayError, ZeroDivisionError):
                 if (other := rewritten(f)) != f:
                     closer = self._of_sum(other, again=False) if type(other) is n.Add else self.term(other)
@@ -183,6 +186,22 @@ class Leading:
         """Multiplied out, and with an upper tail of the normal as a lower one."""
         tails = [p for p in subterms(f) if p.data == ("Phi",) and self.limit(p.args[0]) == INFINITY]
         return expanded(substitute(f, {p: subtract(ONE, p.rebuild([neg(p.args[0])])) for p in tails}), T)
+
+    def _by_ratio(self, f: Node) -> Node:
+        """a - b is about b log(a / b), where a / b is a power that tends to 1."""
+        a = max(terms(f), key=node_count)
+        b = neg(add(*(term for term in terms(f) if term is not a)))
+        ratio = split(plain(n.Div(a, b)))
+        if self.limit(join(ratio)) != ONE:
+            return f
+        if (degree := lcm(*(k.denominator for _, k in ratio.scalars))) > 1:
+            return mul(n.Div(b, number(degree)), n.Call("log", join(ratio.raised(degree))))
+        match ratio:
+            case (1, ((n.Pow(args=(base, exponent)), k),), ()):
+                return mul(b, number(k), exponent, n.Call("log", base))
+            case (1, ((n.Call(name="exp") as growing, k),), ()):
+                return mul(b, number(k), growing.arg)
+        return f
 
     def _larger(self, a: Growth, b: Growth) -> Growth:
         if sum(len(order.symbols - {T}) for order in a[1:]) < sum(len(order.symbols - {T}) for order in b[1:]):

@@ -8,14 +8,15 @@ from itertools import permutations
 from math import factorial
 
 from derive.algebra.canonical import merge_powers, same, signature
+from derive.algebra.indices import signed_terms
 from derive.algebra.length import length
 from derive.algebra.rational import Field
 from derive.algebra.statistics import coefficients_in, polynomial_in
-from derive.algebra.terms import Term, join, split
+from derive.algebra.terms import HALF, Power, Term, join, split
 from derive.expressions import nodes as n
 from derive.expressions.build import ONE, TWO, ZERO, add, is_infinite, is_zero, mul, neg, number, power, subtract
 from derive.expressions.node import Node
-from derive.expressions.queries import has
+from derive.expressions.queries import has, operations
 from derive.expressions.walk import rename_index, substitute, subterms, transform
 from derive.latex.printing.write import latex
 from derive.rules.analysis.antiderivatives import antiderivative
@@ -43,6 +44,7 @@ RULES = Topic()
 
 _AB, _F = "a: scalar; b: scalar", "; f(x): scalar"
 _ANY_NAME = n.Symbol(r"\square")
+_MOST_CHOICES = 6  # of a power of the variable to differentiate
 _OVER = r"\int_a^b"
 _SIMPLER_AS_SLOPE = ("log", "arctan", "arcsin", "arccos", "Phi", "erf")
 
@@ -63,6 +65,31 @@ def _empty(node: n.Integral, _: Focus) -> Node | None:
     return mul(ZERO, node.arg) if same(node.lower, node.upper) or is_zero(node.arg) else None
 
 
+@RULES.computed("constant-integrand", rf"{_OVER} c \, dx = c (b - a)", _AB + "; c: scalar", "the integrand is constant")
+def _constant(node: n.Integral, _: Focus) -> Node | None:
+    if node.index in node.arg.symbols or any(map(is_infinite, node.domain.args)):
+        return None
+    return mul(node.arg, plain(subtract(node.upper, node.lower)))
+
+
+@RULES.computed(
+    "exponent-constant", rf"{_OVER} e^{{x + c}} \, dx = {_OVER} e^x e^c \, dx", _AB + "; c: scalar", "exponents add"
+)
+def _exponent_constant(node: n.Integral | n.Series, _: Focus) -> Node | None:
+    def parted(base: Node) -> Node:
+        if not (base.data == ("exp",) or (type(base) is n.Pow and node.index not in base.arg.symbols)):
+            return base
+        parts = signed_terms(base.args[-1])
+        if not parts[1:]:
+            return base
+        groups = ([t for t in parts if (node.index in t.symbols) == moves] for moves in (True, False))
+        return mul(*(plain(base.rebuild([*base.args[:-1], add(*group)])) for group in groups if group))
+
+    term = split(node.arg)
+    new = tuple((parted(base) if isinstance(k, int) else base, k) for base, k in term.scalars)
+    return node.over(join(split(join(term._replace(scalars=new))))) if new != term.scalars else None
+
+
 @RULES.computed(
     "fundamental-theorem",
     rf"{_OVER} 2 x \, dx = \left[ x^2 \right]_{{x=a}}^b",
@@ -72,7 +99,11 @@ def _empty(node: n.Integral, _: Focus) -> Node | None:
 @attempt
 def _by_antiderivative(node: n.Integral, known: Assumptions) -> Rewrite | None:
     found = antiderivative(node.arg, node.index, within(node, known))
-    return known.rewrite(n.Evaluated(found, *node.args[1:])) if is_regular(node.arg, node, known) else None
+    if not is_regular(node.arg, node, known):
+        return None
+    if "abs" in operations(found):  # its sign may now be known
+        found = antiderivative(node.arg, node.index, within(node, known))
+    return known.rewrite(n.Evaluated(found, *node.args[1:]))
 
 
 @RULES.computed(
@@ -98,14 +129,16 @@ def _factor_out(node: n.Integral | n.Series | n.Total, _: Focus) -> Node | None:
     _AB + _F,
     "take it term by term",
 )
-def _term_by_term(node: n.Integral | n.Series | n.Total, _: Focus) -> Node | Rewrite | None:
+def _term_by_term(node: n.Integral | n.Series | n.Total, focus: Focus) -> Node | Rewrite | None:
+    if type(node.arg) is n.Add:
+        return add(*(_factor_out(part, focus) or part for part in (node.over(term) for term in signed_terms(node.arg))))
     if not node.scalar:
-        return add(*map(node.over, node.arg.args)) if type(node.arg) is n.Add else None
+        return None
     parts = coefficients_in(node.arg, node.index)
     if len(parts) < 2:
         return None
     found = add(*(plain(mul(c, node.over(plain(s)))) for s, c in parts.items()))
-    return found if type(node.arg) is n.Add else Rewrite(found, "multiply out, and take it term by term")
+    return Rewrite(found, "multiply out, and take it term by term")
 
 
 @RULES.computed("reverse-range", r"\int_b^a f(x) \, dx = -\int_a^b f(x) \, dx", _AB + _F, "exchange the limits")
@@ -168,6 +201,29 @@ def _multiplied_out(node: n.Integral, _: Focus) -> Node | None:
     parts = coefficients_in(node.arg, node.index) if node.scalar else {}
     are_powers = all(base == node.index for statistic in parts for base, _ in split(statistic).scalars)
     return node.over(expanded(node.arg, node.index)) if parts and are_powers else None
+
+
+@RULES.computed(
+    "product-to-sum",
+    rf"{_OVER} \sin x \cos x \, dx = {_OVER} \frac{{1}}{{2}} \sin(2 x) \, dx",
+    _AB,
+    "write the product of waves as a sum",
+)
+def _product_to_sum(node: n.Integral, _: Focus) -> Node | None:
+    def as_sum(f: Node) -> Node:
+        term = split(f)
+        held = [p for p in term.scalars if p[0].data in (("sin",), ("cos",)) and p[1] in range(1, _MOST_CHOICES)]
+        waves = [wave for wave, k in held for _ in range(int(k))]
+        if len(waves) < 2:
+            return plain(f)
+        rest = join(term._replace(scalars=tuple(p for p in term.scalars if p not in held)))
+        a, b, *others = sorted(waves, key=lambda wave: wave.data, reverse=True)
+        name, sign = "cos" if a.data == b.data else "sin", -1 if b.data == ("sin",) else 1
+        pairs = ((sign, add(a.args[0], b.args[0])), (1, subtract(a.args[0], b.args[0])))
+        return add(*(as_sum(mul(number(c * HALF), rest, plain(n.Call(name, neat(u))), *others)) for c, u in pairs))
+
+    found = plain(as_sum(node.arg)) if node.scalar else node.arg
+    return None if same(found, plain(node.arg)) else node.over(found)
 
 
 @RULES.computed(
@@ -291,7 +347,9 @@ def choices_of_parts(node: n.Integral) -> Iterator[tuple[Node, Node]]:
     varying = [p for p in term.scalars if x in p[0].symbols]
     first = [p for p in varying if p[1] > 0 and _is_simpler_as_slope(p[0])]
     powers = [p for p in varying if isinstance(p[1], int) and p[1] > 0 and polynomial_in(p[0], x)]
-    options = [first, powers, [(base, k - 1) for base, k in powers if k > 1]]
+    options: list[list[Power]] = [first, powers]
+    for base, k in powers:
+        options += [[(base, j)] for j in range(int(k) - 1, 0, -1)[:_MOST_CHOICES]]
     options += [[p] for p in varying if has(node.arg, n.Apply)]
     for chosen in filter(None, options):
         u = join(Term(1, tuple(chosen)))

@@ -6,10 +6,24 @@ from math import prod
 
 from derive.algebra.canonical import same
 from derive.algebra.kernels import kernels
+from derive.algebra.length import length
 from derive.algebra.statistics import Coefficients, exponential_form, polynomial_in
 from derive.algebra.terms import HALF, join, split, tidy_product
 from derive.expressions import nodes as n
-from derive.expressions.build import INFINITY, ONE, TWO, ZERO, add, is_zero, mul, neg, number, power, subtract
+from derive.expressions.build import (
+    INFINITY,
+    ONE,
+    TWO,
+    ZERO,
+    add,
+    is_infinite,
+    is_zero,
+    mul,
+    neg,
+    number,
+    power,
+    subtract,
+)
 from derive.expressions.node import Node
 from derive.latex.printing.write import latex
 from derive.rules.analysis.antiderivatives import square_root
@@ -178,7 +192,16 @@ def _normal(node: n.Integral, known: Assumptions) -> Rewrite | None:
     if x in rest.symbols:
         return None
     deviation = square_root(variance, known)
-    share = n.Evaluated(n.Call("Phi", plain(n.Div(subtract(x, mean), deviation))), *node.args[1:])
+
+    def score(a: Node, b: Node) -> Node:
+        return plain(n.Div(subtract(a, b), deviation))
+
+    def below(end: Node) -> Node:
+        return number(int(end == INFINITY)) if is_infinite(end) else plain(n.Call("Phi", score(end, mean)))
+
+    share = plain(subtract(below(node.upper), below(node.lower)))
+    if node.upper == INFINITY and length(score(mean, node.lower)) <= length(score(node.lower, mean)):
+        share = plain(n.Call("Phi", score(mean, node.lower)))
     area = plain(mul(rest, deviation, n.Call("sqrt", mul(TWO, _PI))))
     return known.rewrite(mul(area, share), rf"the kernel of ${named}$, whose probabilities $\Phi$ gives")
 

@@ -43,3 +43,17 @@ def _leibniz(node: n.Derivative | n.Differential, _: Focus) -> Rewrite | None:
 
 def _is_sum(node: Node) -> bool:
     return type(node) is n.Series or node.data == (r"\sum",)
+
+
+@RULES.computed(
+    "antiderivative",
+    r"\frac{d}{dx} \int_0^x f(t) \, dt = f(x)",
+    "x: scalar; f(t): scalar",
+    "differentiating undoes integrating",
+    "d-scalars",
+)
+def _of_antiderivative(node: n.Derivative, _: Focus) -> Node | None:
+    f, x = node.args
+    if type(f) is n.Integral and f.upper == x and not depends(f.lower, x) and x not in f.arg.symbols - {f.index}:
+        return substitute(f.arg, {f.index: x})
+    return f.args[0] if type(f) is n.Antiderivative and f.args[1] == x else None

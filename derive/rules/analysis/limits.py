@@ -5,6 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 
 from derive.algebra.canonical import same
+from derive.algebra.length import length
 from derive.algebra.rational import Field
 from derive.algebra.terms import Term, join, split
 from derive.expressions import nodes as n
@@ -14,7 +15,7 @@ from derive.expressions.queries import has
 from derive.expressions.walk import substitute, subterms
 from derive.latex.printing.write import latex
 from derive.rules.analysis.growth import UndefinedError, is_continuous, value_near
-from derive.rules.analysis.working import NoWayError, apart, at, attempt, is_nought, plain, slope
+from derive.rules.analysis.working import NoWayError, apart, at, attempt, is_nought, neat, plain, slope
 from derive.rules.assumptions import Assumptions
 from derive.rules.rule import Focus, Rewrite, Topic
 
@@ -120,7 +121,7 @@ def _lhopital(node: n.Limit, known: Assumptions) -> Rewrite | None:
     parts = _as_fraction(node.arg, node.index)
     if any(p.data in (("abs",), ("sign",), ("relu",)) for p in subterms(node.arg)):
         return None
-    if not all(is_nought(_finite_limit(node, part, known)) for part in parts):
+    if not all(is_nought(_finite_limit(node, part, known)) for part in parts) or known.made:
         return None
     above, below = (slope(part, node.index) for part in parts)
     return None if is_zero(below) else known.rewrite(node.over(plain(n.Div(above, below))))
@@ -139,3 +140,16 @@ def _leading_terms(node: n.Limit, known: Assumptions) -> Rewrite:
     logs = (base.args[0] for base, _ in split(node.arg).scalars if base.data == ("log",))
     is_near_one = any(one_sided_limits(node, u, known) == [ONE] for u in logs)
     return known.rewrite(value, r"$\log(1 + u) / u \to 1$ as $u \to 0$" if is_near_one else None)
+
+
+@RULES.computed(
+    "tidy-value",
+    r"\frac{c}{r} - \frac{c}{r} e^{-r} + \frac{c}{r} e^{-r} = \frac{c}{r}",
+    "c: scalar; r: scalar",
+    "simplify",
+)
+def _tidied(node: n.Add | n.Mul | n.Div | n.Neg, _: Focus) -> Node | None:
+    """What a method leaves, as one fraction."""
+    if not node.scalar or has(node, n.Functional):
+        return None
+    return found if length(found := neat(node)) < length(node) else None

@@ -10,17 +10,31 @@ from typing import NamedTuple
 from sympy import bernoulli
 
 from derive.algebra.canonical import merge_powers, same
-from derive.algebra.indices import collected
+from derive.algebra.indices import collected, shifted
 from derive.algebra.statistics import coefficients_in, polynomial_in
 from derive.algebra.terms import Power, Term, join, split
 from derive.expressions import nodes as n
-from derive.expressions.build import INFINITY, ONE, TWO, ZERO, add, is_zero, mul, neg, number, power, subtract, value_of
+from derive.expressions.build import (
+    INFINITY,
+    ONE,
+    TWO,
+    ZERO,
+    add,
+    is_infinite,
+    is_zero,
+    mul,
+    neg,
+    number,
+    power,
+    subtract,
+    value_of,
+)
 from derive.expressions.node import Node
 from derive.expressions.queries import is_whole
 from derive.rules.analysis.growth import value_near
 from derive.rules.analysis.working import NoWayError, apart, at, attempt, is_nought, neat, plain, quotient, slope
 from derive.rules.assumptions import Assumptions
-from derive.rules.rule import Rewrite, Topic
+from derive.rules.rule import Focus, Rewrite, Topic
 from derive.rules.scalar.special_functions import as_gammas
 
 RULES = Topic()
@@ -164,7 +178,8 @@ def _power_series(node: n.Series | n.Sum, known: Assumptions) -> Rewrite | None:
     missing = _whole(subtract(node.lower, origin)) - first
     if missing < 0:
         return None
-    early = [t for j in range(missing) if not is_zero(t := at(node.arg, k, number(first + j)))]
+    whole = mul(term.constant, term.polynomial, n.Pow(term.ratio, k), *(power(_gamma(a), j) for a, j in term.gammas))
+    early = [t for j in range(missing) if not is_zero(t := at(whole, k, number(first + j)))]
     name += f", less its first {'terms' if missing > 1 else 'term'}" if early else ""
     return known.rewrite(add(value, *map(neg, early)), name)
 
@@ -215,6 +230,27 @@ def _shift(node: n.Series, known: Assumptions) -> Rewrite | None:
         return None
     body = at(node.arg, k, collected(subtract(k, offset)))
     return Rewrite(n.Series(body, k, n.Range(collected(add(node.lower, offset)), INFINITY)))
+
+
+@RULES.computed("from-zero", rf"\sum_{{k=1}}^\infty 2^{{-k}} = {_FROM} 2^{{-(k + 1)}}", "", "shift the index")
+def _from_zero(node: n.Series, _: Focus) -> Node | None:
+    if is_zero(node.lower) or is_infinite(node.lower) or node.conditions:
+        return None
+    return n.Series(shifted(node.arg, node.index, add(node.index, node.lower)), node.index, n.Range(ZERO, INFINITY))
+
+
+@RULES.computed(
+    "first-term",
+    rf"{_FROM} 2^{{-k}} = 1 + \sum_{{k=1}}^\infty 2^{{-k}}",
+    "",
+    "split off the first term",
+    "lemmas-of-analysis",
+)
+def _first_term(node: n.Series, _: Focus) -> Node | None:
+    if is_infinite(node.lower) or node.conditions:
+        return None
+    rest = n.Series(node.arg, node.index, n.Range(collected(add(node.lower, ONE)), INFINITY))
+    return add(plain(shifted(node.arg, node.index, node.lower)), rest)
 
 
 @RULES.computed(

@@ -68,7 +68,8 @@ def _plain(node: Node, tries: int) -> Node:
         return node
     node = rebuilt(node, [plain(arg) if tries == _MOST_REWRITES else _plain(arg, min(tries, 2)) for arg in node.args])
     new = _rewritten(node, *_TIDYING) if tries else None
-    return node if new is None else _plain(new, tries - 1)
+    new = new and transform(new, _exponentials_above, rebuilt)
+    return (_exponentials_above(node) or node) if new is None or new == node else _plain(new, tries - 1)
 
 
 def neat(node: Node) -> Node:
@@ -76,10 +77,14 @@ def neat(node: Node) -> Node:
     node = plain(node)
     if not node.scalar or not node.args:
         return node
-    term = split(best := min(node, plain(shortest_fraction(node)), key=length))
+    return min(node, plain(shortest_fraction(node)), key=length)
+
+
+def _exponentials_above(node: Node) -> Node | None:
+    term = split(node)
     below = [(base, k) for base, k in term.scalars if k < 0 and base.data == ("exp",)]
     above = [(n.Call("exp", plain(mul(number(k), base.args[0]))), 1) for base, k in below]
-    return join(term._replace(scalars=(*(p for p in term.scalars if p not in below), *above))) if below else best
+    return join(term._replace(scalars=(*(p for p in term.scalars if p not in below), *above))) if below else None
 
 
 def quotient(above: Node, below: Node) -> Node:

@@ -60,7 +60,7 @@ def _pushed(node: Node) -> Node:
         return zero(node.shape)
     if f == variable:
         return derivative_like(node, f)
-    if isinstance(f, n.Binder) and isinstance(f, n.Functional):
+    if isinstance(f, n.Binder | n.Antiderivative) and isinstance(f, n.Functional):
         return node  # Leibniz's rule has its own line, and a limit must be worked out first
     if type(f) in (n.Add, n.Neg, n.Expectation):
         return rebuilt(f, [d(arg) for arg in f.args])

@@ -109,6 +109,6 @@ def _written(powers: Sequence[_Raised], shares: bool) -> Term:
     for exponent, inner in (*symbolic.items(), (number(HALF), roots)):
         is_below = inner.coefficient.numerator == 1 and all(k < 0 for _, k in inner.scalars)
         if inner != Term():
-            raised = split(n.Pow(join(inner.raised(-1) if is_below else inner), exponent))
+            raised = split(n.Pow(shortest_fraction(join(inner.raised(-1) if is_below else inner)), exponent))
             found = found.times(raised.raised(-1 if is_below else 1))
     return found._replace(scalars=tuple(p for p in found.scalars if p[1]))
