@@ -460,7 +460,8 @@ _UNFINISHED = {
     (n.Integral, n.Antiderivative): "an integral",
     (n.Series,): "an infinite series",
     (n.Limit, n.Evaluated): "a limit",
-    (n.Law, n.Total, n.Averaging): "a law that has no formula",
+    (n.Total,): "a sum or an integral over all values",
+    (n.Law, n.Averaging): "a law that has no formula",
     (n.Moment, n.Conditional): "a mean or a probability",
 }
 

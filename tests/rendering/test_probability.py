@@ -48,6 +48,12 @@ def test_any_part_takes_a_colour_or_a_blank():
     assert render_page(Page("Marks", [Lines(lines)]), "pdf").startswith(b"%PDF")
 
 
+def test_a_long_body_breaks_before_its_evaluation_bar():
+    node = Scope().read(r"\left. " + " + ".join(f"{k} t^{k}" for k in range(2, 10)) + r" \right|_{t=0}")
+    assert len([tree(piece) for piece in pieces(node)]) == 8
+    assert Scope().read(" ".join(pieces(node))) == node
+
+
 @pytest.mark.parametrize("sign", [r"\mid", r"\,\|\,", r"\cap"])
 def test_a_break_at_a_bar_adds_no_product_sign(sign):
     (group,) = fit([Line((), ("a" * 8, f"{sign} b"))], len, room=10, indent=0)

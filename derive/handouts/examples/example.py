@@ -35,7 +35,8 @@ class Example:
     ) -> None:
         """`further` has the statements that blocks after the derivation's own make."""
         derivation = working.derivation
-        known = {name: e for name, e in definitions(derivation.premises).items() if not _is_size(name)}
+        premises = [*map(_uninverted, derivation.premises)] if working.model else derivation.premises
+        known = {name: e for name, e in definitions(premises).items() if not _is_size(name)}
         self._patterns = {name: equation for name, equation in known.items() if equation.lhs != name}
         self.definitions: dict[Node, Node] = {
             name: _grouped(self._unfolded(equation.rhs))
@@ -78,7 +79,7 @@ class Example:
         if self.posterior:  # whose variable has no number, and whose prior comes before the sample
             self.data = sorted((d for d in self.data if d.written not in self.unknowns), key=lambda d: bool(d.count))
         shown = list(self.data)
-        stated = [*(p for p in derivation.premises if p not in used), *further]
+        stated = [*(p for p in premises if p not in used), *further]
         self.demands = workable(list(self._demands(working, stated)), self.definitions, self.data)
         positive = (n.Comparison(">", factor, ZERO) for factor in likelihood_factors(self.subject, self.varies))
         self.region = workable([Demand(each, "support") for each in positive], self.definitions, list(self.data))
@@ -162,6 +163,13 @@ class Example:
 
         first, second = nearest(usual | typed), nearest(roomy | typed)
         self.sizings = [first] if first == second else [first, second]
+
+
+def _uninverted(premise: Node) -> Node:
+    """A precision such as S^{-1} = A + B gives S its numbers."""
+    if type(premise) is n.Equation and type(premise.lhs) is n.Inverse and type(premise.lhs.arg) is n.Symbol:
+        return n.Equation(premise.lhs.arg, n.Inverse(premise.rhs))
+    return premise
 
 
 def _names(demand: Demand) -> set[str]:

@@ -42,6 +42,8 @@ class AnalysisPrinter(Typesetter):
         body, below = self.operand(node, 0, marks), f"_{{{self.box(node.index).text} = {first}}}"
         if second:
             return self.bracket(body, "[", "]", grow=True).within("", f"{below}^{script(second[0])}", RAISED)
+        if len(self.together(body).pieces) > 1:  # only a bracket can show where a broken body starts
+            return self.bracket(body).within("", rf" \biggr|{below}", RAISED)
         return self.bracket(body, ".", "|", grow=True).within("", below, RAISED)
 
     def betafunction(self, node: Node, marks: Marks | None, last: bool) -> Box:
