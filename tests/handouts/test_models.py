@@ -42,6 +42,9 @@ def notes(source):
         (POISSON + " | example x = [1 0 5]", "= 2"),
         (UNIFORM + " | example x = [1 4 2]", "θ = max(1, 4, 2) = 4"),
         (COIN + " | example x = [1 0 1], a = 2, b = 2", "∼ Beta(4, 3)"),
+        (IID + r"\mathrm{Cat}(p) | mle p | example x = [1 3 3 2]", "[1/4; 1/4; 1/2]"),
+        (r"given f_X(x) = c x^{c - 1} | given 0 < x < 1 || simplify E[X] | example c = 3", "= ¾"),
+        (r"given f(x; c) = c e^{-c x} | given x > 0 || mle c | example x = 4", "= ¼"),
         (BINOMIAL + r" || fisher \theta | example n = 4, \theta = 1/2", "= 16"),
         (r"given X \sim U(a, b) | simplify E[X^2] | example a = 0, b = 3", "= 3"),
         (r"given a > 0 | simplify \int_0^\infty x e^{-a x} \, dx | example a = 2", "= ¼"),
@@ -94,6 +97,15 @@ def test_a_model_carries_over():
     assert premises(COIN + r" || mle \theta") == ["xᵢ ∼ⁱⁱᵈ Bernoulli(θ)"]
     assert premises(COIN + f" || {BINOMIAL} | posterior \\theta") == ["θ ∼ Beta(a, b)", "k ∼ Bin(n, θ)"]
     assert premises(r"given X \sim N(0, 1) || given X \sim U(0, 1) || simplify E[X]") == ["X ∼ U(0, 1)"]
+
+
+def test_a_later_law_of_a_sample_replaces_the_earlier():
+    assert len(premises(r"given x_1, \dots, x_n \sim N(\lambda, 1) || " + POISSON)) == 1
+
+
+def test_a_normal_model_has_a_fitted_line():
+    source = r"given y_i \sim N(a + b x_i, 1) | mle a, b | example x = [0 1 2], y = [1 1 4] | plot fit"
+    assert notes(source)[-1].figures[0].residuals[2] == [(2, 4), (2, 3.5)]
 
 
 def test_an_estimate_is_not_taken_for_the_parameter():

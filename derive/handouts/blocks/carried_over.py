@@ -17,6 +17,7 @@ from derive.latex.macros.expansion import Macros
 from derive.latex.meaning.declarations import read_declarations
 from derive.latex.printing.write import latex
 from derive.latex.scope import Scope
+from derive.latex.syntax import Tree
 from derive.rules.catalogue import Catalogue
 
 NAMED = re.compile(r"@(\w(?:[\w-]*\w)?)")
@@ -30,7 +31,33 @@ class Given:
     right: frozenset[str]
     result: Equation | None = None  # where it is a named result
     name: str | None = None
-    is_law: bool = False  # it gives the distribution of its left side
+    is_law: bool = False  # it gives a distribution, by name or as in f(x; a) = ...
+    variable: str | None = None  # the X of a density f_X
+
+    def bears_on(self, stems: set[str]) -> bool:
+        return (
+            self.left <= stems or self.variable in stems or bool(self.right and self.right <= stems and not self.result)
+        )
+
+
+def _relation(text: str, tree: Tree, result: Equation | None, name: str | None) -> Given:
+    left, right = tree.parts[:2] if tree.kind == "relation" else (tree, tree)
+    left, right = (left, right) if left.stems else (right, left)  # 0 < p speaks about p
+    given = Given(text, left.key, left.stems, right.stems, result, name)
+    if tree.text != "=" or [part.kind for part in left.parts] != ["name", "group"]:
+        return given
+    head, arguments = left.parts
+    if head.text in ("f", "p") and [item.kind for item in head.items] == ["name"] and head.items[0].stem.capital:
+        return replace(given, is_law=True, variable=head.items[0].text)
+    return replace(given, is_law=not {";", "|"}.isdisjoint(arguments.text))
+
+
+def _distribution(text: str, tree: Tree) -> Given:
+    r"""`X_1, \dots, X_n` and `X_i` are one sample."""
+    (first, *others), law = tree.parts[0].parts, tree.parts[1]
+    is_sample = first.kind == "name" and (others or any(item.kind == "name" for item in first.items))
+    parameters = frozenset(part.text for part in law.walk() if part.kind == "name")
+    return Given(text, f"{first.text}_#" if is_sample else first.key, first.stems, parameters, is_law=True)
 
 
 class CarriedOver:
@@ -54,22 +81,23 @@ class CarriedOver:
                     self._give(self.filled(directive))
                 elif directive.text:
                     stems = frozenset().union(*(self._stems(part.text) for part in directive.listed()))
-                    self.givens = {key: given for key, given in self.givens.items() if not given.left & stems}
+                    self.givens = {
+                        key: given
+                        for key, given in self.givens.items()
+                        if stems.isdisjoint({*given.left, given.variable})
+                    }
                 else:
                     self.lets, self.givens = [], {}
 
     def _give(self, text: str, result: Equation | None = None, name: str | None = None) -> None:
         tree = self._parser.parse(text)
-        left, right = tree.parts[:2] if tree.kind == "relation" else (tree, tree)
-        is_law = tree.kind == "distributed"
-        left, right = (tree.parts[0].parts[0], tree.parts[1]) if is_law else (left, right)
-        left, right = (left, right) if left.stems else (right, left)  # 0 < p speaks about p
+        given = _distribution(text, tree) if tree.kind == "distributed" else _relation(text, tree, result, name)
         is_bound = tree.kind != "relation" or tree.text != "="
-        place = text if is_bound and left.key in self._own else left.key  # a block's bounds on one thing all hold
-        if place == left.key:
-            self.givens = {key: given for key, given in self.givens.items() if given.key != left.key}
-        self._own.add(left.key)
-        self.givens[place] = Given(text, left.key, left.stems, right.stems, result, name, is_law)
+        place = text if is_bound and given.key in self._own else given.key  # a block's bounds on one thing all hold
+        if place == given.key:
+            self.givens = {key: other for key, other in self.givens.items() if other.key != given.key}
+        self._own.add(given.key)
+        self.givens[place] = given
 
     def name(self, name: str, result: Node, equations: Iterable[Equation], sources: list[Transcript]) -> None:
         self.results[name], self.sources[name] = result, sources
@@ -97,10 +125,7 @@ class CarriedOver:
         wanted = set().union(*map(self._stems, [*texts, *own]))
         chosen = {key for key, given in self.givens.items() if given.text in own}
         while more := {
-            key: given
-            for key, given in self.givens.items()
-            if key not in chosen | sought
-            and (given.left <= wanted or (given.right and given.right <= wanted and not given.result))
+            key: given for key, given in self.givens.items() if key not in chosen | sought and given.bears_on(wanted)
         }:
             chosen.update(more)
             wanted.update(*(given.left | given.right for given in more.values()))

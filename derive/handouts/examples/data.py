@@ -86,11 +86,8 @@ def take_numbers(
     sizes: dict[str, int] = {}
     named_sizes = {without_spacing(name): name for name in size_names}
     named = {without_spacing(latex(datum.written)): datum for datum in data}
-    named |= {
-        re.split(r"[_^(]", name)[0]: d
-        for name, d in named.items()
-        if d.count and re.split(r"[_^(]", name)[0] not in named
-    }
+    families = {re.split(r"[_^(]", name)[0]: datum for name, datum in named.items() if datum.count}
+    named = families | named
     for assignment in assignments:
         written, _, numbers = assignment.text.partition("=")
         name = without_spacing(spell(macros.expand(tokenize(written), written)))
@@ -102,6 +99,8 @@ def take_numbers(
                 f"It takes {wanted}{' and the sizes ' * bool(sizes_wanted)}{sizes_wanted}.",
             )
         table = table_of(numbers, assignment)
+        if table.size > 1 and name in named and named[name].written.scalar and not named[name].count:
+            named[name] = families.get(name, named[name])  # the sample, and not the x of its density
         if name in named:
             if named[name].directive:
                 raise assignment.error(f"{written.strip()} has been given numbers already")

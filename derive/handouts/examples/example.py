@@ -150,14 +150,16 @@ class Example:
         usual = {name: 2 if name in small else 4 if plotted else 3 for name in names}
         spare = min(limits.EXAMPLE_SIZE, max([3, *typed.values()]) + 2)
         roomy = {name: k if name in small else spare for name, k in usual.items()}
+        fixed = {datum.key: datum.given for datum in self.data if datum.given and datum.is_fixed}
         of_sizes = [demand for demand in self.demands if not demand.data and demand.statement.symbols]
+        of_sizes += [d for d in self.demands if d.source == "values" and all(x.key in fixed for x in d.data)]
         free = [name for name in names if name not in typed and any(name in _names(demand) for demand in of_sizes)]
 
         def nearest(start: dict[str, int]) -> dict[str, int]:
             ranges = ([*range(start[name], limits.EXAMPLE_SIZE + 1), *range(start[name] - 1, 0, -1)] for name in free)
             options = (start | dict(zip(free, values, strict=True)) for values in product(*ranges))
             for sizes in islice(options, _SIZES_TRIED):
-                if not any(demand.failure(Numbers(sizes, {}, self.definitions)) for demand in of_sizes):
+                if not any(demand.failure(Numbers(sizes, fixed, self.definitions)) for demand in of_sizes):
                     return sizes
             return start
 

@@ -23,6 +23,7 @@ from derive.pages.page import Plot
 LogHeight = Callable[[float], float]  # minus infinity where the height is 0 or has no value
 _POINTS = 101
 _FALL = 4.0  # of a logarithm, from its top to the edge of a picture
+_NARROW = 0.15  # of a bounded support: a posterior within less is drawn from closer by
 _STEPS = 80  # each a third longer than the last, in search of that edge
 
 
@@ -60,11 +61,11 @@ def posterior(example: Example, numbers: Numbers) -> Plot:
 
 
 def _stretch(ends: list[float | None], centre: float, heights: list[LogHeight]) -> Any:
-    """Points across a bounded support, or else across the bulk of the first curve and, within reason, the others."""
+    """Points across a bounded support, or else across the bulk of the first curve and of the others near it."""
     low, high = ends
-    if low is None or high is None:
-        lows, highs = ([_edge(height, centre, way) for height in heights] for way in (-1, 1))
-        spare = highs[0] - lows[0]
+    lows, highs = ([_edge(height, centre, way) for height in heights] for way in (-1, 1))
+    spare = highs[0] - lows[0]
+    if low is None or high is None or spare < _NARROW * (high - low):
         low, high = max(min(lows), lows[0] - spare), min(max(highs), highs[0] + spare)
         low = 0 if 0 < low < 0.3 * high else low
     return low + (high - low) * (np.arange(2 * _POINTS) + 0.5) / (2 * _POINTS)

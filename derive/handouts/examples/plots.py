@@ -15,12 +15,13 @@ from derive.errors import DeriveError
 from derive.expressions import nodes as n
 from derive.expressions.build import add
 from derive.expressions.node import Node
-from derive.expressions.walk import substitute, subterms
+from derive.expressions.walk import substitute, subterms, transform
 from derive.handouts.examples.arrays import Array, Indices
 from derive.handouts.examples.data import Datum
 from derive.handouts.examples.exact_values import NoValue, Numbers, key_of
 from derive.handouts.examples.example import Example
 from derive.handouts.examples.rivals import Landscape
+from derive.latex.distributions import density_parts
 from derive.latex.printing.unicode import to_unicode
 from derive.latex.printing.write import latex
 from derive.pages.page import Axis, Plot, Point
@@ -95,7 +96,7 @@ def shows_residuals(example: Example, numbers: Numbers) -> bool:
 
 def _fit(example: Example, numbers: Numbers) -> _Fit:
     """The inputs, outputs and fitted values, from the residual in the objective."""
-    unknowns, objective = set(example.values), example.objective
+    unknowns, objective = set(example.values), transform(example.objective, _formula)
     definitions = {name: meaning for name, meaning in example.definitions.items() if name not in unknowns}
     for _ in definitions:
         objective = substitute(objective, definitions)
@@ -126,6 +127,10 @@ def _fit(example: Example, numbers: Numbers) -> _Fit:
     )
 
 
+def _formula(part: Node) -> Node | None:
+    return density_parts(part)[2] if type(part) is n.Density else None
+
+
 def _own(datum: Datum, samples: list[Indices]) -> list[Indices]:
     """The samples, under the index that the datum is written with."""
     letters = [symbol for symbol in datum.written.symbols if symbol.is_index]
@@ -150,9 +155,9 @@ def _residuals(node: Node, numbers: Numbers, samples: list[Indices]) -> Iterator
     """The sums, outermost first, with the samples that each is taken at."""
     if type(node) is n.Add:
         yield node, samples
-    if type(node) is n.Sum and samples == [{}]:
+    if isinstance(node, n.Sum | n.Product) and samples == [{}]:
         samples = numbers.range(node, {})
-    for arg in node.args if samples and (type(node) is not n.Sum or node.index in samples[0]) else ():
+    for arg in node.args if samples and (not isinstance(node, n.Sum | n.Product) or node.index in samples[0]) else ():
         yield from _residuals(arg, numbers, samples)
 
 
