@@ -63,7 +63,7 @@ def test_table_is_complete(table, kinds):
 
 
 def test_the_printer_has_a_method_for_each_node():
-    assert all(hasattr(_Printer, kind.__name__.lower()) for kind in n.ALL if not issubclass(kind, n.Domain | n.Measure))
+    assert all(hasattr(_Printer, kind.__name__.lower()) for kind in n.ALL if not issubclass(kind, n.Domain))
 
 
 @pytest.mark.parametrize("text", SAMPLES)

@@ -111,7 +111,8 @@ class Curvature:
     def _signs(self, form: Node, directions: Sequence[n.Symbol] | None = None) -> Signs:
         if not self._directions:
             found = of_matrix(form)
-            return signs_given(form, self._sheet.region.facts) if found == ANY and form.scalar else found
+            given = signs_given(form, self._sheet.region.facts) if found == ANY and form.scalar else found
+            return given if is_one_sided(given) else found  # a number that is only known to be nonzero makes no saddle
         return of_form(form, directions or self._directions, partial(shortened, self._sheet))
 
     def _in_differentials(self, form: Node) -> Node:

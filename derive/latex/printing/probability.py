@@ -36,7 +36,9 @@ class ProbabilityPrinter(Typesetter):
     def _event(self, node: Node, marks: Marks | None = None) -> Box:
         """Any item, where a system or a choice of named events is written as a set."""
         if not isinstance(node, n.System | n.Either) or all(isinstance(part, n.Relation) for part in node.args):
-            return self.box(node, marks)
+            box = self.box(node, marks)
+            is_listed = type(node) is n.System  # and within brackets, a comma parts its statements well enough
+            return box._replace(pieces=[piece.replace(r", \quad", ",") for piece in box.pieces]) if is_listed else box
         parts = [
             self.bracket(box) if isinstance(part, n.System | n.Either | n.Relation) else box
             for part, box in zip(node.args, self._items(node, marks), strict=True)
@@ -91,6 +93,9 @@ class ProbabilityPrinter(Typesetter):
         variables = r" \mid ".join(sides)
         tex = law.measure.tex.removesuffix(";")
         return tex.replace(n.Measure.VARIABLES, script(variables)).replace(n.Measure.PARAMETERS, script(parameters))
+
+    def measure(self, node: n.Measure, marks: Marks | None, last: bool) -> Box:
+        return Box([self._letter(n.Law(node, ()))])
 
     def takes(self, node: n.Takes, marks: Marks | None, last: bool) -> Box:
         """The value alone, where its letter shows which variable has it."""
