@@ -75,7 +75,7 @@ class Tester:
 
     def on_every_branch(self, before: Node, after: Node, assuming: Sequence[Node]) -> None:
         """Refuses a step that takes roots, logarithms or absolute values apart, and fails at some sign."""
-        kept = _in_means if has(before, n.Moment, n.Averaging, n.Conditional) else _branches
+        kept = _in_means if has(n.System(before, after), n.Moment, n.Averaging, n.Conditional) else _branches
         if not is_statement(before) and kept(before) != kept(after):
             oracle = self.oracle.under((*self.oracle.statements, *assuming), [before])
             insist(not oracle.finds_counterexample(n.Equation(before, after)), "{} is not always {}", before, after)

@@ -99,7 +99,7 @@ def _is_normal(node: Node, model: Model) -> bool:
     if not all(law.name in NORMALS and is_linear(law.args[0]) and not variables_in(law.args[1]) for law in laws):
         return False
     first = [x for x in found if not model.parents(x)]
-    bound = [x for x in found if not x.symbols <= node.symbols]
+    bound = [x for x in found if x.args and not x.symbols <= node.symbols]
     are_samples = all((statement := model.statement_of(x)) and statement.independent for x in bound)
     pairs = (pair for pair in combinations(first, 2) if root(pair[0]) != root(pair[1]) or not model.is_sample(pair[0]))
     return are_samples and all(model.are_independent(*pair) for pair in pairs)

@@ -20,8 +20,9 @@ from derive.engine.sheet import Sheet
 from derive.expressions import nodes as n
 from derive.expressions.build import is_zero
 from derive.expressions.node import Node
-from derive.expressions.queries import has, is_normal
+from derive.expressions.queries import has, is_normal, operations
 from derive.kernel.record import Condition
+from derive.latex.distributions import density
 from derive.premises.model import Model
 from derive.premises.moments import random_definitions, stated_rules
 from derive.rules.rule import Focus, Rule
@@ -111,6 +112,8 @@ def _is_listed(line: Node, model: Model) -> bool:
     found = model.only_variable(*line.args) if isinstance(line, n.Expectation | n.Variance) else None
     form = tabled.power_and_rate(line.args[0], found[0]) if found and found[0].scalar else None
     if not found or not form or (type(line) is n.Variance and line.arg != found[0]):
+        return False
+    if "abs" in operations(density(found[1], found[0])):  # two halves, each by parts, teach little
         return False
     return found[1].name != "normal" or not is_zero(form[1])
 

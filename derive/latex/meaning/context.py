@@ -210,6 +210,7 @@ class Context:
             is_told = any("random" in (self.unknowns.get(name) or self.symbols[name]).properties for name in names)
             usual = _CONSTANTS | (_PARAMETERS | self.functions if is_told and self.usage.implied else set())
             self.random.update(name for name in undeclared if name not in self.outside_moments and name not in usual)
+        fixed |= _CONSTANTS | _PARAMETERS if self.usage.random else set()
         for names in self.moments:
             known = (self.unknowns.get(name) or self.symbols[name] for name in names)
             if not any("random" in each.properties or each.name in self.random for each in known):

@@ -81,6 +81,8 @@ class Means(Space):
                 first, second = pair[0], rename_index(pair[1], fresh_index(*pair))
                 products = second.rebuild([nodes.Mul(first.args[0], second.args[0]), *second.args[1:]])
                 return self.mean(frame, first.rebuild([products, *first.args[1:]]))
+            case nodes.Product() if not frame.held and self._is_over_sample(node):
+                return reduce(operator.mul, [self.mean(inner, node.arg) for inner in frame.terms(node)], arb(1))
             case nodes.Mul() | nodes.Div() if len(varying := [a for a in node.args if not self._is_fixed(a)]) == 1:
                 if type(node) is nodes.Mul or varying[0] is node.args[0]:
                     stand_in = nodes.Symbol(r"\square_E", varying[0].shape)
@@ -107,6 +109,15 @@ class Means(Space):
     def _meaning(self, node: Node) -> Node:
         known = self.premises.definitions.get(node) if type(node) is nodes.Symbol else None
         return known[0].body if known and not known[0].indices else node
+
+    def _is_over_sample(self, node: nodes.Product) -> bool:
+        """Whether each factor has its own member of one independent sample, and nothing else that is random."""
+        member = next((part for part in subterms(node.arg) if part.args[1:] == (node.index,)), None)
+        laws = self.premises.named.get(member.args[0], ()) if type(member) is nodes.Member and node.scalar else ()
+        rest = (
+            nodes.Listed(substitute(node.arg, {member: build.ONE}), node.domain) if member and member.scalar else node
+        )
+        return len(laws) == 1 and laws[0].independent and self._is_fixed(nodes.Listed(rest, laws[0].distribution))
 
     def _are_random_sums(self, parts: list[Node]) -> bool:
         return all(type(part) is nodes.Sum and part.scalar and not self._is_fixed(part.domain) for part in parts)
@@ -225,6 +236,7 @@ class Means(Space):
         if frame.held or degree(node, keys, self.premises) < inf:
             raise Needs(None)
         node = transform(node, lambda part: self._written(part) if type(part) is nodes.Symbol else None)
+        node = transform(node, self._one_sided)
         for total in reversed([part for part in subterms(node) if isinstance(part, nodes.Sum | nodes.Add)]):
             z = nodes.Symbol(r"\square_T")
             outer = substitute(node, {total: z})
@@ -233,6 +245,11 @@ class Means(Space):
                 integrand = Integrand(lambda at: at.value(outer), inf, [outer])  # noqa: B023
                 return self.densities.mean(inner, law, z, partial(inner.having, z), integrand)
         raise Needs(None)
+
+    def _one_sided(self, event: Node) -> Node | None:
+        if type(event) is nodes.Comparison and event.lhs.scalar and not any(map(self._is_fixed, event.args)):
+            return event.rebuild([build.subtract(*event.args), build.ZERO])
+        return None
 
     def _written(self, name: Node) -> Node:
         meaning = self._meaning(name)
