@@ -198,3 +198,21 @@ def rewritten(tree: Tree, change: Callable[[Tree], Tree | None]) -> Tree:
         return new
     parts = [rewritten(part, change) for part in tree.parts]
     return tree if all(new is old for new, old in zip(parts, tree.parts, strict=True)) else tree.having(*parts)
+
+
+def is_whole_space(space: Tree, variable: Tree) -> bool:
+    r"""Whether a set is that of all the variable's values: \mathbb{R}^d, \Omega, or \mathcal{X} for x."""
+    space = unbracketed(space)
+    if space.kind == "mul" and space.parts[1].kind == "group":  # as in \mathcal{A}(s)
+        space = space.parts[0]
+    if (space.parts[0] if space.kind == "pow" else space).key in (r"\mathbb{R}", r"\Omega"):
+        return True
+    letters = [
+        each.stem.letter.rstrip("'}").rpartition("{")[2] for each in (space, *names(variable)) if each.kind == "name"
+    ]
+    return (
+        space.kind == "name"
+        and not space.parts
+        and space.stem.capital
+        and letters[0].lower() in map(str.lower, letters[1:])
+    )

@@ -18,6 +18,7 @@ from derive.expressions.node import Node
 from derive.expressions.nodes import Comparison, Equation, HasProperty, Implies, Independent, Measure, System
 from derive.expressions.queries import alternatives, conjuncts
 from derive.oracle.evaluate.work import Meter
+from derive.oracle.factorisations import as_algebra
 from derive.oracle.failures import (
     Cause,
     Exhausted,
@@ -155,6 +156,10 @@ class Oracle:
             if claim.both_ways and outcome.status == "equal":
                 return self.decide(Implies(conclusion, premise))
             return outcome
+        if algebra := as_algebra(claim, self.statements):
+            outcome = self.under(algebra[1], ()).decide(algebra[0])
+            reason = "it does not follow by algebra from the product that is given for its law"
+            return outcome if outcome.status == "equal" else Outcome("unknown", reason=reason, cause="out-of-scope")
         return self._guarded(partial(self._decide, claim), claim)
 
     def _decide(self, claim: Node) -> Outcome:

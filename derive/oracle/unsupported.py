@@ -66,6 +66,8 @@ def refuse_unsafe_refutation(claim: Node, premises: Premises, found: Requirement
     for node in subterms(claim) if general else ():
         if type(node) is nodes.Apply and node.arg in general and node not in applied:
             raise Undecidable(f"a premise about ${node.arg}$ at every argument cannot be imposed", "needs-premise")
+    if has(claim, nodes.Functional) and any(map(_may_be_complex, subterms(claim))):
+        raise Undecidable("its $i$ may be the imaginary unit, and all values here are real")
     reached = premises.reach(claim.symbols)
     unknown = [s for s in ordered_symbols(claim) if "random" in s.properties and s not in premises.definitions]
     drawn = [s.args[0].symbols for s in premises.statements if type(s) is nodes.Distributed]
@@ -87,6 +89,13 @@ def refuse_unsafe_refutation(claim: Node, premises: Premises, found: Requirement
                 raise NeedsDensity(reason)
         if len(found.measures) > 1 and _may_be_one_model(claim, *premises.statements):
             raise Undecidable("its laws have different letters or parameters, and may be one model", "needs-premise")
+
+
+def _may_be_complex(node: Node) -> bool:
+    """Whether it is an exponential with a factor i in it that is no index."""
+    is_exponential = (type(node) is nodes.Call and node.name == "exp") or type(node) is nodes.Pow
+    factors = (f for part in subterms(node.args[-1]) for f in build.factors(part)[:-1]) if is_exponential else ()
+    return any(type(f) is nodes.Symbol and f.name == "i" and not f.is_counter for f in factors)
 
 
 def _outside_functionals(node: Node) -> Iterator[Node]:

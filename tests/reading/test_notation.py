@@ -4,6 +4,7 @@ from fractions import Fraction
 
 import pytest
 
+import derive
 from derive.errors import DeriveError, ShapeError
 from derive.expressions import nodes as n
 from derive.expressions.build import ONE, TWO, index, size
@@ -191,3 +192,9 @@ def test_the_authors_spelling_is_kept():
         r"\boldsymbol{\Sigma}": r"\bm{\Sigma}",
         r"\mathbf{x}": r"\textbf{x}",
     }
+
+
+@pytest.mark.parametrize("formula", [r"\int_A p(x) dx", r"\int_{\mathcal{R}_1} p(x) dx", r"\sum_{x \in A} p(x)"])
+def test_a_set_of_some_values_is_not_taken_for_all_of_them(formula):
+    with pytest.raises(derive.DeriveError, match="cannot work with"):
+        derive.verify(formula + " = 1")

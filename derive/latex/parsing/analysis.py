@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import re
+
+from derive.errors import DeriveError
 from derive.latex.parsing.operators import SLASH_ENDS, TERM_ENDS, Operators
 from derive.latex.parsing.scripts import primes_as_letters
-from derive.latex.syntax import Tree, has, spanning
+from derive.latex.syntax import Tree, has, is_whole_space, letter, spanning
 from derive.latex.vocabulary import (
     ACCENTS,
     BOLD,
@@ -19,6 +22,8 @@ _ARROWS = {r"\to": "", r"\rightarrow": "", r"\longrightarrow": "", r"\downarrow"
 _ARROWS |= {r"\uparrow": "-", r"\nearrow": "-"}
 EVALUATION = ("|", r"\rvert", r"\mid")
 
+_HALF_LINE = re.compile(r"\\(mathbb)?R[_^](\+|>0|\\geq?0)")
+
 
 class Analysis(Operators):
     measures: frozenset[int] = frozenset()  # where the dx of each open integral starts
@@ -29,6 +34,7 @@ class Analysis(Operators):
         begin, count = self.at, self.texts[self.at].count("i")
         self.at += 1
         ends = self._ends()
+        space = ends.pop() if len(ends) == 1 else None
         if self.texts[begin] == r"\oint" or (ends and count > 1):
             raise self.error("cannot work with an integral over a region", begin, "Give each variable its limits.")
         self._free_the_measure()
@@ -44,19 +50,21 @@ class Analysis(Operators):
         if not body:
             is_alone = self.texts[self.at] in self.ENDS or self.at in outer
             body = self.tree("number", self.at, text="1") if is_alone else self.product()
+        if space and not any(is_whole_space(space, variable) for _, variable in variables):
+            raise DeriveError("cannot work with an integral over this set", space.place, "Give its two limits.")
         for sign, variable in variables:
             body = self.tree("integral", begin, body, variable, *ends)
             body.tex = sign
         return body
 
     def _ends(self) -> list[Tree]:
-        r"""Both limits, or none. \mathbb{R} has two, and another set such as \mathcal{X} is all values."""
+        r"""Both limits, or the set below the sign, or nothing. \mathbb{R}_+ has two limits."""
         begin, scripts = self.at, self.limits()
+        if "_" not in scripts and "^" in scripts:
+            raise self.error("an integral needs both its limits", begin)
         ends = [self.argument_at(scripts[sign]) for sign in "_^" if sign in scripts]
-        if len(ends) == 1:
-            if "_" not in scripts or ends[0].kind != "name" or not ends[0].stem.capital:
-                raise self.error("an integral needs both its limits", begin)
-            return []
+        if len(ends) == 1 and _HALF_LINE.fullmatch(re.sub(r"[{} ]", "", ends[0].written)):
+            return [self.tree("number", begin, text="0"), letter(r"\infty", ends[0])]
         return ends
 
     def _free_the_measure(self) -> None:

@@ -86,3 +86,11 @@ def as_name(item: Tree) -> Tree:
 
 def is_name(item: Tree) -> bool:
     return as_name(item).kind == "name"
+
+
+def number(at: Tree, value: int) -> Tree:
+    return made("number", at, text=str(value))
+
+
+def member_of(name: Tree, index: Tree) -> Tree:
+    return name.with_stem(name.stem._replace(accents=())).having(made("sub", name, index, text="#"))

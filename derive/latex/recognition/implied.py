@@ -25,7 +25,7 @@ def implied_properties(trees: Sequence[Tree]) -> dict[str, list[tuple[Tree, froz
     for each in found.values():  # a count that is drawn has its own support, whatever it is a parameter of
         if any(properties >= {"integer", "nonnegative", "random"} for _, properties in each):
             each[:] = [(name, held - _POSITIVE if "random" not in held else held) for name, held in each]
-    for name, properties in (*_of_counts(trees, found), *_of_random_limits(trees)):
+    for name, properties in (*_of_counts(trees, found), *_of_random_limits(trees), *_of_harmonics(trees)):
         found[name.text].append((name, properties))
     return found
 
@@ -54,6 +54,14 @@ def _of_random_limits(trees: Sequence[Tree]) -> Implied:
         operands += [part.parts[0] for part in tree.walk() if (part.kind, part.text) == ("call", "Var")]
         counts = (name for name in map(unbracketed, operands) if name.key in limits and name.text == "N")
         yield from ((name, _RANDOM | {"integer", "nonnegative"}) for name in counts)
+
+
+def _of_harmonics(trees: Sequence[Tree]) -> Implied:
+    r"""Under an integral, the n of \sin(n \pi x) counts from 1."""
+    integrals = (part for tree in trees for part in tree.walk() if part.kind == "integral")
+    for wave in (part for each in integrals for part in each.walk() if part.kind == "call"):
+        if wave.text in ("sin", "cos") and r"\pi" in wave.stems:
+            yield from ((name, _POSITIVE | {"integer"}) for name in names(wave) if name.key in ("m", "n"))
 
 
 _TELLING = frozenset(

@@ -13,7 +13,7 @@ from derive.latex.recognition.laws import LawTrees
 from derive.latex.recognition.reach import narrowed_gradient, narrowed_logarithm
 from derive.latex.recognition.shorthands import of_moments, without_shorthands
 from derive.latex.recognition.survey import CHANCES, MEANS
-from derive.latex.syntax import Tree, has, letter, rewritten, spanning, unbracketed
+from derive.latex.syntax import Tree, has, is_whole_space, letter, rewritten, spanning, unbracketed
 from derive.latex.vocabulary import IID, INDICATORS
 
 _LETTERED = {r"\Phi": "Phi", r"\psi": "digamma", "B": "beta function", r"\mathrm{Beta}": "beta function"}
@@ -198,7 +198,7 @@ class _Rewriting(LawTrees):
     def _total(self, tree: Tree) -> Tree | None:
         body, below, _ = tree.parts
         items = [
-            item.parts[0] if item.text == r"\in" else item
+            item.parts[0] if item.text == r"\in" and is_whole_space(*item.parts[::-1]) else item
             for item in (below.parts if below.kind == "group" else [below])
         ]
         if not items or not all(as_name(item).key in self.values for item in items):

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from itertools import product
 
 from derive.errors import DeriveError
 from derive.expressions.distributions import STATED
 from derive.latex.meaning.table import NameTable
-from derive.latex.recognition.applications import Application, applications, made, word_of
+from derive.latex.recognition.applications import Application, applications, made, member_of, number, word_of
+from derive.latex.recognition.runs import Runs
 from derive.latex.recognition.survey import CHANCES, Survey
 from derive.latex.syntax import Tree, has, letter, names, rewritten, spanning, unbracketed
 
-_RUN = re.compile(r"(?:[01]:|(<)|\\le ?)([A-Za-z])([+-]\d)?")  # as in y_{1:t-1} and x_{<t}
 _RELATIONS = ("relation", "system")
 
 
@@ -27,18 +26,10 @@ def without_shorthands(trees: Sequence[Tree], table: NameTable) -> list[Tree]:
     ]
 
 
-def _number(at: Tree, value: int) -> Tree:
-    return made("number", at, text=str(value))
-
-
-def _member(name: Tree, index: Tree) -> Tree:
-    return name.with_stem(name.stem._replace(accents=())).having(made("sub", name, index, text="#"))
-
-
 def _over(kind: str, member: Tree, count: Tree) -> Tree:
-    start = made("relation", member, letter("i", member), _number(member, 1), text="=")
+    start = made("relation", member, letter("i", member), number(member, 1), text="=")
     return made(
-        "sum", member, _member(member, letter("i", member)), made("group", member, start, text="{"), count, text=kind
+        "sum", member, member_of(member, letter("i", member)), made("group", member, start, text="{"), count, text=kind
     )
 
 
@@ -72,7 +63,7 @@ def of_moments(call: Application, survey: Survey) -> Tree | None:
     return None
 
 
-class _Shorthands(Survey):
+class _Shorthands(Runs):
     def written_out(self, tree: Tree) -> Tree | None:
         match tree.kind:
             case "name":
@@ -85,6 +76,8 @@ class _Shorthands(Survey):
                 if start.parts[1].kind == "number" and not tree.text:  # it has no end
                     below = tree.parts[1].having(made("relation", start, *start.parts, text="="))
                     return tree.having(rewritten(tree.parts[0], self.written_out), below, letter(r"\infty", tree))
+            case "sum" | "prod" if tree.parts[2].kind == "empty" and (run := _over_a_run(tree)):
+                return rewritten(run, self.written_out)
             case "integral" if tree.parts[1].kind == "pow":
                 return rewritten(_over_a_square(tree), self.written_out)
             case "mul" if any(map(self._is_about_chance, applications(tree))):
@@ -102,7 +95,7 @@ class _Shorthands(Survey):
             if listed[0].kind == "name" and listed[0].text == stem and len(listed[0].items) == 1:
                 count = listed[-1].items[0] if listed[1:] and listed[-1].kind == "name" else letter("n", name)
                 if is_mean and (listed[0].items[0].key == "i" or has(made("items", name, *listed), "dots")):
-                    share = made("frac", name, _number(name, 1), count)
+                    share = made("frac", name, number(name, 1), count)
                     return made("group", name, made("mul", name, share, _over("", name, count)), text="(")
                 if is_extreme and name.items[0].key in ("1", count.key):
                     return _over("min" if name.items[0].key == "1" else "max", name, count)
@@ -115,31 +108,6 @@ class _Shorthands(Survey):
     def _is_about_chance(self, call: Application) -> bool:
         return self.is_about_chance and (call.name.text in CHANCES or call in self.laws)
 
-    def with_runs(self, product: Tree) -> Tree | None:
-        r"""x_1, \dots, x_n as x_{1:n}."""
-        call = next(filter(self._is_listing, applications(product)), None) if product.kind == "mul" else None
-        if not call:
-            return None
-        items, signs = list(call.bracket.parts), [*call.separators]
-        at = next(k for k, item in enumerate(items) if item.kind == "dots")
-        last = items[at + 1]
-        start = at
-        while start and items[start - 1].text == last.text and [i.kind for i in items[start - 1].items] == ["number"]:
-            start -= 1
-        first = items[start]
-        if start == at or [item.key for item in first.items] not in (["0"], ["1"]) or len(last.items) != 1:
-            raise DeriveError("cannot tell the pattern of these dots", items[at].place, r"Write x_1, \dots, x_n.")
-        label = f"{first.items[0].key}:{last.items[0].written.replace(' ', '')}"
-        items[start : at + 2] = [_run_of(last, label, spanning("items", first, last))]
-        del signs[start : at + 1]
-        bracket = made("group", call.bracket, *items, text=" ".join([call.bracket.text.split()[0], *signs]))
-        return rewritten(rewritten(product, lambda each: bracket if each is call.bracket else None), self.with_runs)
-
-    def _is_listing(self, call: Application) -> bool:
-        is_law = call.given or call.name.text in ("p", "q", *CHANCES)
-        inner = call.bracket.parts[1:-1]
-        return bool(is_law) and all(p.kind in ("name", "dots") for p in inner) and any(p.kind == "dots" for p in inner)
-
     def _in_a_law(self, product: Tree, k: int) -> Tree:
         part = product.parts[k]
         call = Application.at(product.parts[k - 1], part) if k else None
@@ -147,7 +115,7 @@ class _Shorthands(Survey):
             return rewritten(part, self.written_out)
         items, text = list[Tree](), call.bracket.text.split()[0]
         for item, sign in zip(call.bracket.parts, [*call.separators, ""], strict=True):
-            found = self._run(item) or [self._alternative(item) or rewritten(item, self.written_out)]
+            found = self.members(item) or [self._alternative(item) or rewritten(item, self.written_out)]
             items, text = items + found, text + " ," * (len(found) - 1) + " " * bool(sign) + sign
         bracket = made("group", call.bracket, *items, text=text)
         return rewritten(part, lambda each: bracket if each is call.bracket else None)
@@ -164,25 +132,6 @@ class _Shorthands(Survey):
             if any(index.key in total.parts[1].stems for member in members for index in member.items):
                 return made("relation", item, item.having(), item.items[0], text="=")
         return None
-
-    def _run(self, item: Tree) -> list[Tree]:
-        """y_{1:t} as y_t and y_{1:t-1}, down to a run that is one variable, since no formula looks inside it."""
-        if item.kind != "name" or not any(i.kind == "label" and not i.text.isalnum() for i in item.items):
-            return []
-        kin = [name for tree in self.trees for name in names(tree) if name.text == item.text]
-        ends = [_last_member(name) for name in kin]
-        own = _last_member(item)
-        if own is None or any(end is None or end[0] != own[0] or end[0] in self._counted for end in ends):
-            hint = "Give it one name, if no formula looks inside it."
-            raise DeriveError(f"cannot tell which variables {item.written} stands for", item.place, hint)
-        least = min(end[1] for end in ends if end)
-        label = f"1:{own[0]}{least:+}".removesuffix("+0")
-        rest = _run_of(item, label, item)
-        return [*(_member(item, _shifted(own[0], k, item)) for k in range(own[1], least, -1)), rest]
-
-    @property
-    def _counted(self) -> set[str]:
-        return {stem for part in self.parts if part.kind in ("sum", "prod") for stem in part.parts[1].stems}
 
     # A density that a given writes out
 
@@ -225,34 +174,19 @@ class _Shorthands(Survey):
         others = (t for t in self.trees[1:] if t is not given and t.kind in _RELATIONS and x.text in t.stems)
         ranges = [*ranges, *(t for t in others if "=" not in t.text and not has(t, "group"))]
         if ranges:
-            formula = made("cases", given, formula, made("system", given, *ranges), _number(given, 0))
+            formula = made("cases", given, formula, made("system", given, *ranges), number(given, 0))
         return made("distribution", given, formula, x, text=STATED)
 
 
-def _run_of(name: Tree, label: str, at: Tree) -> Tree:
-    run = name.having(made("sub", at, made("label", at, text=label, tex=label), text="#"))
-    run.start, run.end = at.start, at.end
-    return run
-
-
-def _last_member(name: Tree) -> tuple[str, int] | None:
-    """The letter and offset where a run ends, or where one that stops short of this member would."""
-    text = name.items[0].text if name.items and name.items[0].kind == "label" else ""
-    if run := _RUN.fullmatch(text):
-        return run[2], int(run[3] or 0) - bool(run[1])
-    single = (
-        re.fullmatch(r"([A-Za-z])([+-]\d)?", name.items[0].written.replace(" ", "")) if len(name.items) == 1 else None
-    )
-    return (single[1], int(single[2] or 0) - 1) if single else None
-
-
-def _shifted(index: str, offset: int, at: Tree) -> Tree:
-    step = _number(at, abs(offset))
-    return (
-        made("add", at, letter(index, at), step if offset > 0 else made("neg", at, step))
-        if offset
-        else letter(index, at)
-    )
+def _over_a_run(total: Tree) -> Tree | None:
+    r"""A sum over \{0, 1\}, or other whole numbers in a row, as one from the first to the last."""
+    below = unbracketed(total.parts[1])
+    listed = below.parts[1].parts if below.text == r"\in" and below.parts[1].text.startswith(r"\{ ,") else ()
+    numbers = [int(item.text) for item in listed if item.kind == "number" and item.text.isdigit()]
+    if not numbers or numbers != list(range(numbers[0], numbers[0] + len(listed))):
+        return None
+    start = total.parts[1].having(made("relation", below, below.parts[0], listed[0], text="="))
+    return total.having(total.parts[0], start, listed[-1])
 
 
 def _over_a_square(integral: Tree) -> Tree:
@@ -269,5 +203,5 @@ def _over_a_square(integral: Tree) -> Tree:
         )
 
     return integral.having(
-        rewritten(body, renamed), variable, *(ends or (_number(square, 0), letter(r"\infty", square)))
+        rewritten(body, renamed), variable, *(ends or (number(square, 0), letter(r"\infty", square)))
     )

@@ -101,10 +101,24 @@ class Survey:
 
     def _is_labelled(self, call: Application) -> bool:
         """Like f_X(x) or p_{X|Y}(x | y), which names its variables."""
-        labels = labels_of(call.name)
+        labels = self._labels_in(call)
         fits = len(labels) == len(call.bracket.parts) and all(label.stem.capital for label in labels)
         is_linked = any(label.text.lower() in self._stems or label.key in self.bare for label in labels)
         return call.name.text in ("f", "p", "F") and fits and is_linked and not self.is_own(call.name)
+
+    def _labels_in(self, call: Application) -> list[Tree]:
+        """A plain f(x) or F(x) is that of X, where a moment or a chance of X is taken and nothing else weighs x."""
+        x = call.bracket.parts[0]
+        if call.name.key not in ("f", "F") or call.separators or call.primes or not x.plain or x.stem.capital:
+            return labels_of(call.name)
+        variable = x.with_stem(x.stem._replace(letter=x.stem.letter.upper()))
+        means = [c.bracket for c in self.calls if c.name.text in (*MEANS, *CHANCES)]
+        means += [part for part in self.parts if (part.kind, part.text) == ("call", "Var")]
+        is_function = any(c.name.key == call.name.key and c.bracket.key != call.bracket.key for c in self.calls)
+        has_rival = any(c.name.text in ("p", "q", "P") and x.text in c.bracket.stems for c in self.calls)
+        is_summed = any(p.kind in ("integral", "sum") and x.text in p.parts[1].stems for p in self.parts)
+        is_linked = is_summed and variable.key in self.bare and any(variable.text in each.stems for each in means)
+        return [variable] if is_linked and not (is_function or has_rival) else []
 
     @cached_property
     def _stems(self) -> frozenset[str]:
@@ -184,7 +198,7 @@ class Survey:
         tex = name.stem.tex + "_" + Measure.PARAMETERS if self.parameters(name) else spelling(name, never, tex=True)
         key = name.text if self.parameters(name) else spelling(name, never)
         if is_labelled:
-            key, tex = Measure.OWN, name.stem.tex + "_" + Measure.VARIABLES
+            key, tex = Measure.OWN, name.stem.tex + ("_" + Measure.VARIABLES) * bool(name.parts)
         elif key in _BAYES_LETTERS and self.one_model:
             key, parameters = Measure.OWN, parameters or list(self.parameters(self.one_model))
         elif key in CHANCES:
@@ -192,7 +206,7 @@ class Survey:
         return made("measure", name, *parameters, text=key, tex=tex + ";" * bool(after_semicolon))
 
     def labels(self, call: Application) -> list[Tree]:
-        return labels_of(call.name) if self._is_labelled(call) else []
+        return self._labels_in(call) if self._is_labelled(call) else []
 
     # Variables and their values
 
