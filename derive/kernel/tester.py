@@ -99,7 +99,9 @@ def _in_means(node: Node) -> set[Hashable]:
 def _branches(node: Node) -> frozenset[_Branch]:
     """Its parts whose laws depend on signs. A step that keeps them all is algebra in them."""
     inner = _NONE.union(*map(_branches, node.args if has(node, n.Call, n.Pow) else ()))
-    if isinstance(node, n.Integral | n.Series) and not node.domain.symbols:  # any one value covers the whole range
+    if (
+        isinstance(node, n.Integral | n.Series | n.Evaluated) and not node.domain.symbols
+    ):  # any one value covers the whole range
         return frozenset(branch for branch in inner if branch.deciding != {node.index})
     if not is_piecewise(node):
         return inner

@@ -91,10 +91,14 @@ def inside(binder: n.Binder) -> list[Node]:
 
 
 def _without_logarithm(node: Node) -> Node:
-    """With the same sign: that of log r is that of r - 1, and that of 1 - exp(u) is that of -u."""
+    """With the same sign: r - 1 for log r, a - b for log a - log b, and -u for 1 - exp(u)."""
     term, parts = split(node), sorted(signed_terms(node), key=node_count)
     if len(parts) == 2 and parts[0] == ONE and type(parts[1]) is n.Neg and parts[1].arg.data == ("exp",):
         return neg(parts[1].arg.args[0])
+    if len(parts) == 2 and sum(type(part) is n.Neg for part in parts) == 1:
+        plus, minus = sorted(parts, key=lambda part: type(part) is n.Neg)
+        if plus.data == neg(minus).data == ("log",):
+            return subtract(plus.args[0], neg(minus).args[0])
     logs = [p for p in term.scalars if p[0].data == ("log",) and p[1] == 1]
     rest = term._replace(scalars=tuple(p for p in term.scalars if p not in logs))
     return mul(join(rest), *(subtract(log.args[0], ONE) for log, _ in logs)) if logs else node

@@ -54,6 +54,7 @@ _AT_SIGHT = (
     "total-probability-one",
     "split-integral",
     "mass-function",
+    "split-series",
     "symmetric-range",
 )
 _KERNELS = ("gamma-integral", "square-in-exponent", "normal-integral", "centre", "beta-integral")

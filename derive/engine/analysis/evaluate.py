@@ -15,7 +15,7 @@ from derive.errors import DeriveError, LimitError
 from derive.expressions import nodes as n
 from derive.expressions.build import is_infinite
 from derive.expressions.node import Node
-from derive.expressions.queries import conjuncts, has
+from derive.expressions.queries import conjuncts, has, operations
 from derive.expressions.walk import Path
 from derive.latex.printing.write import latex
 from derive.premises.definitions import definitions, depending_on
@@ -50,7 +50,7 @@ def places(
     node: Node, facts: tuple[Node, ...], path: Path = (), bound: frozenset[Node] = frozenset()
 ) -> Iterator[Place]:
     """Inner parts come before those that hold them."""
-    if not has(node, *KINDS, n.Binomial):
+    if not has(node, *KINDS) and not _has_factorial(node):
         return
     for k, arg in enumerate(node.args):
         if isinstance(node, n.Binder) and k == 0:
@@ -59,8 +59,13 @@ def places(
             )
         else:
             yield from places(arg, facts, (*path, k), bound)
-    if isinstance(node, KINDS) or (type(node) is n.Sum and has(node.arg, n.Binomial)):
+    if isinstance(node, KINDS) or (type(node) is n.Sum and _has_factorial(node.arg)):
         yield Place(path, node, facts, bound)
+
+
+def _has_factorial(node: Node) -> bool:
+    """A finite sum that has one may come from the binomial theorem."""
+    return not operations(node).isdisjoint((n.Binomial, "factorial"))
 
 
 class _Planner:
@@ -82,6 +87,12 @@ class _Planner:
     def divergence(self, place: Place) -> str | None:
         """What an earlier plan has led to is not asked about again."""
         return None if self._plans.get((place.part, place.facts)) else divergence(place.part, place.facts)
+
+    def in_other_order(self, place: Place) -> Plan | None:
+        """For a double integral whose inner part has no closed form, and would have one then."""
+        rewrite = applied(rule := RULES["swap-integrals"], place)
+        inner = rewrite and next(places(rewrite.node, place.facts, (), place.bound))
+        return Plan(rule, rewrite, 1) if rewrite and inner and self.plan(inner) else None
 
     def _ways(self, place: Place, depth: int) -> Iterator[Plan]:
         for rule in RULES.select(*ANALYSIS):
@@ -161,7 +172,7 @@ def _advance(sheet: Sheet, planner: _Planner) -> bool:
             is_whole = type(place.part) is n.Integral and all(map(is_infinite, place.part.domain.args))
             hint = "An integral that is written with no limits runs over all values." if is_whole else None
             raise DeriveError(f"{latex(place.part)} {why}", hint=hint)
-        if plan := planner.plan(place) or _first_moves(place):
+        if plan := planner.plan(place) or planner.in_other_order(place) or _first_moves(place):
             ready.append((place, plan))
     if not ready:
         return False

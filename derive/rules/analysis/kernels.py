@@ -25,10 +25,22 @@ from derive.expressions.build import (
     subtract,
 )
 from derive.expressions.node import Node
+from derive.expressions.queries import is_whole
 from derive.latex.printing.write import latex
 from derive.rules.analysis.antiderivatives import square_root
 from derive.rules.analysis.integrals import integral, substituted
-from derive.rules.analysis.working import NoWayError, affine, apart, at, attempt, is_nought, neat, plain, quotient
+from derive.rules.analysis.working import (
+    NoWayError,
+    affine,
+    apart,
+    at,
+    attempt,
+    is_nought,
+    neat,
+    plain,
+    quotient,
+    slope,
+)
 from derive.rules.assumptions import Assumptions
 from derive.rules.rule import Rewrite, Topic
 
@@ -118,6 +130,8 @@ def _beta(node: n.Integral, known: Assumptions) -> Rewrite | None:
     u = n.Div(mul(d, power(x, q)), bracket if is_endless else c)
     reason = _named(coefficients, x, "beta") or f"a beta integral in ${latex(plain(u))}$"
     if log:
+        if not first.symbols and is_whole(first) and is_whole(second):
+            return None  # by parts is plainer
         whole = _digamma(add(first, second))
         if log.args[0] == x:
             below = _digamma(second) if is_endless else whole
@@ -189,6 +203,13 @@ def _normal(node: n.Integral, known: Assumptions) -> Rewrite | None:
         said += ["odd moments vanish"] * (len(moments) < len(powers))
         total = add(ZERO, *(plain(mul(powers[k], moment)) for k, moment in moments.items()))
         return known.rewrite(mul(area, total), f"the kernel of ${named}$, under which {' and '.join(said)}")
+    match apart(rest, x):
+        case (c, (_, ((n.Call(name="Phi", args=(u,)), 1),), _)) if (
+            node.domain == _LINE and x not in slope(u, x).symbols
+        ):
+            spread = n.Call("sqrt", plain(add(ONE, mul(power(slope(u, x), 2), variance))))
+            reason = rf"for $X \sim {named}$ and a standard normal $Z$, the mean of $\Phi(u(X))$ is $P(Z < u(X))$"
+            return known.rewrite(mul(c, area, plain(n.Call("Phi", n.Div(at(u, x, mean), spread)))), reason)
     if x in rest.symbols:
         return None
     deviation = square_root(variance, known)

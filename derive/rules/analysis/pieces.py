@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from derive.algebra.canonical import same
+from derive.algebra.pieces import settled
 from derive.algebra.signs import NONNEGATIVE, NONPOSITIVE
 from derive.algebra.terms import rebuilt, split
 from derive.expressions import nodes as n
@@ -14,7 +15,7 @@ from derive.expressions.walk import subterms, transform
 from derive.latex.distributions import density, support
 from derive.latex.printing.write import latex
 from derive.rules.analysis.integrals import integral, parity
-from derive.rules.analysis.working import NoWayError, affine, attempt, plain, undone
+from derive.rules.analysis.working import NoWayError, affine, at, attempt, plain, undone
 from derive.rules.assumptions import Assumptions, between
 from derive.rules.rule import Focus, Rewrite, Topic
 
@@ -193,3 +194,25 @@ def _mass_function(node: n.Series, known: Assumptions) -> Rewrite | None:
         return None
     kind = n.Series if is_infinite(upper) else n.Sum
     return known.rewrite(kind(_with_formulas(node.arg, k), k, n.Range(lower, upper)))
+
+
+@RULES.computed(
+    "split-series",
+    r"\sum_{k=0}^\infty \min(k, 1) r^k = \sum_{k=1}^\infty r^k",
+    "r: scalar, probability",
+    "write out the first terms, after which one case holds",
+)
+def _split_series(node: n.Series, focus: Focus) -> Node | None:
+    k = node.index
+
+    def has_cases(f: Node) -> bool:
+        return any(k in gap.symbols for part in subterms(f) for gap in _gaps(part))
+
+    for count in (
+        range(_MOST_GAPS) if has_cases(node.arg) and not node.conditions and not is_infinite(node.lower) else ()
+    ):
+        start = plain(add(node.lower, number(count)))
+        if not has_cases(body := settled(node.arg, [*focus.facts, n.Comparison(r"\ge", k, start)])):
+            early = (settled(at(node.arg, k, add(node.lower, number(j))), focus.facts) for j in range(count))
+            return add(*map(plain, early), rebuilt(node, [plain(body), k, n.Range(start, node.upper)]))
+    return None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from functools import cache, wraps
 from typing import Any, cast
 
@@ -58,18 +59,23 @@ def _rewritten(node: Node, *names: str) -> Node | None:
     return None
 
 
-@memoised
-def plain(node: Node) -> Node:
-    return _plain(node, _MOST_REWRITES)
-
-
-def _plain(node: Node, tries: int) -> Node:
+def plain(node: Node, tries: int = _MOST_REWRITES) -> Node:
+    """Tidied from the inside out."""
     if not node.args or isinstance(node, n.Functional | n.Member):
         return node
-    node = rebuilt(node, [plain(arg) if tries == _MOST_REWRITES else _plain(arg, min(tries, 2)) for arg in node.args])
-    new = _rewritten(node, *_TIDYING) if tries else None
-    new = new and transform(new, _exponentials_above, rebuilt)
-    return (_exponentials_above(node) or node) if new is None or new == node else _plain(new, tries - 1)
+    if plain not in (found := _notes(node)):
+        tidied = rebuilt(node, [plain(arg, tries) for arg in node.args])
+        new = _rewritten(tidied, *_TIDYING) if tries else None
+        new = new and transform(new, _exponentials_above, rebuilt)
+        tidied = plain(new, tries - 1) if new and new != tidied else _exponentials_above(tidied) or tidied
+        found[plain] = _notes(tidied)[plain] = tidied
+    return found[plain]  # type: ignore[no-any-return]
+
+
+@memoised
+def _notes(node: Node) -> dict[Hashable, Any]:
+    """What has been worked out about the node, since methods ask the same things over and over."""
+    return {}
 
 
 def neat(node: Node) -> Node:
@@ -166,9 +172,10 @@ def attempt(method: Callable[[Any, Assumptions], Rewrite | None]) -> Function:
 
     @wraps(method)
     def function(node: Node, focus: Focus) -> Rewrite | None:
-        try:
-            return method(node, Assumptions(focus.facts))
-        except (NoWayError, ZeroDivisionError):
-            return None
+        if (key := (method, focus.facts)) not in (found := _notes(node)):
+            found[key] = None
+            with suppress(NoWayError, ZeroDivisionError):
+                found[key] = method(node, Assumptions(focus.facts))
+        return found[key]  # type: ignore[no-any-return]
 
     return function

@@ -21,6 +21,8 @@ _VALUES: dict[tuple[str, Node], Node] = {
     ("log", ONE): ZERO,
     ("log", n.Constant("e")): ONE,
     ("sqrt", ONE): ONE,
+    ("arcsin", ONE): n.Div(n.Constant("pi"), number(2)),
+    ("arctan", ONE): n.Div(n.Constant("pi"), number(4)),
     **{(name, ZERO): ONE for name in ("exp", "cos", "cosh", "factorial")},
     **{(name, ZERO): ZERO for name in ("sqrt", "sin", "tan", "sinh", "tanh", "arcsin", "arctan")},
 }
