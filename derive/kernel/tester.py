@@ -56,7 +56,7 @@ class Tester:
 
     def _holds_under_any_law(self, left: Node, right: Node) -> bool:
         """As the tower rule does. Tables of a few outcomes show it, where several densities would be slow."""
-        if self._named and not _is_random(n.System(left, right)) and has(left, n.Series, n.Integral):
+        if has(n.System(*self._unnamed.statements), n.Series) and not _is_random(n.System(left, right)):
             return self._constant.confirms(left, right)
         parts = differing_parts(left, right)
         are_open = [has(part, n.Moment, n.Conditional) for part in parts]
