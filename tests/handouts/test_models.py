@@ -129,7 +129,8 @@ def test_a_posterior_is_the_prior_times_the_likelihood():
 def test_a_student_is_not_shown_the_posterior():
     copies = press(COIN + " | example x = [1 0 1], a = 2, b = 2 | plot posterior")
     student, key = (render_page(copies.page(Copy(mode)), "html") for mode in ("student", "key"))
-    assert "<svg" in key and "<svg" not in student
+    assert ">posterior</text>" in key and ">posterior</text>" not in student
+    assert 'aria-label="The prior and the scaled likelihood."' in student
 
 
 def test_bound_variables_and_what_a_distribution_says_are_not_listed():

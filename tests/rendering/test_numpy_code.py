@@ -1,9 +1,11 @@
 import ast
 import inspect
 import math
+import re
 
 import numpy as np
 import pytest
+from flint import arb, ctx
 from generator import Generator
 from reference import Values, draw, evaluate
 
@@ -11,9 +13,11 @@ from derive.errors import DeriveError
 from derive.export.numpy_code import function, source
 from derive.expressions import nodes as n
 from derive.expressions.as_stock import Tuple
+from derive.expressions.distributions import FAMILIES
 from derive.expressions.functions import FUNCTIONS
 from derive.expressions.identifiers import Identifiers
 from derive.expressions.walk import ordered_symbols
+from derive.handouts.examples.exact_values import PRECISION, Numbers
 from derive.kernel.record import Condition, Step
 from derive.kernel.transcript import Transcript
 from derive.latex.scope import Scope
@@ -141,3 +145,22 @@ def test_a_distribution_gives_its_parameters():
 def test_what_is_not_worked_out_is_named(text, kind):
     with pytest.raises(DeriveError, match=f"still has {kind}"):
         source(ending_in(text))
+
+
+@pytest.mark.parametrize("family", FAMILIES.values(), ids=FAMILIES)
+def test_each_density_has_the_value_of_a_worked_example(family):
+    inside = {"simplex": "[1/4; 3/4]", "definite": "[2 1; 1 3]", "K": "[1; 2]", "probability": "1/4", "binary": "1"}
+
+    def value(declaration, usual):
+        return next((inside[word] for word in inside if word in declaration), usual)
+
+    texts = [value(kind, str(k)) for k, kind in zip((3, 4), family.parameters.values(), strict=False)]
+    texts.append(value(family.variable, {"uniform": "7/2", "Pareto": "5"}.get(family.name, "2")))
+    cells = (re.sub(r"(?<=\d) (?=\d)", "&", text).replace(";", r"\\") for text in texts)
+    *parameters, x = (Scope().read(re.sub(r"\[(.*)\]", r"\\begin{bmatrix}\1\\end{bmatrix}", text)) for text in cells)
+    density = n.Density(x, n.Distribution(family.name, *parameters))
+    with ctx.workprec(PRECISION):
+        expected = float(arb(Numbers({}, {}, {}).value(density)[0, 0]))
+    assert expected > 0
+    assert function(ending_in(density))() == pytest.approx(expected)
+    assert function(ending_in(n.Call("log", density)))() == pytest.approx(math.log(expected))

@@ -16,10 +16,9 @@ from derive.handouts.examples.example import Example
 from derive.handouts.examples.typed import assignments
 from derive.handouts.examples.worked import worked
 from derive.handouts.source.directives import Request
-from derive.pages.page import Block, Figures, Mode, Phrase
+from derive.pages.page import Block, Figures, Mode, Phrase, Plot
 
-_ANSWERS = {"contours": plots.contours, "likelihood": model_plots.likelihood, "posterior": model_plots.posterior}
-_PLOTS = tuple(kind + place for place in ("", " beside") for kind in ("fit", *_ANSWERS))
+_PLOTS = tuple(kind + place for place in ("", " beside") for kind in ("fit", "contours", "likelihood", "posterior"))
 _VERB_OF = {"likelihood": "mle", "posterior": "posterior"}
 
 
@@ -60,11 +59,7 @@ class Illustration:
 
     def _blocks(self, numbers: Numbers, mode: Mode) -> Iterator[Block]:
         example, answers = self.example, mode != "student"
-        pictures = [
-            plots.fit(example, numbers, answers) if "fit" in plot else _ANSWERS[plot.split()[0]](example, numbers)
-            for plot in self.plots
-            if "fit" in plot or answers
-        ]
+        pictures = [*filter(None, (_picture(plot.split()[0], example, numbers, answers) for plot in self.plots))]
         working: list[Block] = []
         if self.is_worked:
             if self.follows_derivation or not answers:
@@ -74,3 +69,10 @@ class Illustration:
             yield Figures([*pictures], working or ([] if any("beside" in plot for plot in self.plots) else None))
         else:
             yield from working
+
+
+def _picture(kind: str, example: Example, numbers: Numbers, answers: bool) -> Plot | None:
+    """A student gets only what there is to draw the answer on."""
+    if kind in ("fit", "posterior"):
+        return (plots.fit if kind == "fit" else model_plots.posterior)(example, numbers, answers)
+    return (plots.contours if kind == "contours" else model_plots.likelihood)(example, numbers) if answers else None

@@ -40,8 +40,8 @@ def likelihood(example: Example, numbers: Numbers) -> Plot:
     return Plot("likelihood", across, up, plots.graph(height, grid), optimum=(best, top))
 
 
-def posterior(example: Example, numbers: Numbers) -> Plot:
-    """The likelihood is scaled to have the area 1 in the picture."""
+def posterior(example: Example, numbers: Numbers, answers: bool) -> Plot:
+    """The likelihood is scaled to the area 1 in the picture. Without `answers`, the posterior is left to be drawn."""
     (x,), law, model = example.unknowns, example.posterior, example.model
     assert law and model and model.prior
     if not x.scalar or law.family.is_discrete:
@@ -55,7 +55,7 @@ def posterior(example: Example, numbers: Numbers) -> Plot:
     heights = np.exp(logs)
     heights[1] /= heights[1].sum() * (grid[1] - grid[0])
     top = min(heights.max(), 2 * heights[2].max())
-    curves = [np.column_stack([grid, np.minimum(row, 2 * top)]).tolist() for row in heights]
+    curves = [np.column_stack([grid, np.minimum(row, 2 * top)]).tolist() for row in heights[: 2 + answers]]
     up = plots.axis(np.array([0, 1.25 * top]), 0)
     return Plot("posterior", plots.axis(_whole(grid), 0, plots.label(latex(x))), up, curves)
 
