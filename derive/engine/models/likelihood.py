@@ -21,7 +21,7 @@ from derive.latex.distributions import support
 from derive.latex.printing.write import latex
 from derive.premises.definitions import definitions
 
-_OF_MATRICES = ("arithmetic", "inverses", "det-identity", "determinants")
+_TIDYING = ("arithmetic", "minus-bracket", "collect", "inverses", "det-identity", "determinants")
 _LOGARITHMS = ("arithmetic", "functions", "log-product", "minus-bracket")
 _TERM_BY_TERM = ("arithmetic", "sum-constant", "sum-factor", "minus-bracket", "powers")
 
@@ -74,12 +74,12 @@ def write_densities(sheet: Sheet, model: Model) -> None:
             )
     sheet.rewrite("densities")
     if len(model.sources) == 1 or has(sheet.line, n.Det):  # several densities are easier to tell apart untidied
-        sheet.polish(*_OF_MATRICES)
+        sheet.polish(*_TIDYING)
     if has(sheet.line, n.BetaFunction):
         shortest(
             sheet,
             lambda _: None,
-            lambda _: sheet.polish("beta-function", "gamma-ratio", "functions", *_OF_MATRICES),
+            lambda _: sheet.polish("beta-function", "gamma-ratio", "functions", *_TIDYING),
             margin=0,
         )
     sheet.merge(start, "write out the densities")

@@ -154,17 +154,18 @@ def _ranges(data: list[Stated], givens: Sequence[Node], unknowns: Sequence[Node]
 
 
 def _stated_count(law: Stated, index: Node, parts: list[Node]) -> Node | None:
-    """By its own statement, by the vector whose entries it is, or by a sum over its members in another given."""
+    """By its own statement, by the vector whose entries it is, or by a sum over it or a covariate in a given."""
     x = law.variable
     if law.members:
         return size(law.members)
     for entry in subterms(n.System(x, law.density)):
         if type(entry) is n.Entry and entry.args[1] == index:
             return size(entry.arg.shape[0])
-    for total in parts:
-        for member in occurrences(x, total.arg) if isinstance(total, n.Counted) else ():
-            if any(pair == (index, total.args[1]) for pair in zip(x.args[1:], member.args[1:], strict=False)):
-                return total.args[2].args[1]
+    alike = [m for m in subterms(n.System(x, law.density)) if type(m) is n.Member and index in m.args[1:]]
+    for total, own in product((part for part in parts if isinstance(part, n.Counted)), alike):
+        for member in occurrences(own, total.arg):
+            if (index, total.index) in zip(own.args[1:], member.args[1:], strict=False):
+                return total.upper
     return None
 
 
