@@ -136,6 +136,7 @@ def _about_model(
     nodes = inputs.read_together(scope, givens, variables)
     renamed = freeing_n(nodes[: len(givens)], scope)
     nodes, inferred = [resized(node, renamed) for node in nodes], tuple(resized(s, renamed) for s in scope.inferred)
+    scope.adopt(inferred)  # with the sizes as they now are
     own = separated(nodes[: len(givens)], nodes[len(givens) :])
     nodes = [substitute(node, own) for node in nodes]
     premises, places = [*dict.fromkeys(nodes[: len(givens)])], dict(zip(nodes, map(whole, givens), strict=False))
@@ -144,7 +145,7 @@ def _about_model(
     _check_givens(premises, places)
     model = read_model(verb, premises, unknowns)
     totals = tuple(adds_to_one(x) for x in unknowns if verb == "mle" and "simplex" in properties(x))
-    return Problem(verb, model.joint, unknowns, tuple(premises), totals, model=model), inferred
+    return Problem(verb, model.joint, unknowns, tuple(premises), (*totals, *model.constraints), model=model), inferred
 
 
 def _written_out(problem: Problem) -> Node:

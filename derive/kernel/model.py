@@ -87,6 +87,7 @@ class Model(NamedTuple):
     retyped: Mapping[Node, Node]  # symbols as the work takes them: observed data are fixed numbers
     granted: tuple[Node, ...] = ()  # what the densities need in order to have values, and so goes without saying
     held: tuple[Node, ...] = ()  # random variables that the densities depend on, and that are taken to be known
+    constraints: tuple[Node, ...] = ()  # equations between the unknowns
 
     @property
     def sources(self) -> tuple[Source, ...]:

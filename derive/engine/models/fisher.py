@@ -96,7 +96,7 @@ def _entry(sheet: Sheet, problem: Problem, score: Node, x: Node, y: Node) -> Nod
         aside = sheet.scratch(neg(curvature))
         _factored(aside)
         return aside.line
-    if not all(source.distribution for source in model_of(problem).data):
+    if not all("random" in source.kind for source in model_of(problem).data):
         return _by_observations(sheet, problem, _bending, x, y)
     sheet.state(n.Neg(n.Expectation(curvature)))
     return _mean(sheet, problem)
@@ -154,5 +154,6 @@ def _mean(sheet: Sheet, problem: Problem) -> Node:
 
 def _factored(sheet: Sheet) -> None:
     """As one product of factors that are positive, as p (1 - p) is, where that is no longer."""
+    sheet.rewrite("blocks", "entry") if has(sheet.line, n.Block) else None
     shorten(sheet)
     sheet.advance(positive_factors(sheet, sheet.line), "regroup-factors")

@@ -11,17 +11,17 @@ from derive.engine.premises import folding
 from derive.engine.sheet import Sheet
 from derive.engine.short_forms import shortest
 from derive.expressions import nodes as n
-from derive.expressions.build import ONE, ZERO, is_infinite, mul, ones, size, subtract, transpose
+from derive.expressions.build import ONE, ZERO, is_infinite, mul, number, ones, size, subtract, transpose
 from derive.expressions.node import Node
-from derive.expressions.queries import depends, has
-from derive.expressions.walk import fresh_index, substitute, subterms
+from derive.expressions.queries import depends, has, root
+from derive.expressions.walk import fresh_index, substitute, subterms, transform
 from derive.kernel.model import Model, Source
 from derive.kernel.problem import Problem
 from derive.latex.distributions import support
 from derive.latex.printing.write import latex
 from derive.premises.definitions import definitions
 
-_TIDYING = ("arithmetic", "minus-bracket", "collect", "inverses", "det-identity", "determinants")
+_TIDYING = ("arithmetic", "minus-bracket", "collect", "known-value", "inverses", "det-identity", "determinants")
 _LOGARITHMS = ("arithmetic", "functions", "log-product", "minus-bracket")
 _TERM_BY_TERM = ("arithmetic", "sum-constant", "sum-factor", "minus-bracket", "powers")
 
@@ -63,7 +63,7 @@ def counts_named(model: Model) -> str:
 
 
 def write_densities(sheet: Sheet, model: Model) -> None:
-    """Puts its formula in place of each density in the last line, with any numbers that the givens state."""
+    """Puts its formula in place of each density in the last line, with any data that the givens state."""
     start = len(sheet.steps)
     for source in model.data:
         if source.counts and source.distribution:
@@ -73,6 +73,8 @@ def write_densities(sheet: Sheet, model: Model) -> None:
                 substitute(sheet.line, {source.whole: powers}), "density", "each chance, as often as it occurs"
             )
     sheet.rewrite("densities")
+    if has(sheet.line, n.Block):
+        sheet.advance(transform(sheet.line, _factor_by_factor), "components")
     if len(model.sources) == 1 or has(sheet.line, n.Det):  # several densities are easier to tell apart untidied
         sheet.polish(*_TIDYING)
     if has(sheet.line, n.BetaFunction):
@@ -83,7 +85,19 @@ def write_densities(sheet: Sheet, model: Model) -> None:
             margin=0,
         )
     sheet.merge(start, "write out the densities")
-    sheet.unfold({name: given for name, given in definitions(model.facts).items() if not given.rhs.symbols})
+    observed = {root(source.variable) for source in model.data}
+    sheet.unfold({x: given for x, given in definitions(model.facts).items() if x in observed and not given.rhs.symbols})
+
+
+def _factor_by_factor(part: Node) -> Node | None:
+    """A product over the entries of a vector that is written out."""
+    columns = [each for each in subterms(part) if type(each) is n.Block and each.shape == (len(each.args), 1)]
+    if type(part) is not n.Product or not columns or part.upper != number(len(columns[0].args)):
+        return None
+    at = (
+        {part.index: number(k + 1), n.Entry(columns[0], part.index): entry} for k, entry in enumerate(columns[0].args)
+    )
+    return mul(*(substitute(part.arg, values) for values in at))
 
 
 def open_logarithm(sheet: Sheet, unknowns: tuple[Node, ...]) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
+from derive.algebra.conditions import plainest
 from derive.algebra.length import length
 from derive.algebra.signs import properties
 from derive.algebra.terms import split
@@ -18,6 +19,7 @@ from derive.engine.optimise.classification import MAXIMUM
 from derive.engine.optimise.optimise import by_stationary_points
 from derive.engine.region import samples_needed
 from derive.engine.sheet import Sheet
+from derive.engine.short_forms import tidied
 from derive.errors import DeriveError
 from derive.expressions import nodes as n
 from derive.expressions.build import ONE, having
@@ -25,7 +27,7 @@ from derive.expressions.node import Node
 from derive.expressions.queries import depends
 from derive.kernel.model import Model
 from derive.kernel.problem import Answer, Optimum, Problem, Solution, as_result, as_statement
-from derive.kernel.record import Certificate, Inference, Step
+from derive.kernel.record import Certificate, Condition, Inference, Step
 from derive.latex.printing.write import latex
 from derive.premises.substitution import replaced
 
@@ -160,6 +162,7 @@ def _estimates(sheet: Sheet, problem: Problem, stages: list[Answer]) -> Answer:
         _conclude(sheet, line, results)
     answer = stages[-1]._replace(result=as_result([solution], problem.unknowns), solutions=(solution,))
     if len(stages) == 1:
+        _tidy_conditions(sheet)
         return answer
     early = {need for stage in stages for need in sheet.region.conditions_on(stage.solutions[0])}
     early = {need for need in early if depends(need, *problem.unknowns)}
@@ -179,10 +182,21 @@ def _estimates(sheet: Sheet, problem: Problem, stages: list[Answer]) -> Answer:
     )
 
 
+def _tidy_conditions(sheet: Sheet) -> None:
+    """Those that say of the result that it lies in the domain."""
+    place, result = next((k, step) for k, step in enumerate(sheet.steps) if step.is_result)
+    kept = {need for certificate in result.evidence for need in certificate.conditions}
+    plain = [c for c in result.conditions if type(c.statement) is n.Comparison and c.statement not in kept]
+    tidy = (Condition(part) for c in plain for part in plainest(tidied(sheet, c.statement)))
+    sheet.amend(place, conditions=(*(c for c in result.conditions if c not in plain), *tidy))
+
+
 def _plainest(sheet: Sheet, value: Node) -> Node:
     """A long value keeps the form that it was found in, unless another is much shorter."""
     short = in_given_names(sheet, value)
-    return short if length(short) < min(length(value), 0.8 * length(value) + 6) else value
+    return (
+        short if length(short) < min(length(value), 0.8 * length(value) + 6) or short.symbols < value.symbols else value
+    )
 
 
 _IN_TURN = {

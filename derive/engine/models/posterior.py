@@ -50,7 +50,7 @@ def posterior(sheet: Sheet, problem: Problem) -> Answer:
     found = next(filter(None, ways), None)
     if not found or not found.distribution:
         shown = f"it is proportional to {latex(found.gathered if found else sheet.line)}"
-        hint = "The prior is not conjugate to this likelihood, or it cuts the distribution short."
+        hint = "Most often, the prior is not conjugate to the likelihood, or it cuts the distribution short."
         where = f" where {where.replace('$', '')}" if where else ""
         raise DeriveError(
             f"the posterior of {latex(x)} is no distribution that derive knows: {shown}{where}", hint=hint
@@ -80,9 +80,9 @@ def _plainest(sheet: Sheet, parameter: Node, x: Node) -> Node:
         return parameter
     if plain.scalar and any(type(base) is n.Add and k < 0 for term in terms(plain) for base, k in split(term).scalars):
         field = Field(plain)
-        return positive_factors(sheet, field.factored(*field.quotient(plain)))
+        plain = positive_factors(sheet, field.factored(*field.quotient(plain)))
     named = in_given_names(sheet, plain, [x])
-    return named if length(named) < length(plain) - 2 or not named.symbols <= plain.symbols else plain
+    return named if length(named) < length(plain) - 2 or named.symbols != plain.symbols else plain
 
 
 def _stands_in(x: Node) -> bool:

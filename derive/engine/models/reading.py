@@ -15,7 +15,7 @@ from derive.engine.certified_steps import new_name
 from derive.engine.models.statements import Stated, indices, occurrences, stated_laws
 from derive.errors import DeriveError
 from derive.expressions import nodes as n
-from derive.expressions.build import ONE, ZERO, number, size, subtract, terms, value_of
+from derive.expressions.build import ONE, ZERO, having, number, size, subtract, terms, value_of
 from derive.expressions.node import Node
 from derive.expressions.queries import conjuncts, depends, has, root
 from derive.expressions.shapes import Dim, letters
@@ -24,8 +24,10 @@ from derive.kernel.model import Model, Source
 from derive.latex.distributions import density
 from derive.latex.printing.write import latex
 from derive.latex.scope import Scope
+from derive.premises.definitions import equations
 
 _SAMPLE_SIZES = ("n", "m", "N", "M", "J", "K")
+_MOST_DRAWN = 8  # in a larger sample of a stated size, means are taken over one member
 _EXAMPLE = r"Give one as in --given 'x_i \overset{iid}{\sim} \mathrm{Poisson}(\lambda)'."
 
 
@@ -65,12 +67,17 @@ def read_model(verb: str, givens: Sequence[Node], unknowns: Sequence[Node]) -> M
     prior = _prior(own, unknowns) if verb == "posterior" else []
     _refuse_idle_unknowns(verb, data, unknowns)
     _refuse_random_parents(data if verb == "fisher" else [], laws, unknowns)
+    ties = [given for given in equations(rest) if depends(given, *unknowns) and not has(given, n.Functional)]
+    if ties and (verb != "mle" or len(ties) >= len(unknowns)):
+        raise DeriveError(f"the given {latex(ties[0])} leaves {latex(unknowns[0])} no freedom to vary")
+    rest = [given for given in rest if given not in ties]
     ranges = _ranges(data, givens, unknowns)
     sources = [_source(law, ranges) for law in (*data, *prior)]
     sources = _with_counts(sources, givens) if verb != "fisher" else sources
     needs = [part for law in (*data, *prior) for need in law.needs for part in _plainly(need)]
     facts = [*(given for given in rest if not has(given, n.Functional, n.Independent)), *dict.fromkeys(needs)]
-    random = [law for law in data if type(law.density) is n.Density and (verb == "fisher" or _is_tied(law))]
+    is_averaged = verb == "fisher" and all((value_of(last) or 0) <= _MOST_DRAWN for last in ranges.values())
+    random = [law for law in data if type(law.density) is n.Density and (is_averaged or _is_tied(law))]
     drawn = [n.Distributed(*law.density.args, independent=bool(indices(law.variable))) for law in random]
     retyped = _retyped([*givens, *unknowns], facts, [root(law.variable) for law in random])
     facts = [fact for fact in facts if type(fact) is n.Equation or not follows(substitute(fact, retyped))]
@@ -84,6 +91,7 @@ def read_model(verb: str, givens: Sequence[Node], unknowns: Sequence[Node]) -> M
         retyped,
         (*needs, *(need for source in sources for need in _granted(source, verb))),
         tuple(_observed_parents(laws, (*data, *prior), unknowns)),
+        tuple(ties),
     )
 
 
@@ -166,7 +174,8 @@ def _stated_count(law: Stated, index: Node, parts: list[Node]) -> Node | None:
         for member in occurrences(own, total.arg):
             if (index, total.index) in zip(own.args[1:], member.args[1:], strict=False):
                 return total.upper
-    return None
+    counts = (part.lhs for part in parts if type(part) is n.Equation and part.lhs.data[:1] == ("n",))
+    return next((count for count in counts if not depends(law.density, count)), None)
 
 
 def _source(law: Stated, ranges: dict[tuple[Node, Node], Node]) -> Source:
@@ -198,6 +207,8 @@ def _with_counts(sources: list[Source], givens: Sequence[Node]) -> list[Source]:
 def _plainly(need: Node) -> Sequence[Node]:
     """As comparisons, where it is about more than a name."""
     subject = need.args[0]
+    if need.data == ("simplex",) and type(subject) is n.Block:
+        return [part for chance in subject.args for part in plainest(having(chance, "positive"))]
     if need.data == ("positive definite",) and len(chain := split(subject).chain) == 1:
         matrix = chain[0].args[0] if type(chain[0]) is n.Inverse else chain[0]
         scale = plainest(n.Comparison(">", join(split(subject).scale), ZERO))

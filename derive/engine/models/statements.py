@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from derive.algebra.signs import POSITIVE, signs
 from derive.algebra.terms import join, split, tidy_product
+from derive.engine.region import Region
+from derive.engine.sheet import Sheet
+from derive.engine.solve.isolate import isolate
+from derive.engine.solve.roots import NoRootError
 from derive.errors import DeriveError
 from derive.expressions import nodes as n
 from derive.expressions.build import ONE, ZERO, add, is_zero, neg, power, subtract, terms
@@ -15,6 +20,7 @@ from derive.expressions.node import Node
 from derive.expressions.queries import conjuncts, depends, root
 from derive.expressions.shapes import Dim
 from derive.expressions.walk import ordered_symbols, substitute, subterms
+from derive.kernel.problem import Problem
 from derive.latex.distributions import density, parameter_conditions, support_conditions
 from derive.latex.printing.write import latex
 from derive.premises.definitions import definitions, depending_on, unfolded
@@ -35,6 +41,7 @@ class Stated(NamedTuple):
 def stated_laws(givens: Sequence[Node], unknowns: Sequence[Node]) -> tuple[list[Stated], list[Node]]:
     """The laws, with each name that hides an unknown written out, and the other givens."""
     laws, rest = list[Stated](), [_solved_link(given) for given in dict.fromkeys(conjuncts(*givens))]
+    rest = [_inverted(given, rest, unknowns) for given in rest]
     noises = [given.variable for given in rest if type(given) is n.Distributed]
     plain = [given for given in rest if not depends(given.args[-1], *noises) and type(given.args[0]) is not n.Apply]
     known = depending_on(definitions(plain), unknowns)
@@ -164,6 +171,20 @@ def _solved_link(given: Node) -> Node:
             if type(inner) is n.Div and _is_name(p := inner.args[0]) and inner.args[1] == subtract(ONE, p):
                 return n.Equation(p, n.Call("sigmoid", predictor))
     return given
+
+
+def _inverted(given: Node, givens: Sequence[Node], unknowns: Sequence[Node]) -> Node:
+    r"""An unknown that is a function of one parameter, such as \theta = e^{-\lambda}, defines that parameter."""
+    laws = n.System(*(other for other in givens if type(other) is n.Distributed))
+    if type(given) is not n.Equation or given.lhs not in unknowns or depends(laws, given.lhs):
+        return given
+    parameters = [symbol for symbol in ordered_symbols(given.rhs) if symbol in laws.symbols]
+    if len(parameters) == 1 and not parameters[0].places:
+        sheet = Sheet(given, region=Region.of(Problem("solve", given, (parameters[0],))))
+        with suppress(NoRootError):
+            if len(isolate(sheet, parameters[0]) or ()) == 1:
+                return sheet.line
+    raise DeriveError(f"{latex(given)} cannot be solved for one parameter of the model", hint="Write the model in it.")
 
 
 def indices(variable: Node) -> list[Node]:

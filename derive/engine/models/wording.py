@@ -21,6 +21,7 @@ from derive.expressions.walk import substitute, transform
 from derive.kernel.record import Step
 from derive.kernel.transcript import merged
 from derive.premises.definitions import equations
+from derive.premises.substitution import replaced
 from derive.rules.rule import Rule
 from derive.rules.rule_sets import OPEN, TIDY
 
@@ -59,7 +60,7 @@ def _with_aside_folded(lines: list[Step]) -> list[Step]:
 
 
 def in_given_names(sheet: Sheet, value: Node, unknowns: Sequence[Node] = ()) -> Node:
-    """Its shortest form. A name such as M = I - H also serves where only its longest term occurs."""
+    """Its shortest form, with any stated numbers. A name such as M = I - H serves even where only H occurs."""
     best = opened = shortened(sheet, value)
     usable = [e for e in equations(sheet.region.premises) if not depends(e, *unknowns) and has(e.rhs, n.Add)]
     for equation in usable:
@@ -70,7 +71,9 @@ def in_given_names(sheet: Sheet, value: Node, unknowns: Sequence[Node] = ()) -> 
             if aside.rewrite("arithmetic"):
                 shorten(aside)
                 opened, best = aside.line, min(best, aside.line, key=length)
-    return best
+    stated = [e for e in equations(sheet.region.premises) if type(e.lhs) is n.Symbol and not e.rhs.symbols]
+    numbers = {e.lhs: e.rhs for e in stated if e.lhs in best.symbols}
+    return shortened(sheet, replaced(best, numbers)) if numbers else best
 
 
 def _freeing_longest_term(equation: n.Equation, others: Sequence[Rule]) -> Rule | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import contextmanager
 
 from derive.errors import DeriveError
@@ -78,9 +78,10 @@ def indicator(cx: Context, tree: Tree) -> Pending:
     return Pending(tree, lambda: n.Indicator(term.build()), *((term.rows, term.columns) if is_entrywise else ()))
 
 
-def listed(cx: Context, tree: Tree) -> Pending:
+def listed(cx: Context, tree: Tree, arrays: Container[str] = ()) -> Pending:
+    """Its items are likely to be numbers, but for those with these keys."""
     terms = [cx.term(item) for item in tree.parts]
-    for term in terms:
+    for term in (term for term in terms if term.tree.key not in arrays):
         term.suggest_number()
     return Pending(tree, lambda: n.Listed(*[term.build() for term in terms]))
 

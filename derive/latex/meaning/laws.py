@@ -118,7 +118,9 @@ def density(cx: Context, tree: Tree) -> Pending:
 def distributed(cx: Context, tree: Tree) -> Pending:
     written, named, given, *count = tree.parts
     x, is_independent = cx.term(written), tree.text == IID
-    terms = distribution(cx, named, x), listed(cx, given)
+    leading = {part.parts[0].key for part in named.walk() if part.kind == "mul"}
+    designs = {item.key for item in given.parts if item.kind == "name" and item.stem.capital and item.key in leading}
+    terms = distribution(cx, named, x), listed(cx, given, designs)  # the X of y | X ~ N(X b, S) may be a matrix
     cx.take(*count)
 
     def make() -> Node:
