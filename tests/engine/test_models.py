@@ -41,6 +41,9 @@ def check(derivation, at, wanted):
         (r"\beta", r"y_i ~~ N(x_i^T \beta, 1)", {"x": DESIGN, "y": REALS}, FIT),
         (r"\mu", r"x_i ~~ N(\mu, 1) & y_j ~~ N(\mu, 1)", {"x": REALS, "y": T[:2], "m": 2}, 9 / 6),
         (r"\phi", r"x_t \sim N(\phi x_{t-1}, 1)", {"x": T}, (T[1:] @ T[:-1]) / (T[:-1] @ T[:-1])),
+        (r"\beta", r"y \mid X \sim N(X \beta, \sigma^2 I)", {"X": DESIGN, "y": REALS}, FIT),
+        ("a b", r"x \sim N(a, 1) & y \sim N(b, 1) & a + b = 1", {"x": 2, "y": 1}, (1, 0)),
+        ("q", r"x_i ~~ Poisson(r) & q = e^{-r}", {"x": COUNTS}, np.exp(-2.75)),
         (r"\theta", r"x_i ~~ U(0, \theta)", {"x": REALS}, 3),
         (r"\theta", r"x_i ~~ U(-\theta, \theta)", {"x": REALS - 2}, 1.6),
         ("a m", "x_i ~~ Pareto(a, m)", {"x": REALS}, (4 / np.log(REALS / 0.4).sum(), 0.4)),
@@ -73,6 +76,8 @@ def test_with_no_closed_form_it_ends_at_the_likelihood_equations(wrt, given):
     ("wrt", "given", "at", "wanted"),
     [
         ("p", r"X \sim Bin(n, p)", {"p": 0.2}, 25),
+        ("p", r"X \sim NegBin(r, p)", {"p": 0.5, "r": 3}, 24),
+        (r"\mu", r"x_1, \dots, x_{50} ~~ N(\mu, 4)", {}, 12.5),
         (r"\mu \sigma^2", r"x_i ~~ N(\mu, \sigma^2)", {"sigma": 2}, np.diag([1, 1 / 8])),
         (r"\beta", r"y \sim N(X \beta, \sigma^2 I)", {"X": DESIGN, "sigma": 2}, DESIGN.T @ DESIGN / 4),
         ("w", r"y_i ~~ Bern(\sigma(w^T x_i))", {"x": DESIGN, "w": np.zeros(2)}, DESIGN.T @ DESIGN / 4),
@@ -114,6 +119,11 @@ def test_a_posterior(wrt, given, at, family, wanted):
 def test_results_use_the_names_that_are_given():
     given = model(r"y \sim N(X \beta, \sigma^2 I) & M = I - X (X^T X)^{-1} X^T")
     assert "M" in derive.latex(derive.mle([r"\beta", r"\sigma^2"], given=given).result)
+
+
+def test_a_posterior_is_written_by_a_gain_that_is_given():
+    given = model(r"y \sim N(H x, R) & x \sim N(m, P) & K = P H^T (H P H^T + R)^{-1}")
+    assert derive.latex(derive.posterior("x", given=given).result) == "N(m + K (y - H m), P - K H P)"
 
 
 def test_independence_is_a_condition_only_where_it_is_not_stated():

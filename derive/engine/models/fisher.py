@@ -10,6 +10,7 @@ from derive.algebra.terms import flipped
 from derive.engine.analysis.evaluate import evaluate_analysis
 from derive.engine.calculus.differentiate import differentiate
 from derive.engine.certified_steps import naming, new_name
+from derive.engine.components import worked_out
 from derive.engine.models.likelihood import model_of, open_logarithm, write_densities
 from derive.engine.models.wording import condense, positive_factors
 from derive.engine.moments.working import work_out_moments
@@ -154,6 +155,7 @@ def _mean(sheet: Sheet, problem: Problem) -> Node:
 
 def _factored(sheet: Sheet) -> None:
     """As one product of factors that are positive, as p (1 - p) is, where that is no longer."""
-    sheet.rewrite("blocks", "entry") if has(sheet.line, n.Block) else None
+    if has(sheet.line, n.Block) and (entries := worked_out(sheet.line)):
+        sheet.advance(entries, "components", "pick out the entries")
     shorten(sheet)
     sheet.advance(positive_factors(sheet, sheet.line), "regroup-factors")

@@ -39,9 +39,7 @@ def posterior(sheet: Sheet, problem: Problem) -> Answer:
     sampled = {root(source.variable) for source in model.data}
     data = [*map(_as_a_whole, model.data), *(latex(held) for held in model.held if root(held) not in sampled)]
     sheet.section(None, f"The posterior is 0 unless {where}." if where else counts_named(model) or None)
-    sheet.state(
-        n.Law(n.Measure(), [_named(latex(x).removeprefix("{").removesuffix("}" * _stands_in(x)))], [*map(_named, data)])
-    )
+    sheet.state(n.Law(n.Measure(), [_named(latex(x))], [*map(_named, data)]))
     bayes = Certificate(sheet.line, Inference.PROPORTIONAL, problem.expr, "likelihood-times-prior")
     sheet.write(Step.of(replace(bayes, bindings={"variables": (x,)})))
     write_densities(sheet, model)
@@ -85,12 +83,10 @@ def _plainest(sheet: Sheet, parameter: Node, x: Node) -> Node:
     return named if length(named) < length(plain) - 2 or named.symbols != plain.symbols else plain
 
 
-def _stands_in(x: Node) -> bool:
-    return latex(x).startswith("{")
-
-
 def _named(tex: str) -> Node:
-    return n.Takes(n.Symbol(tex), n.Symbol(tex))
+    """An item of the law that names the posterior. A stand-in's braces are no part of its name."""
+    symbol = n.Symbol(tex[1:-1] if tex.startswith("{") else tex)
+    return n.Takes(symbol, symbol)
 
 
 def _as_a_whole(source: Source) -> str:
