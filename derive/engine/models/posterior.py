@@ -30,6 +30,8 @@ from derive.latex.distributions import parameter_conditions
 from derive.latex.printing.write import latex
 from derive.rules.rule_sets import TIDY
 
+_WHY = "Most often, the prior is not conjugate to the likelihood, or it cuts the distribution short."
+
 
 def posterior(sheet: Sheet, problem: Problem) -> Answer:
     model, (x,) = model_of(problem), problem.unknowns
@@ -47,11 +49,9 @@ def posterior(sheet: Sheet, problem: Problem) -> Answer:
     ways = (way(sheet, model.sources, formulas, x) for way in (as_bernoulli, as_gaussian, as_dirichlet, by_statistics))
     found = next(filter(None, ways), None)
     if not found or not found.distribution:
-        shown = f"it is proportional to {latex(found.gathered if found else sheet.line)}"
-        hint = "Most often, the prior is not conjugate to the likelihood, or it cuts the distribution short."
-        where = f" where {where.replace('$', '')}" if where else ""
+        shown = latex(found.gathered if found else sheet.line) + f" where {where}".replace("$", "") * bool(where)
         raise DeriveError(
-            f"the posterior of {latex(x)} is no distribution that derive knows: {shown}{where}", hint=hint
+            f"the posterior is no distribution that derive knows: it is proportional to {shown}", hint=_WHY
         )
     if found.kernels != sheet.line:
         sheet.write(proportional(sheet.line, found.kernels, found.constant, [x]))

@@ -15,7 +15,7 @@ from derive.engine.certified_steps import new_name
 from derive.engine.models.statements import Stated, indices, occurrences, stated_laws
 from derive.errors import DeriveError
 from derive.expressions import nodes as n
-from derive.expressions.build import ONE, ZERO, having, number, size, subtract, terms, value_of
+from derive.expressions.build import ONE, ZERO, having, is_zero, number, size, subtract, terms, value_of
 from derive.expressions.node import Node
 from derive.expressions.queries import conjuncts, depends, has, root
 from derive.expressions.shapes import Dim, letters
@@ -43,11 +43,12 @@ def freeing_n(givens: Sequence[Node], scope: Scope) -> dict[Dim, Dim]:
 
 
 def separated(givens: Sequence[Node], unknowns: Sequence[Node]) -> dict[Node, Node]:
-    """Where the laws tie an unknown such as x_{t-1} to others of its family, a symbol of its own for each."""
-    laws = n.System(*(given for given in conjuncts(*givens) if type(given) is n.Distributed))
-    families = (set(occurrences(x, laws)) for x in unknowns if type(x) is n.Member)
-    members = [member for family in families if len(family) > 1 for member in family]
-    return {x: n.Symbol(latex(x), x.shape, properties(x)) for x in members}
+    """Where an unknown such as x_t is tied to x_{t-1}, the model is of one step: each member there is a symbol."""
+    step = n.System(*(given for given in conjuncts(*givens) if not has(given, n.Counted)))
+    tied = [x for x in unknowns if type(x) is n.Member and len(set(occurrences(x, step))) > 1]
+    members = (part for part in subterms(step) if type(part) is n.Member)
+    at_step = (member for member in members if any(indices(member) == indices(x) for x in tied))
+    return {x: n.Symbol(latex(x), x.shape, properties(x)) for x in at_step}
 
 
 def _letters(symbol: Node) -> list[str]:
@@ -56,11 +57,7 @@ def _letters(symbol: Node) -> list[str]:
 
 def read_model(verb: str, givens: Sequence[Node], unknowns: Sequence[Node]) -> Model:
     laws, rest = stated_laws(givens, unknowns)
-    if not laws:
-        raise DeriveError(f"{verb} needs a model, and no given states a distribution", hint=_EXAMPLE)
-    for first, second in combinations(laws, 2):
-        if first.variable == second.variable:
-            raise DeriveError(f"{latex(first.variable)} is given two distributions")
+    _refuse_unclear_laws(verb, laws, rest)
     own = [_for_member(law, unknowns) for law in laws if depends(law.variable, *unknowns)]
     data = [_for_member(law, unknowns) for law in laws if not depends(law.variable, *unknowns)]
     data = [law for law in data if depends(n.System(law.density, *law.needs), *unknowns)]
@@ -69,7 +66,8 @@ def read_model(verb: str, givens: Sequence[Node], unknowns: Sequence[Node]) -> M
     _refuse_random_parents(data if verb == "fisher" else [], laws, unknowns)
     ties = [given for given in equations(rest) if depends(given, *unknowns) and not has(given, n.Functional)]
     if ties and (verb != "mle" or len(ties) >= len(unknowns)):
-        raise DeriveError(f"the given {latex(ties[0])} leaves {latex(unknowns[0])} no freedom to vary")
+        hint = "A given may define a parameter, or add one noise to a signal. For mle, it may also tie the unknowns."
+        raise DeriveError(f"the given {latex(ties[0])} restricts what is to vary", hint=hint)
     rest = [given for given in rest if given not in ties]
     ranges = _ranges(data, givens, unknowns)
     sources = [_source(law, ranges) for law in (*data, *prior)]
@@ -93,6 +91,18 @@ def read_model(verb: str, givens: Sequence[Node], unknowns: Sequence[Node]) -> M
         tuple(_observed_parents(laws, (*data, *prior), unknowns)),
         tuple(ties),
     )
+
+
+def _refuse_unclear_laws(verb: str, laws: list[Stated], others: list[Node]) -> None:
+    if not laws:
+        raise DeriveError(f"{verb} needs a model, and no given states a distribution", hint=_EXAMPLE)
+    for first, second in combinations(laws, 2):
+        if first.variable == second.variable:
+            raise DeriveError(f"{latex(first.variable)} is given two distributions")
+    for given in equations(others):
+        if has(given, n.Covariance) and not is_zero(given.rhs):
+            hint = "Give the distribution of the whole vector, or of one variable given the other."
+            raise DeriveError(f"{latex(given)} does not fix a joint density", hint=hint)
 
 
 def _is_tied(law: Stated) -> bool:

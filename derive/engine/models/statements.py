@@ -23,7 +23,7 @@ from derive.expressions.walk import ordered_symbols, substitute, subterms
 from derive.kernel.problem import Problem
 from derive.latex.distributions import density, parameter_conditions, support_conditions
 from derive.latex.printing.write import latex
-from derive.premises.definitions import definitions, depending_on, unfolded
+from derive.premises.definitions import definitions, depending_on, equations, unfolded
 
 _LOCATED = (*NORMALS, "Laplace")  # their first parameter moves the variable
 
@@ -42,8 +42,10 @@ def stated_laws(givens: Sequence[Node], unknowns: Sequence[Node]) -> tuple[list[
     """The laws, with each name that hides an unknown written out, and the other givens."""
     laws, rest = list[Stated](), [_solved_link(given) for given in dict.fromkeys(conjuncts(*givens))]
     rest = [_inverted(given, rest, unknowns) for given in rest]
-    noises = [given.variable for given in rest if type(given) is n.Distributed]
-    plain = [given for given in rest if not depends(given.args[-1], *noises) and type(given.args[0]) is not n.Apply]
+    named = [given for given in rest if type(given) is n.Distributed]
+    noises, parameters = [given.variable for given in named], n.System(*(given.distribution for given in named))
+    plain = [e for e in equations(rest) if depends(parameters, e.lhs) or not depends(e.rhs, *noises)]
+    plain = [equation for equation in plain if type(equation.lhs) is not n.Apply]
     known = depending_on(definitions(plain), unknowns)
     rest = [unfolded(given, known) for given in rest if given not in known.values()]
     for given in list(rest):
@@ -76,7 +78,8 @@ def _adds_noise(given: Node, noise: Node, unknowns: Sequence[Node]) -> bool:
         return False
     held = [term for term in terms(given.rhs) if depends(term, noise)]
     is_term = len(held) == 1 and ((noise, 1) in split(held[0]).scalars or split(held[0]).chain == (noise,))
-    return is_term and not depends(given.lhs, noise, *unknowns) and len(terms(given.rhs)) > 1
+    is_own = set(indices(noise)) == set(indices(given.lhs))  # and not shared by a group
+    return is_term and is_own and not depends(given.lhs, noise) and len(terms(given.rhs)) > 1
 
 
 def _observed(equation: Node, noise: Node, distribution: n.Distribution) -> tuple[Node, n.Distribution]:
@@ -176,7 +179,9 @@ def _solved_link(given: Node) -> Node:
 def _inverted(given: Node, givens: Sequence[Node], unknowns: Sequence[Node]) -> Node:
     r"""An unknown that is a function of one parameter, such as \theta = e^{-\lambda}, defines that parameter."""
     laws = n.System(*(other for other in givens if type(other) is n.Distributed))
-    if type(given) is not n.Equation or given.lhs not in unknowns or depends(laws, given.lhs):
+    if type(given) is not n.Equation or given.lhs not in unknowns or not laws.args:
+        return given
+    if any(depends(law.args[1], given.lhs) or _adds_noise(given, law.args[0], unknowns) for law in laws.args):
         return given
     parameters = [symbol for symbol in ordered_symbols(given.rhs) if symbol in laws.symbols]
     if len(parameters) == 1 and not parameters[0].places:
