@@ -108,6 +108,7 @@ def test_information(wrt, given, at, wanted):
         ),
         ("x", r"x = 1 + w & y = x + v & w \sim N(0, 1) & v \sim N(0, 1)", {"y": 3}, "normal", (2, 0.5)),
         ("x_t", r"x_t \sim N(x_{t-1}, 1) & y_t \sim N(x_t, 1) & x_{t-1} = 1", {"y_t": 3}, "normal", (2, 0.5)),
+        ("t", r"x \sim N(0, \sigma^2) & t = 1/\sigma^2 & t \sim Gamma(1, 1)", {"x": 2}, "gamma", (1.5, 3)),
         ("z", r"x \sim N(2 z, 1) & z \sim Bern(0.25)", {"x": 1}, "Bernoulli", 0.25),
         (r"\mu_j", r"y_{ij} ~~ N(\mu_j, 4) & \mu_j ~~ N(0, 1)", {"y": T[:, None], "j": 1}, "normal", (5 / 8, 0.5)),
         (

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from derive.algebra.canonical import merge_powers
 from derive.algebra.signs import POSITIVE, signs
 from derive.algebra.terms import join, split, tidy_product
 from derive.engine.region import Region
@@ -14,12 +15,12 @@ from derive.engine.solve.isolate import isolate
 from derive.engine.solve.roots import NoRootError
 from derive.errors import DeriveError
 from derive.expressions import nodes as n
-from derive.expressions.build import ONE, ZERO, add, is_zero, neg, power, subtract, terms
+from derive.expressions.build import ONE, TWO, ZERO, add, is_zero, neg, power, subtract, terms
 from derive.expressions.distributions import NORMALS, STATED
 from derive.expressions.node import Node
 from derive.expressions.queries import conjuncts, depends, root
 from derive.expressions.shapes import Dim
-from derive.expressions.walk import ordered_symbols, substitute, subterms
+from derive.expressions.walk import ordered_symbols, substitute, subterms, transform
 from derive.kernel.problem import Problem
 from derive.latex.distributions import density, parameter_conditions, support_conditions
 from derive.latex.printing.write import latex
@@ -47,7 +48,11 @@ def stated_laws(givens: Sequence[Node], unknowns: Sequence[Node]) -> tuple[list[
     plain = [e for e in equations(rest) if depends(parameters, e.lhs) or not depends(e.rhs, *noises)]
     plain = [equation for equation in plain if type(equation.lhs) is not n.Apply]
     known = depending_on(definitions(plain), unknowns)
-    rest = [unfolded(given, known) for given in rest if given not in known.values()]
+    rest = [
+        transform(unfolded(given, known), _squared_root) if known else given
+        for given in rest
+        if given not in known.values()
+    ]
     for given in list(rest):
         if type(given) is n.Distributed:
             rest.remove(given)
@@ -66,6 +71,13 @@ def stated_laws(givens: Sequence[Node], unknowns: Sequence[Node]) -> tuple[list[
             rest = [other for other in rest if other is not given and other not in law.needs]
             laws.append(law)
     return laws, rest
+
+
+def _squared_root(part: Node) -> Node | None:
+    r"""What \sigma^2 becomes where \sigma is defined as a root."""
+    if type(part) is n.Pow and part.args[1] == TWO and any(k.denominator == 2 for _, k in split(part.arg).scalars):
+        return join(merge_powers(split(part)))
+    return None
 
 
 def _is_name(node: Node) -> bool:
