@@ -19,7 +19,7 @@ from derive.algebra.terms import split
 from derive.expressions import nodes as n
 from derive.expressions.build import ONE, power, subtract, value_of
 from derive.expressions.node import Node
-from derive.expressions.queries import conjuncts, depends, is_whole
+from derive.expressions.queries import conjuncts, depends, has, is_whole
 from derive.expressions.walk import subterms
 
 
@@ -66,6 +66,8 @@ def fault(expr: Node) -> str | None:
 
 
 def _is_met(part: Node, kind: str) -> bool:
+    if has(part, n.Law) and all(type(base) is n.Law for base, _ in split(part).scalars) and split(part).coefficient > 0:
+        return True  # like a conditional law, it is spoken of only where it exists
     if has_property(part, kind) or ("nonzero" in kind and has_property(part, "positive")):
         return True
     return type(part) is n.Add and part.scalar and has_property(shortest_fraction(part), "positive")

@@ -2,18 +2,39 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from typing import NamedTuple
 
+from derive.algebra.chances import sources
+from derive.diagnosis.condition_edits import conditions_in
 from derive.expressions import build
 from derive.expressions.node import Node
-from derive.expressions.nodes import Apply, Call, Covariance, Div, Entry, Equation, Member, Mul, Sum, Symbol, Transpose
+from derive.expressions.nodes import (
+    Apply,
+    Call,
+    Covariance,
+    Div,
+    Either,
+    Entry,
+    Equation,
+    Independent,
+    Listed,
+    Member,
+    Mul,
+    Probability,
+    Sum,
+    Symbol,
+    System,
+    Transpose,
+)
 from derive.expressions.queries import owner
 from derive.expressions.walk import ordered_symbols, subterms, transform
 from derive.latex.printing.write import spelling
 from derive.oracle.sample.draws import SYMMETRIC
+
+_MOST_VARIABLES = 4  # among which an independence is looked for
 
 
 class Assumption(NamedTuple):
@@ -85,6 +106,10 @@ ASSUMPTIONS = {
     "diagonal": Assumption(lambda a: type(a) is Symbol and _is_square(a)),
     "orthogonal": Assumption(lambda a: _is_square(a) and not a.properties & SYMMETRIC),
     "uncorrelated": Assumption(_may_correlate, lambda a, b: _vanishes(Covariance(a, b)), subjects=2),
+    "independent": Assumption(
+        lambda *_: False, lambda a, b, *given: [Independent(Listed(a), Listed(b), Listed(*given))], subjects=2
+    ),
+    "disjoint": Assumption(lambda *_: False, lambda *events: _vanishes(Probability(System(*events))), subjects=2),
     "commute": Assumption(
         lambda a, b: _are_alike(a, b) and _is_square(a), lambda a, b: [Equation(Mul(a, b), Mul(b, a))], subjects=2
     ),
@@ -141,6 +166,9 @@ class Proviso:
 
     def __str__(self) -> str:
         """Prose: "$A$ and $B$ are symmetric"."""
+        if self.name in ("independent", "disjoint"):
+            a, b, *given = (f"${subject}$" for subject in self.subjects)
+            return f"{a} and {b} are {self.name}" + f" given {' and '.join(given)}" * bool(given)
         *others, last = (f"${spelling(symbol)}$" for symbol in self.subjects)
         subject = f"{', '.join(others)} and {last}" if others else last
         if self.name == "commute":
@@ -155,6 +183,18 @@ def provisos(name: str, candidates: Sequence[Node]) -> list[Proviso]:
     """The assumption, made of each candidate or pair of them that can have it."""
     assumption = ASSUMPTIONS[name]
     return [Proviso(some, name) for some in combinations(candidates, assumption.subjects) if assumption.fits(*some)]
+
+
+def of_laws(claim: Node, named: Container[Node]) -> Iterator[Proviso]:
+    """That two events are disjoint, or that two variables with no named law are independent."""
+    for union in dict.fromkeys(part for part in subterms(claim) if type(part) is Either and len(part.args) == 2):
+        yield Proviso(union.args, "disjoint")
+    held = (x for item in conditions_in([claim]) for x in sorted(sources(item), key=str))
+    variables = [x for x in dict.fromkeys(held) if owner(x) not in named][:_MOST_VARIABLES]
+    for count in range(len(variables) - 1):
+        for pair in combinations(variables, 2):
+            others = (x for x in variables if x not in pair)
+            yield from (Proviso((*pair, *given), "independent") for given in combinations(others, count))
 
 
 def subjects_in(sides: Sequence[Node]) -> list[Node]:

@@ -7,24 +7,27 @@ from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from itertools import islice, product
-from math import log1p
+from math import lcm, log1p
 from typing import Any
 
+from derive import limits
 from derive.expressions import build, nodes
 from derive.expressions.node import Node
+from derive.expressions.queries import has
 from derive.expressions.shapes import is_anonymous
 from derive.expressions.walk import subterms
 from derive.latex.printing.unicode import prose_to_unicode
 from derive.latex.printing.write import latex, spelling
 from derive.oracle.decide import Oracle, Outcome
 from derive.oracle.sample.draws import Style
-from derive.oracle.sample.requirements import Requirements
+from derive.oracle.sample.requirements import Requirements, needs_laws
 from derive.oracle.sample.schedule import Site
-from derive.oracle.witness import Numeral, Table, Witness
+from derive.oracle.witness import Chances, Numeral, Table, Witness
 
 _POOLS = ((1, 2), (0, 1), (0, 1, 2), (-1, 0, 1, 2), (-1, 1), (1, 2, 3), (-3, -2, -1, 0, 1, 2, 3))
 _DRAWS = 4  # from each pool, at each choice of sizes
 _CHOICES = 16  # of sizes
+_COSTLY_SHARE = 0.06
 _BY_HAND = 150  # numbers that are worth printing
 
 
@@ -58,6 +61,7 @@ class Counterexample:
         lines += [f"a random smooth function ${spelling(symbol)}$" for symbol in found.functions]
         if len(_numerals(found)) > _BY_HAND:
             return [*lines, "random entries"]
+        lines += map(_tabulated, found.laws)
         lines += [f"${latex(node)} {_related(table)}$" for node, table in found.values.items()]
         if found.outcomes:
             rows = [[latex(node) for node in found.outcomes]]
@@ -73,20 +77,25 @@ class Counterexample:
         """Prose for each side's value."""
         sides, gap = self.witness.sides, self.witness.gap
         names = ("the left side", "the right side") if len(sides) == 2 else [f"${latex(side)}$" for side in sides]
-        shown = [None if table is None else _written(table) for table in sides.values()]
         numbers = [x for table in sides.values() for row in table or () for x in row]
         rounded = [f"{Decimal(x.numerator) / x.denominator if isinstance(x, Fraction) else x:.3e}" for x in numbers]
         if gap and (rounded[: len(numbers) // 2] == rounded[len(numbers) // 2 :] or len(numbers) > _BY_HAND // 2):
             return [f"the sides differ by {'about ' * isinstance(gap, Decimal)}${_numeral(gap)}$"]
-        return [
-            f"{name} is undefined" if table is None else f"{name} is {'about ' * _is_rounded(table)}${text}$"
-            for name, table, text in zip(names, sides.values(), shown, strict=True)
+        found = [
+            f"{name} {'diverges' if side in self.witness.divergent else _stated(table)}"
+            for name, (side, table) in zip(names, sides.items(), strict=True)
         ]
+        if there := self.witness.elsewhere:
+            at = ", ".join(f"${latex(node)} {_related(table)}$" for node, table in there.items() if node not in sides)
+            left, right = (_stated(there[side]) for side in sides)
+            found[-1] += f"; but at {at} the left {left} and the right {right}, which is another ratio"
+        return found
 
     @property
     def prose(self) -> str:
         results = " and ".join(self.results)
-        return f"with {', '.join(self.assignments)}, {results}" if self.assignments else results
+        joint = "; " if self.witness.laws else ", "
+        return f"with {joint.join(self.assignments)}{joint}{results}" if self.assignments else results
 
     @property
     def text(self) -> str:
@@ -102,6 +111,22 @@ class Counterexample:
         if outcomes := self.witness.outcomes:
             found["outcomes"] = {latex(node): [_nested(node, t) for t in tables] for node, tables in outcomes.items()}
             found["probabilities"] = list(self.witness.weights)
+        if self.witness.laws:
+            found["laws"] = [
+                {
+                    "name": _name(law),
+                    "variables": [latex(variable) for variable in law.variables],
+                    "outcomes": [[*map(_nested, law.variables, outcome)] for outcome, _ in law.rows],
+                    "probabilities": [weight for _, weight in law.rows],
+                }
+                for law in self.witness.laws
+            ]
+        if there := self.witness.elsewhere:
+            found["elsewhere"] = {latex(node): _nested(node, table) for node, table in there.items()}
+        if self.witness.divergent:
+            found["diverges"] = [side in self.witness.divergent for side in self.witness.sides]
+        if self.witness.is_estimate:
+            found["estimated"] = True
         return _jsonable(found)  # type: ignore[no-any-return]
 
 
@@ -115,8 +140,9 @@ def smallest(claim: Node, oracle: Oracle, outcome: Outcome | None = None) -> Cou
     if outcome.site is None:
         return None
     found: list[Counterexample] = []
+    enough = oracle.meter.spent + work_share(claim, oracle) * limits.ORACLE_WORK
     for concrete, functions, site in oracle.meter.within_limit(_attempts(claim, oracle)):
-        if site is None and found:
+        if found and (site is None or oracle.meter.spent > enough):
             break
         if site and (witness := concrete.witness(claim, site)):
             found.append(Counterexample(witness, functions))
@@ -124,6 +150,12 @@ def smallest(claim: Node, oracle: Oracle, outcome: Outcome | None = None) -> Cou
         return min(found, key=lambda example: _untidiness(example.witness))
     last = oracle.witness(claim, outcome.site)
     return Counterexample(last) if last else None
+
+
+def work_share(claim: Node, oracle: Oracle) -> float:
+    """Of one allowance, for a search that explains a verdict. Laws and integrals are slow for their count."""
+    is_costly = (nodes.Integral, nodes.Series, nodes.Limit, nodes.Average, nodes.Divergence)
+    return _COSTLY_SHARE if oracle.sampler.premises.by_laws or needs_laws(claim) or has(claim, *is_costly) else 1
 
 
 def _attempts(claim: Node, oracle: Oracle) -> Iterator[tuple[Oracle, tuple[Node, ...], Site | None]]:
@@ -168,6 +200,7 @@ def _simple_functions(claim: Node, oracle: Oracle) -> Iterator[tuple[Node, ...]]
 
 def _numerals(found: Witness) -> list[Numeral]:
     tables = [*found.values.values(), *(table for tables in found.outcomes.values() for table in tables)]
+    tables += [table for law in found.laws for outcome, _ in law.rows for table in outcome]
     return [x for table in tables for row in table for x in row]
 
 
@@ -177,7 +210,38 @@ def _untidiness(found: Witness) -> tuple[int, float]:
 
     results = [x for table in found.sides.values() for row in table or () for x in row]
     undefined = sum(table is None for table in found.sides.values())
-    return undefined, sum(map(cost, _numerals(found))) + log1p(sum(map(cost, results))) / 4
+    laws = sum(
+        _law_cost(law) - sum(cost(x) for outcome, _ in law.rows for t in outcome for row in t for x in row) / 2
+        for law in found.laws
+    )
+    return undefined, sum(map(cost, _numerals(found))) + laws + log1p(sum(map(cost, results))) / 4
+
+
+def _law_cost(law: Chances) -> int:
+    """The denominator that its probabilities share."""
+    return lcm(*(weight.denominator if isinstance(weight, Fraction) else 1_000 for _, weight in law.rows))
+
+
+def _name(law: Chances) -> str:
+    variables = [nodes.Takes(variable, variable) for variable in law.variables]
+    return latex(nodes.Law(nodes.Measure(law.measure.name, *law.measure.args, tex=_plain(law.measure.tex)), variables))
+
+
+def _plain(letter: str) -> str:
+    """Without the subscript that lists a law's variables."""
+    return letter.replace(f"_{nodes.Measure.VARIABLES}", "")
+
+
+def _tabulated(law: Chances) -> str:
+    def row(outcome: tuple[Table, ...], weight: Numeral) -> str:
+        place = ("({})" if outcome[1:] else "{}").format(", ".join(map(_written, outcome)))
+        return f"{'about ' * isinstance(weight, Decimal)}${_numeral(weight)}$ at ${place}$"
+
+    return f"${_name(law)}$ equal to {', '.join(row(*each) for each in law.rows)}"
+
+
+def _stated(table: Table | None) -> str:
+    return "is undefined" if table is None else f"is {'about ' * _is_rounded(table)}${_written(table)}$"
 
 
 def _is_rounded(table: Table) -> bool:

@@ -12,6 +12,7 @@ from itertools import combinations, islice
 
 from derive import limits
 from derive.algebra.terms import flipped, rebuilt
+from derive.diagnosis.condition_edits import conditions_in, reconditioned
 from derive.errors import ShapeError
 from derive.expressions import build
 from derive.expressions import nodes as n
@@ -22,12 +23,13 @@ from derive.expressions.walk import Path, at, positions, substitute, subterms
 from derive.latex.printing.write import latex
 
 _FACTORS = (2, Fraction(1, 2), -2, Fraction(-1, 2), 4, Fraction(1, 4), 3, Fraction(1, 3))
+_WITH_BARS = (n.Law, n.Conditional, n.Divergence, n.Probability, n.Entropy, n.Information)
 _KIN = (("sin", "cos", "tan"), ("sinh", "cosh", "tanh"), ("exp", "log"), ("sigmoid", "tanh"))
 
 
 @dataclass(frozen=True)
 class Edit:
-    kind: str  # sign, transpose, factor, power, inverse, order, index, limit, symbol, function or term
+    kind: str  # sign, transpose, factor, power, inverse, order, index, limit, symbol, function, term or condition
     sides: tuple[Node, ...]  # of the claim, after the edit
     side: int  # the one that is edited: 0 for the left
     old: Node
@@ -60,6 +62,7 @@ class _Spot:
     indices: tuple[Node, ...]  # bound round it, or free
     atoms: tuple[Node, ...]  # the symbols and members that may stand here
     sizes: tuple[Node, ...]
+    conditions: tuple[Node, ...]  # what may stand after a bar
 
     @property
     def is_term(self) -> bool:
@@ -187,6 +190,12 @@ def _shifted(node: Node, step: int) -> Node:
     return build.add(*(term for term, value in values if value is None), build.number(total))
 
 
+def _conditions(shorter: bool, spot: _Spot) -> Iterator[Change]:
+    for other in reconditioned(spot.node, spot.conditions) if spot.conditions else ():
+        if (node_count(other) < node_count(spot.node)) == shorter:
+            yield partial(build.add, other)
+
+
 def _symbols(spot: _Spot) -> Iterator[Change]:
     node = spot.node
     if type(node) in (n.Symbol, n.Member, n.Identity) or (type(node) is n.Number and spot.is_value):
@@ -221,7 +230,7 @@ def _missing_scalars(spot: _Spot) -> Iterator[Change]:
         yield from (partial(build.mul, build.number(factor), node) for factor in _FACTORS)
         for scalar in (*spot.sizes, *(atom for atom in spot.atoms if atom.scalar)):
             yield partial(build.mul, scalar, node)
-            yield partial(n.Div, node, scalar)
+            yield from [partial(n.Div, node, scalar)] * (scalar != node)
     if spot.is_value and node.scalar and type(node) is not n.Number:
         yield from (partial(n.Pow, node, size) for size in spot.sizes)
 
@@ -238,7 +247,7 @@ def _missing_matrices(spot: _Spot) -> Iterator[Change]:
 
 def _missing_terms(spot: _Spot) -> Iterator[Change]:
     node = spot.node
-    if spot.is_term and type(spot.parent) not in (n.Add, n.Neg):
+    if spot.is_term and not isinstance(spot.parent, n.Add | n.Neg | n.Moment | n.Conditional):
         units = [build.identity(node.shape[0])] if node.shape[0] == node.shape[1] else []
         for atom in (*units, *(atom for atom in spot.atoms if atom.shape == node.shape)):
             yield partial(build.add, node, atom)
@@ -253,6 +262,7 @@ def _missing_functions(spot: _Spot) -> Iterator[Change]:
 Kinds = tuple[tuple[str, Callable[[_Spot], Iterator[Change]]], ...]
 LIKELY: Kinds = (
     ("sign", _signs),
+    ("condition", partial(_conditions, False)),
     ("transpose", _transposes),
     ("factor", _numbers),
     ("index", partial(_integers, "index")),
@@ -263,6 +273,7 @@ LIKELY: Kinds = (
     ("symbol", _symbols),
     ("function", _functions),
     ("factor", partial(_dropped, n.Mul)),
+    ("condition", partial(_conditions, True)),
 )
 DROPPED_TERMS: Kinds = (("term", partial(_dropped, n.Add)),)
 UNLIKELY: Kinds = (
@@ -316,30 +327,37 @@ def _in_context(node: Node, path: Path, role: str, new: Node, counts: Counter[No
     """The part before and after, with enough round it to be found."""
     old = at(node, path)
     vague = role != "value"
-    while path and (vague or build.value_of(old) is not None or counts[old] > 1 or type(old) is n.Range):
+    while path and (
+        vague or build.value_of(old) is not None or counts[old] > 1 or isinstance(old, n.Part | n.Statement)
+    ):
         old, new, path = at(node, path[:-1]), _replaced(at(node, path[:-1]), path[-1:], new), path[:-1]
-        vague = vague and type(old) in (n.Add, n.Neg, n.Range)
+        vague = vague and isinstance(old, n.Add | n.Neg | n.Domain)
     return old, new
 
 
 def _spots(node: Node, sources: list[Node]) -> Iterator[tuple[Path, _Spot]]:
     parts = [part for source in sources for part in subterms(source)]
     heads = {part.args[0] for part in parts if type(part) in (n.Member, n.Apply)}
-    named = dict.fromkeys(p for p in parts if type(p) in (n.Symbol, n.Member) and p not in heads)
+    events = {part.args[0] for part in parts if type(part) is n.Occurs}
+    named = dict.fromkeys(p for p in parts if type(p) in (n.Symbol, n.Member) and p not in heads | events)
     atoms = [p for p in named if type(p) is n.Member or not p.is_counter]
     dims = dict.fromkeys(
         letter for p in named for dim in p.shape for letter in letters(dim) if not is_anonymous(letter)
     )
     sizes = dict.fromkeys([*(p for p in named if type(p) is n.Symbol and p.is_size), *map(build.size, dims)])
     free = tuple(p for p in named if type(p) is n.Symbol and p.is_index and any(p in s.symbols for s in sources))
+    conditions = conditions_in(sources) if any(type(part) in _WITH_BARS for part in parts) else ()
     contexts: dict[Path, tuple[str, tuple[Node, ...]]] = {(): ("value", free)}
     for path, part in positions(node):
         if path not in contexts:
             continue
         role, indices = contexts[path]
-        if not isinstance(part, n.Equation | n.Domain):
+        if not isinstance(part, n.Statement | n.Part):
             usable = tuple(a for a in atoms if all(s in indices for s in a.symbols if s.is_index))
-            yield path, _Spot(part, at(node, path[:-1]) if path else None, role, indices, usable, tuple(sizes))
+            yield (
+                path,
+                _Spot(part, at(node, path[:-1]) if path else None, role, indices, usable, tuple(sizes), conditions),
+            )
         for k, inner in _operands(part, role).items():
             binds = isinstance(part, n.Binder) and k == 0
             contexts[*path, k] = inner, (*indices, part.index) if binds else indices
@@ -351,6 +369,12 @@ def _operands(node: Node, role: str) -> dict[int, str]:
     match node:
         case n.Stack() | n.Derivative() | n.Differential():
             return {} if node.args[0] == node.args[1] else {0: role}
+        case n.Law() | n.Probability() | n.Entropy() | n.Information() | n.Divergence():
+            return {}
+        case n.Conditional():
+            return _operands(node.moment, role)
+        case n.Average() | n.Antiderivative():
+            return {0: role}
         case n.Binder():
             return {0: role, 2: "limit"}
         case n.Domain():

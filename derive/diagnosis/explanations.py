@@ -13,6 +13,7 @@ from derive.latex.printing.write import latex
 from derive.oracle.decide import Outcome
 
 _SIZES_SHOWN = 6
+_ESTIMATED = "This rests on numerical estimates, so it is not rigorous."
 
 
 def explain(judgement: Judgement, proof_steps: int | None = None) -> Iterator[str]:
@@ -26,6 +27,7 @@ def explain(judgement: Judgement, proof_steps: int | None = None) -> Iterator[st
     else:
         if proof_steps is None:
             yield f"Holds: {_tested(judgement.outcome)}, but not proved."
+            yield from [_ESTIMATED] * judgement.outcome.is_estimate
         elif proof_steps:
             yield f"Holds: proved in {proof_steps} step{'s' * (proof_steps > 1)}."
         else:
@@ -58,6 +60,7 @@ def _refutation(judgement: Judgement, where: str) -> Iterator[str]:
         yield f"{opening}: {given}the premise holds, but in ${conclusion}$ {' and '.join(example.results)}."
     else:
         yield f"{opening}: {example.prose}."
+    yield from [_ESTIMATED] * (example.witness.is_estimate if example else judgement.outcome.is_estimate)
     calls = (part for part in subterms(judgement.step) if type(part) is Call and part.shape[0] == part.shape[1] != 1)
     if call := next((call for call in calls if call.name in ("exp", "log", "sqrt")), None):
         yield f"Here ${latex(call)}$ is taken entry by entry, and not as a function of the matrix."

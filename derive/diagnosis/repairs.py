@@ -11,7 +11,8 @@ from typing import TypeVar
 
 from derive import limits
 from derive.algebra.canonical import same
-from derive.diagnosis.assumptions import Proviso, provisos
+from derive.diagnosis.assumptions import Proviso, of_laws, provisos
+from derive.diagnosis.counterexamples import work_share
 from derive.diagnosis.edits import Edit, edits
 from derive.diagnosis.syntax_edits import Surroundings, syntax_edits
 from derive.errors import ShapeError
@@ -72,18 +73,30 @@ def repair(claim: Node, oracle: Oracle, symbols: Iterable[Node] = ()) -> Repair 
         if found and found.statement == claim.args[0]:
             return None
         return found and Repair(claim.rebuild((claim.args[0], found.statement)), found.edit)
+    if type(claim) is nodes.Proportion:
+        return _repaired_proportion(claim, oracle, sources)
     if type(claim) is not nodes.Equation:
         return None
     count = limits.EDITS * 100 // max(node_count(claim), 100)
     candidates = (edit for side in (1, 0) for edit in islice(edits(claim.args, side, sources), count))
     site = oracle.decide(claim).site  # an edit must work there, and not just add an inverse that does not exist there
     found_edits = mending(
-        oracle.meter.within_limit(candidates),
+        oracle.meter.within_limit(candidates, work_share(claim, oracle)),
         lambda edit: oracle.compare(*edit.sides).status == "equal",
         limits.EDITS // 100 + 1,
         lambda edit: oracle.might_equal(edit.sides[0], edit.sides[1], site) and not _evades(edit, claim),
     )
     return next((Repair(nodes.Equation(*edit.sides), edit) for edit in found_edits), None)
+
+
+def _repaired_proportion(claim: Node, oracle: Oracle, sources: list[Node]) -> Repair | None:
+    def edited(edit: Edit) -> Node:
+        return claim.rebuild((*edit.sides, *claim.args[2:]))
+
+    candidates = oracle.meter.within_limit(edits(claim.args[:2], 1, sources), work_share(claim, oracle))
+    useful = (edit for edit in candidates if not same(*edit.sides))
+    found = mending(useful, lambda edit: oracle.decide(edited(edit)).status == "equal", limits.EDITS // 20)
+    return next((Repair(edited(edit), edit) for edit in found), None)
 
 
 def repair_text(claim: Tree, holds: Callable[[str], bool]) -> TextRepair | None:
@@ -112,6 +125,10 @@ def repair_text(claim: Tree, holds: Callable[[str], bool]) -> TextRepair | None:
 def _evades(edit: Edit, claim: Node) -> bool:
     """Whether the edit only wipes the claim out, as in turning x = 2 into x = x, or M - m = 0 into m - m = 0."""
     side, other = claim.args[edit.side], claim.args[1 - edit.side]
+    if build.is_zero(other) and type(side) is nodes.Covariance:
+        return True
+    if edit.kind == "condition":
+        return edit.node == other or build.is_zero(other) or not claim.symbols <= nodes.Listed(*edit.sides).symbols
     if edit.kind not in ("symbol", "term", "function", "factor") or type(edit.node) is nodes.Number:
         return False
     if edit.node == other:
@@ -127,7 +144,9 @@ def known_mistake(claim: Node, oracle: Oracle) -> Mistake | None:
         return next((slip.mistake for slip in moves if all(map(same, slip.line.args, after.args))), None)
     if type(claim) is nodes.Equation:
         for start, end in (claim.args, claim.args[::-1]):
-            for slip in oracle.meter.within_limit(islice(slips_in(start), limits.EDITS // 20)):
+            for slip in oracle.meter.within_limit(
+                islice(slips_in(start), limits.EDITS // 20), work_share(claim, oracle)
+            ):
                 if oracle.might_equal(slip.line, end) and oracle.compare(slip.line, end).status == "equal":
                     return slip.mistake
     return None
@@ -141,7 +160,13 @@ def would_hold_if(claim: Node, oracle: Oracle) -> Proviso | None:
     # Beside a structure, another property could leave only a trivial case, such as Q = I.
     bound = {s for premise in premises.checks for s in premise.symbols if s.shape[1] != 1}
     symbols = [s for s in symbols if s not in premises.definitions and s not in bound and not s.properties & RIGID][:12]
-    return next((each for each in oracle.meter.within_limit(_provisos(symbols)) if _holds(claim, oracle, each)), None)
+    if premises.by_laws:  # a variable of a law has no property that an author would take for granted
+        symbols = [symbol for symbol in symbols if "random" not in symbol.properties]
+    # Tables are slow to meet two independences of the same variables.
+    laws = (each for each in of_laws(claim, premises.named) if each.name == "disjoint" or not premises.independences)
+    found = chain(laws if premises.by_laws else (), _provisos(symbols))
+    tried = oracle.meter.within_limit(found, work_share(claim, oracle))
+    return next((each for each in tried if _holds(claim, oracle, each)), None)
 
 
 def _provisos(symbols: list[nodes.Symbol]) -> Iterator[Proviso]:

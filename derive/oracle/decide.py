@@ -247,6 +247,7 @@ class Oracle:
     def witness(self, claim: Node, site: Site) -> Witness | None:
         """The numbers at a site, if the claim fails there."""
         with _LOCK, ctx.workprec(ctx.prec), suppress(Unusable, Undecidable, NeedsLaws):
+            self._view = View.LAWS if self._view is View.MOMENTS and needs_laws(claim) else self._view
             sampler = self.sampler
             sampler.expect_symbols(claim)
             self.meter.begin()
@@ -383,7 +384,13 @@ class Oracle:
                     return self._guarded(search, about, View.LAWS)
                 assert sampler.last
                 site, point = sampler.last
-                return Outcome("different", (dict(point.sizes),), undefined=failure.undefined, site=site)
+                return Outcome(
+                    "different",
+                    (dict(point.sizes),),
+                    is_estimate=point.is_rough,
+                    undefined=failure.undefined,
+                    site=site,
+                )
 
     def _enter(self, view: View, about: Node) -> None:
         self._view = view

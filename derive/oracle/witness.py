@@ -2,21 +2,32 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
 
 from derive.expressions import build, nodes
 from derive.expressions.node import Node
+from derive.expressions.queries import has, root
 from derive.expressions.walk import ordered_symbols, subterms
 from derive.oracle.evaluate import values
 from derive.oracle.evaluate.frames import Key
-from derive.oracle.failures import Unusable
+from derive.oracle.failures import Divergent, Unusable
 from derive.oracle.sample.defining_premises import symbol_of
 from derive.oracle.sample.points import Point
 
 Numeral = Fraction | Decimal  # a Decimal is rounded
 Table = tuple[tuple[Numeral, ...], ...]  # a scalar is 1 x 1
+
+
+@dataclass(frozen=True)
+class Chances:
+    """One unnamed law."""
+
+    measure: nodes.Measure
+    variables: tuple[Node, ...]
+    rows: tuple[tuple[tuple[Table, ...], Numeral], ...]  # a value for each variable, and their probability
 
 
 @dataclass(frozen=True)
@@ -28,6 +39,10 @@ class Witness:
     functions: tuple[nodes.Symbol, ...]  # those that have no definition
     sides: dict[Node, Table | None]  # None where it is undefined
     gap: Numeral | None  # the largest difference between the two sides of an equation
+    laws: tuple[Chances, ...] = ()
+    divergent: frozenset[Node] = frozenset()  # sides
+    elsewhere: dict[Node, Table] = field(default_factory=dict)  # a proportion's variables and sides, at a second place
+    is_estimate: bool = False
 
 
 def numeral(x: values.Value) -> Numeral:
@@ -54,15 +69,39 @@ def _named(key: Key) -> Node:
     return nodes.Member(key[0], *map(build.number, key[1])) if key[1] else key[0]
 
 
+def _laws(claim: Node, point: Point) -> Iterator[Chances]:
+    model, statements = point.model, nodes.Listed(claim, *point.premises.statements)
+    if not model.tables or not (keys := model.variables.keys):
+        return
+    written = [part for part in subterms(statements) if type(part) is nodes.Measure]
+    for measure in dict.fromkeys(written + [nodes.Measure(tex="P")] * has(statements, nodes.Moment, nodes.Conditional)):
+        named = {
+            p.variable for law in subterms(statements) if law.args[:1] == (measure,) for p in (*law.of, *law.given)
+        }
+        own = [key for key in keys if measure == nodes.Measure() or any(key[0] == root(x) for x in named)]
+        rows = [(tuple(map(table, outcome)), numeral(weight)) for outcome, weight in model.outcomes(own, measure)]
+        yield Chances(measure, tuple(map(_named, own)), tuple(sorted(rows)))
+
+
+def _elsewhere(proportion: Node, point: Point) -> dict[Node, Table]:
+    there, variables = point.root, proportion.args[2:]
+    for variable in variables:
+        there = there.having(variable, point.another(point.root.key(variable)))
+    return {node: table(there.value(node)) for node in (*variables, *proportion.args[:2])}
+
+
 def witness(claim: Node, point: Point) -> Witness:
     statements = (claim, *point.premises.statements)
     sides: dict[Node, values.Value | None] = {}
+    divergent: list[Node] = []
     for relation in claim.args if type(claim) in (nodes.System, nodes.Either) else (claim,):
-        for side in relation.args:
+        for side in relation.args[: 1 if type(claim) is nodes.Distributed else 2]:
             try:
                 sides[side] = point.root.value(side)
-            except Unusable:
+            except Unusable as failure:
                 sides[side] = None
+                divergent += [side] * isinstance(failure, Divergent)
+    elsewhere = _elsewhere(claim, point) if type(claim) is nodes.Proportion else {}
     applied = {symbol_of(node.arg) for s in statements for node in subterms(s) if type(node) is nodes.Apply}
     fixed: dict[Node, Table] = {}
     varying: dict[Node, tuple[Table, ...]] = {}
@@ -73,6 +112,9 @@ def witness(claim: Node, point: Point) -> Witness:
             whole = not symbol.places and point.premises.reach((symbol,)).isdisjoint(point.randoms)
             if whole and symbol in point.root.memo:
                 fixed[symbol] = table(point.root.memo[symbol])
+        elif symbol in point.randoms and point.knows_laws:
+            realised = point.model.realised
+            fixed |= {_named(key): table(realised[key]) for key in realised if key[0] == symbol}
         elif symbol in point.randoms:
             for key in sorted((key for key in point.varied if key[0] == symbol), key=lambda key: key[1]):
                 varying[_named(key)] = tuple(table(point.at_outcome(key, k)) for k in range(len(point.weights)))
@@ -90,4 +132,8 @@ def witness(claim: Node, point: Point) -> Witness:
         tuple(s for s in ordered_symbols(*statements) if s in applied and s not in point.premises.definitions),
         {side: None if value is None else table(value) for side, value in sides.items()},
         _largest(defined[0] - defined[1]) if type(claim) is nodes.Equation and len(defined) == 2 else None,
+        tuple(_laws(claim, point)) if point.knows_laws else (),
+        frozenset(divergent),
+        elsewhere,
+        point.is_rough,
     )

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import permutations
 
 from derive.algebra.canonical import same
-from derive.algebra.chances import chance_of, is_known, parted, sources
+from derive.algebra.chances import chance_of, is_known, parted, sources, without
+from derive.algebra.entailment import follows
 from derive.expressions import nodes as n
 from derive.expressions.node import Node
 from derive.expressions.queries import has
@@ -60,3 +62,18 @@ def conditional_rules(premises: Sequence[Node]) -> list[Rule]:
         rules += [Rule("tower", "", "", function=condition, on=kinds)]
         rules += [Rule("substitute", "", "", function=by_what_is_stated, on=(n.Conditional,))]
     return rules if stated else []
+
+
+def implied_events(premises: Sequence[Node]) -> Rule:
+    """A rule that drops from an intersection a comparison that another implies."""
+
+    def drop(node: Node, _: Focus) -> Rewrite | None:
+        chance = chance_of(node)
+        events = [item for item in chance.of if type(item) is n.Comparison] if chance else []
+        for weak, strong in permutations(events, 2):
+            if chance and follows(weak, [strong, *premises]):
+                said = f"${latex(strong)}$ implies ${latex(weak)}$"
+                return Rewrite(chance.like(without(chance.of, [weak]), chance.given), said)
+        return None
+
+    return Rule("implied-event", "", "", function=drop, on=(n.Probability, n.Conditional))

@@ -12,7 +12,7 @@ from derive.expressions import nodes as n
 from derive.expressions.build import ONE, add, mul, subtract, zero
 from derive.expressions.node import Node
 from derive.expressions.queries import conjuncts
-from derive.expressions.walk import transform
+from derive.expressions.walk import subterms, transform
 from derive.latex.printing.write import latex
 from derive.rules.probability.chances import chances_in, parts_of
 from derive.rules.rule import Focus, Rewrite, Rule
@@ -47,7 +47,10 @@ def _stated(premise: Node) -> Iterator[tuple[Variables, ...]]:
 
 
 class Independences:
-    def __init__(self, premises: Sequence[Node]) -> None:
+    def __init__(self, premises: Sequence[Node], *lines: Node) -> None:
+        """They are said of p, and of the other laws of the lines where p does not occur."""
+        names = {part.name for part in subterms(n.Listed(*premises, *lines)) if type(part) is n.Measure}
+        self._of_all = bool(lines) and n.Measure.OWN not in names
         self._stated = {premise: found for premise in conjuncts(*premises) if (found := list(_stated(premise)))}
 
     def __bool__(self) -> bool:
@@ -115,7 +118,7 @@ class Independences:
     def _without_condition(self, node: Node) -> Rewrite | None:
         chance, (moment, given) = chance_of(node), parted(node)
         own, given = (chance.of, chance.given) if chance else (moment.args, given)
-        for idle, kept in reversed([*parts_of(given)]) if not chance or chance.is_own else ():
+        for idle, kept in reversed([*parts_of(given)]) if not chance or self._of_all or chance.is_own else ():
             if reason := self.why(own, idle, kept):
                 return Rewrite(chance.like(own, kept) if chance else under(moment, kept), reason)
         return None
@@ -137,7 +140,7 @@ class Independences:
 
     def _factorised(self, node: Node) -> Rewrite | None:
         chance = chance_of(node)
-        if not chance or not chance.is_own:
+        if not chance or not (self._of_all or chance.is_own):
             return None
         like, given = chance.like, chance.given
         for both, shared in reversed([*parts_of(chance.of)]):
@@ -153,7 +156,7 @@ class Independences:
         pairs = [
             (u, a, v, b)
             for (u, a, j), (v, b, k) in permutations(chances_in(split(node)), 2)
-            if a.is_like(b) and a.is_own and j * k > 0 and set(a.of).isdisjoint((*b.of, *b.given))
+            if a.is_like(b) and (self._of_all or a.is_own) and j * k > 0 and set(a.of).isdisjoint((*b.of, *b.given))
         ]
         if any(set(a.given) == {*b.of, *b.given} for _, a, _, b in pairs):
             return None

@@ -53,8 +53,10 @@ _CALCULUS = (
     "d-scalars",
     "jacobian-of-multiple",
 )
+INTO_MEANS = ("arithmetic", "d-average", "d-total", "linearity")
 DERIVATIVES = ("arithmetic", "powers", *_CALCULUS)
-SCORES = ("arithmetic", "powers", "log-derivative", "total-split", "sum-as-average", "score-mean", "average-linear")
+_SCORING = ("arithmetic", "powers", "log-derivative", "total-split", "sum-as-average", "score-mean", "average-linear")
+SCORES = (*_SCORING, "transposes", "factor")
 
 # Every mean is a sum, and every derivative that of a law.
 _AS_SUMS = ("no-divergence", "divergence", "mutual-information", "entropy", "average-as-sum")
@@ -73,7 +75,7 @@ MEANS = (*CONDITIONAL, *_BY_MEANS, "squared-norm", "transpose-sum", "multiply-ou
 # For the verbs
 
 CANCELLING = (*_TIDY, "multiply-out", "lowest-terms")
-NAMING = (*_TIDY, "as-divergence", "as-information")
+NAMING = (*_TIDY, "as-divergence", "as-information", "join-variances")
 _OPENING = ("divergence", "mutual-information", "log-of-laws", "average-linear", "total-split", "inclusion-exclusion")
 EXPANDED = (*_TIDY, *_OPENING, "chain-of-laws", "take-out-known", "conditional-spread", "multiply-out")
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 
 from derive.engine.analysis.evaluate import evaluate_analysis
 from derive.engine.calculus.gradient import read_gradient
@@ -58,7 +59,7 @@ def differentiate(sheet: Sheet, then: Callable[[Sheet], object] = shorten) -> No
     start = sheet.mark()
     stages = _ORDERED if wanted.variable.scalar else _NAMED
     if has(wanted, n.Law):
-        differentiate_laws(sheet)
+        evaluate_derivatives(sheet)
     elif wanted.flipped or not apply_derivative_rules(sheet, *stages):
         sheet.restore(start)
         (_by_whole if type(wanted.variable) is n.Entry else _by_differentials)(sheet, wanted)
@@ -103,12 +104,18 @@ def _work_out_differential(sheet: Sheet) -> None:
 def evaluate_derivatives(sheet: Sheet) -> None:
     """Works out each derivative that stands inside the last line, the innermost first."""
     if has(sheet.line, n.Law):
-        differentiate_laws(sheet)
+        differentiate_laws(sheet, partial(_evaluate_each, left_alone=(n.Law, n.Apply)))
         return
     if any(is_derivative(part) and has(part, n.Limit, n.Evaluated) for part in subterms(sheet.line)):
         evaluate_analysis(sheet)
-    while has_derivative(sheet.line):
-        inner = next(p for p in subterms(sheet.line) if is_derivative(p) and not has_derivative(p.args[0]))
+    _evaluate_each(sheet)
+
+
+def _evaluate_each(sheet: Sheet, left_alone: tuple[type[Node], ...] = ()) -> None:
+    def is_next(part: Node) -> bool:
+        return is_derivative(part) and not has_derivative(part.args[0]) and not has(part, *left_alone)
+
+    while inner := next(filter(is_next, subterms(sheet.line)), None):
         aside = sheet.scratch(inner)
         if isinstance(inner, n.Derivative):
             differentiate(aside, then=tidy)

@@ -117,7 +117,7 @@ def _turned(piece: Piece) -> Iterator[Piece]:
         taken = inner.index in weight.symbols or any(inner.index in (*s.args[1:2], *s.symbols) for s in sums)
         binder = rename_index(inner, fresh_index(inner, weight, *sums)) if taken else inner
         yield from _turned(Piece(weight, binder.args[0], (*sums, binder)))
-    elif kind is n.Expectation:
+    elif kind is n.Expectation or inner.data == (n.Expectation,):
         yield from _turned(Piece(weight, args[0], (*sums, inner)))
     elif kind is n.Div and args[1].scalar:
         yield from _turned(Piece(join(split(n.Div(weight, args[1]))), args[0], sums))

@@ -10,7 +10,7 @@ from derive.expressions import nodes as n
 from derive.expressions.node import Node
 from derive.expressions.walk import Path
 from derive.kernel.record import Step
-from derive.rules.law_sets import DERIVATIVES, SCORES
+from derive.rules.law_sets import DERIVATIVES, INTO_MEANS, SCORES
 
 
 def inside_out(line: Node, follow: Callable[[Node], Sequence[Step]]) -> tuple[Step, ...]:
@@ -30,10 +30,14 @@ def _operands(node: Node, path: Path) -> Iterator[tuple[Path, Node]]:
             yield from _operands(arg, (*path, k))
 
 
-def differentiate_laws(sheet: Sheet) -> None:
+def differentiate_laws(sheet: Sheet, evaluate_others: Callable[[Sheet], None]) -> None:
+    """`evaluate_others` works out the derivatives that have no law in them, once the sums and means are passed."""
+
     def follow(line: Node) -> Sequence[Step]:
         aside = sheet.scratch(line)
         if any(_operands(line, ())):
+            aside.rewrite(*INTO_MEANS)
+            evaluate_others(aside)
             aside.rewrite(*DERIVATIVES)
             aside.rewrite(*SCORES)
         return aside.last_chain()

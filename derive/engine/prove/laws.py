@@ -18,13 +18,13 @@ from derive.expressions import nodes as n
 from derive.expressions.node import Node
 from derive.expressions.queries import has
 from derive.expressions.walk import subterms, transform
-from derive.premises.conditionals import conditional_rules
+from derive.premises.conditionals import conditional_rules, implied_events
 from derive.premises.equations import as_written
 from derive.premises.independence import Independences
 from derive.premises.moments import random_definitions
 from derive.rules import law_sets
 from derive.rules.law_sets import Stage, is_about_laws
-from derive.rules.probability.chances import ways
+from derive.rules.probability.chances import opposite, ways
 from derive.rules.probability.conditioning import conditioned
 from derive.rules.rule import Rewrite
 
@@ -39,12 +39,12 @@ class LawSearch(Search):
     def __init__(self, context: ProofContext, left: Node, right: Node) -> None:
         super().__init__(context, left, right)
         self._all = n.System(left, right, *context.equations)
-        self._independences = Independences(context.premises)
+        self._independences = Independences(context.premises, left, right)
         self._values = [*conditional_rules(context.premises), *self._stated]
         parts = list(subterms(self._all))
         self._conditions: list[Items] = list(dict.fromkeys(parted(p)[1] for p in parts if type(p) is n.Conditional))
         items = [item for chance in filter(None, map(chance_of, parts)) for item in (*chance.of, *chance.given)]
-        self._cases = list(dict.fromkeys(item for item in items if isinstance(item, n.Occurs | n.Relation)))
+        self._partitions = [(e, opposite(e)) for e in dict.fromkeys(items) if isinstance(e, n.Occurs | n.Relation)]
 
     def run(self) -> Chain | None:
         firsts = [list(self._after_a_step(side, ())) for side in (0, 1)]
@@ -83,7 +83,7 @@ class LawSearch(Search):
                 yield (equal(line, transform(line, {part: found.node}.get, rebuilt), rule_name, found.reason),)
 
     def _ways(self, part: Node) -> Iterator[tuple[str, Rewrite]]:
-        yield from ways(part, self._cases)
+        yield from ways(part, self._partitions)
         if isinstance(moment := parted(part)[0], n.Expectation | n.Variance | n.Covariance):
             for found in filter(None, (conditioned(part, finer) for finer in self._conditions)):
                 yield "tower" if type(moment) is n.Expectation else "total-variance", found
@@ -114,7 +114,7 @@ class LawSearch(Search):
         kinds = {type(parted(part)[0]) for part in subterms(self._all)}
         has_moments = not kinds.isdisjoint((n.Expectation, n.Variance, n.Covariance))
         joined: Stage = (*law_sets.JOINED, "sum-rule-over-range"), [*values, *self._independences.joining]
-        joints: Stage = (*law_sets.JOINTS, "sum-rule-over-range"), apart
+        joints: Stage = (*law_sets.JOINTS, "sum-rule-over-range"), [*apart, implied_events(self._context.premises)]
         if has_moments:
             yield [(law_sets.CONDITIONAL, apart), (law_sets.MEANS, apart), joints]
         if kinds & {n.Law, n.Probability}:

@@ -11,7 +11,7 @@ from derive.engine.stated_chances import chance_steps
 from derive.expressions import nodes as n
 from derive.expressions.node import Node
 from derive.expressions.queries import has
-from derive.premises.conditionals import conditional_rules
+from derive.premises.conditionals import conditional_rules, implied_events
 from derive.premises.independence import Independences
 from derive.premises.moments import stated_rules
 from derive.rules import law_sets
@@ -23,7 +23,7 @@ def simplify_laws(sheet: Sheet, premises: Sequence[Node]) -> bool:
     start = sheet.line
     if not has(start, n.Functional) or not is_about_laws(start, *premises):
         return False
-    independences = Independences(premises)
+    independences = Independences(premises, start)
     values = [*conditional_rules(premises), *stated_rules(premises)]
     apart = [*values, *independences.parting]
     for step in chance_steps(start, premises):
@@ -34,7 +34,10 @@ def simplify_laws(sheet: Sheet, premises: Sequence[Node]) -> bool:
     named: Stage = law_sets.NAMING, ()
     routes: list[list[Stage]] = [[]]
     if has(sheet.line, n.Law, n.Probability, n.Conditional):
-        routes += [[joined, ((), apart)], [(law_sets.JOINTS, apart), (law_sets.CANCELLING, ()), joined]]
+        routes += [
+            [joined, ((), apart)],
+            [(law_sets.JOINTS, [*apart, implied_events(premises)]), (law_sets.CANCELLING, ()), joined],
+        ]
     if has(sheet.line, n.Moment, n.Conditional):
         routes += [[named], [(law_sets.MEANS, apart), named], [(law_sets.ENTROPIES, apart), named]]
     if has(sheet.line, n.Averaging, n.Total):
@@ -47,7 +50,7 @@ def simplify_laws(sheet: Sheet, premises: Sequence[Node]) -> bool:
 
 def expand_laws(sheet: Sheet, premises: Sequence[Node]) -> None:
     if is_about_laws(sheet.line):
-        _along(sheet, (law_sets.EXPANDED, ()), ((), Independences(premises).parting))
+        _along(sheet, (law_sets.EXPANDED, ()), ((), Independences(premises, sheet.line).parting))
 
 
 def _along_route(route: Sequence[Stage], sheet: Sheet) -> None:

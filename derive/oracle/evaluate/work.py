@@ -31,9 +31,9 @@ class Meter:
         if self.spent > self._ceiling:
             raise Exhausted("testing it takes more work than the limit allows", "limit")
 
-    def within_limit(self, attempts: Iterable[_T]) -> Iterator[_T]:
-        """The attempts of a search, until they have used one allowance between them."""
-        end = self.spent + limits.ORACLE_WORK
+    def within_limit(self, attempts: Iterable[_T], share: float = 1) -> Iterator[_T]:
+        """The attempts of a search, until they have used that share of one allowance between them."""
+        end = self.spent + share * limits.ORACLE_WORK
         for attempt in attempts:
             if self.spent > end:
                 return

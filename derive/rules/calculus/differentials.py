@@ -64,6 +64,8 @@ def _pushed(node: Node) -> Node:
         return node  # Leibniz's rule has its own line, and a limit must be worked out first
     if type(f) in (n.Add, n.Neg, n.Expectation):
         return rebuilt(f, [d(arg) for arg in f.args])
+    if type(f) is n.Conditional and type(f.moment) is n.Expectation and not depends(f.args[1], variable):
+        return f.rebuild([d(f.args[0]), f.args[1]])
     if type(f) is n.Sum:
         if type(node) is n.Derivative and any(f.index in use.symbols for use in _uses(f, variable)):
             return node  # only some terms have this member: see `_one_member`

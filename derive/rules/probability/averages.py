@@ -11,9 +11,10 @@ from derive.algebra.terms import Term, is_inner_product, join, rebuilt, split
 from derive.expressions import nodes as n
 from derive.expressions.build import ONE, add, mul, neg
 from derive.expressions.node import Node
+from derive.expressions.queries import has
 from derive.expressions.walk import bound_alone, fresh_variable, rename_index, subterms
 from derive.rules.patterns import derivative_like
-from derive.rules.probability.chances import chances_in, exchanged
+from derive.rules.probability.chances import chances_in, exchanged, joined
 from derive.rules.rule import Focus, Rewrite, Topic
 
 RULES = Topic()
@@ -115,13 +116,22 @@ def _sum_rule(node: n.Binder, _: Focus) -> Rewrite | None:
     return Rewrite(new, said)
 
 
+def _over_a_range(node: n.Binder, focus: Focus) -> Rewrite | None:
+    """A range holds all the values of a law's variable, or of one whose probabilities weigh the terms."""
+    if has(node, n.Law) or type(node) is n.Series:
+        return _sum_rule(node, focus)
+    joint = joined(node.arg, focus) if type(node.arg) is n.Mul else None
+    found = joint and _sum_rule(node.rebuild([joint, *node.args[1:]]), focus)
+    return Rewrite(found.node, "law of total probability") if found else None
+
+
 RULES.add("sum-rule", r"\sum_y p(x, y) = p(x)", "", "sum rule of probability", function=_sum_rule, on=(n.Total,))
 RULES.add(
     "sum-rule-over-range",
     r"\sum_{k=1}^K p(x, z = k) = p(x)",
     "",
     "sum rule of probability, where the sum runs over all the values",
-    function=_sum_rule,
+    function=_over_a_range,
     on=(n.Sum, n.Series),
 )
 

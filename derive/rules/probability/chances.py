@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, permutations
 
 from derive.algebra.canonical import merge_powers
-from derive.algebra.chances import Chance, Items, chance_of, pinned, without
+from derive.algebra.chances import Chance, Items, chance_of, pinned, sources, without
 from derive.algebra.signs import has_property
 from derive.algebra.terms import Term, join, split
 from derive.expressions import nodes as n
@@ -37,7 +37,7 @@ def exchanged(term: Term, old: Sequence[tuple[Node, int]], new: Term) -> Node:
 
 
 @RULES.computed("product-of-laws", r"p(x \mid y) p(y) = p(x, y)", "", "product rule of probability", by_hand=_ANY)
-def _joined(node: n.Mul | n.Div, _: Focus) -> Node | None:
+def joined(node: n.Mul | n.Div, _: Focus) -> Node | None:
     term = split(node)
     for (u, a, j), (v, b, k) in permutations(chances_in(term), 2):
         if a.is_like(b) and j * k > 0 and set(a.given) == {*b.of, *b.given}:
@@ -106,7 +106,14 @@ def _log_of_conditional(node: n.Call, focus: Focus) -> Node | None:
 # Events
 
 
+def facing(event: Node) -> Node:
+    """A comparison with what is random on the left."""
+    is_backwards = type(event) is n.Comparison and sources(event.rhs) and not sources(event.lhs)
+    return n.Comparison(event.sign.turned, event.rhs, event.lhs) if is_backwards else event
+
+
 def opposite(event: Node) -> Node:
+    event = facing(event)
     if type(event) is n.Complement:
         return event.args[0]
     if type(event) is n.Comparison and event.lhs.scalar:
@@ -117,6 +124,7 @@ def opposite(event: Node) -> Node:
 
 
 def _is_negative(event: Node) -> bool:
+    event = facing(event)
     is_upper = type(event) is n.Comparison and event.lhs.scalar and event.sign in (">", r"\ge", r"\ne")
     return is_upper or type(event) is n.Complement
 
@@ -186,6 +194,7 @@ RULES.add(
     "independence",
     by_hand=touching(n.Law, n.Moment, n.Conditional),
 )
+RULES.add("implied-event", "P(X > 0, X > 1) = P(X > 1)", "", "one event implies the other", by_hand=_ANY)
 RULES.add("bayes", r"p(y \mid x) = \frac{p(x \mid y) p(y)}{p(x)}", "", "Bayes' rule", by_hand=_ANY)
 RULES.add(
     "total-probability",
@@ -205,8 +214,8 @@ def parts_of(items: Items) -> Iterator[tuple[Items, Items]]:
         yield from ((chosen, without(items, chosen)) for chosen in combinations(items, count + 1))
 
 
-def ways(node: Node, cases: Sequence[Node] = ()) -> Iterator[tuple[str, Rewrite]]:
-    """Each rule that writes a chance in terms of others. `cases` are the events that it may be split by."""
+def ways(node: Node, partitions: Sequence[Items] = ()) -> Iterator[tuple[str, Rewrite]]:
+    """Each rule that writes a chance in terms of others. It may be split by the events of any of the partitions."""
     if not (chance := chance_of(node)):
         return
     like, of, given = chance.like, chance.of, chance.given
@@ -222,13 +231,13 @@ def ways(node: Node, cases: Sequence[Node] = ()) -> Iterator[tuple[str, Rewrite]
         yield "bayes", Rewrite(n.Div(mul(like(data, (*of, *kept)), like(of, kept)), like(data, kept)))
     if chance.kind is n.Probability:
         yield from (("complement", _by_complement(chance, event)) for event in of)
-        if of[1:]:
+        is_plain = not has(n.Listed(*of), n.Either)
+        if of[1:] and is_plain:
             yield "de-morgan", Rewrite(subtract(ONE, like([n.Either(*map(opposite, of))], given)))
-        if len(of) == 2:
+        if len(of) == 2 and is_plain:
             each = (like([event], given) for event in of)
             yield "inclusion-exclusion", Rewrite(subtract(add(*each), like([n.Either(*of)], given)))
-        for case in cases:
-            if {case, opposite(case)}.isdisjoint((*of, *given)):
-                both = case, opposite(case)
-                yield "total-probability", Rewrite(add(*(mul(like(of, (c, *given)), like([c], given)) for c in both)))
-                yield "total-probability", Rewrite(add(*(like((*of, c), given) for c in both)))
+        for cases in partitions:
+            if set(cases).isdisjoint((*of, *given)):
+                yield "total-probability", Rewrite(add(*(mul(like(of, (c, *given)), like([c], given)) for c in cases)))
+                yield "total-probability", Rewrite(add(*(like((*of, c), given) for c in cases)))

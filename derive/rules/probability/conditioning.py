@@ -181,6 +181,23 @@ def _inside(node: n.Expectation | n.Conditional, _: Focus) -> Rewrite | None:
     return None
 
 
+@RULES.computed(
+    "join-variances",
+    rf"{_E}[{_VAR}(Y \mid X)] + {_VAR}({_E}[Y \mid X]) = {_VAR}(Y)",
+    _XY,
+    "law of total variance",
+)
+def _joined(node: n.Add, _: Focus) -> Node | None:
+    for body, given in filter(None, map(mean_of, node.args)):
+        moment, finer = parted(body)
+        is_spread = isinstance(moment, n.Variance | n.Covariance)
+        if is_spread and (parts := conditioned(whole := under(moment, given), finer)):
+            rest = without(node.args, parts.node.args)
+            if len(rest) == len(node.args) - 2:
+                return add(whole, *rest)
+    return None
+
+
 RULES.add(
     "total-variance",
     rf"{_VAR}(Y) = {_E}[{_VAR}(Y \mid X)] + {_VAR}({_E}[Y \mid X])",

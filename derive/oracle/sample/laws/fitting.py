@@ -22,7 +22,8 @@ from derive.oracle.sample.defining_premises import free_indices, symbol_of
 from derive.oracle.sample.laws.host import Host
 from derive.oracle.sample.laws.tables import Cell, Table, Variables
 
-_SWEEPS = 60
+_SWEEPS = 450
+_PATIENCE = 20  # sweeps, within which the miss must shrink fourfold
 
 
 def instances(point: Host, statement: Node) -> Iterator[Node]:
@@ -60,6 +61,7 @@ def as_equation(statement: Node, measure: nodes.Measure, names: Collection[str])
 
 def fitted(table: Table, equations: Sequence[Node], frame_with: Callable[[Table], Frame]) -> Table:
     """`frame_with` gives a new frame in which the law is that table."""
+    misses = []
     for sweep in range(_SWEEPS):
         worst = ZERO
         for equation in equations:
@@ -70,6 +72,9 @@ def fitted(table: Table, equations: Sequence[Node], frame_with: Callable[[Table]
             table.variables.point.is_rough |= not is_exact
             error = 2.0 ** (80 - ctx.prec) if is_exact else 2.0**-36
             return table.with_weights({cell: values.widened(w, w * error) for cell, w in table.weights.items()})
+        misses.append(worst)
+        if sweep >= _PATIENCE and not 4 * worst < misses[sweep - _PATIENCE]:
+            break
     raise Unmet
 
 

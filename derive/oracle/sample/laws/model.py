@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial, reduce
+from itertools import product
 from math import inf
 
 from derive.expressions import build, nodes
@@ -50,6 +51,20 @@ class Model(Means):
         if parent is not None and frame.scope and frame.bindings == parent.bindings and frame.level == parent.level:
             return parent.value(node)  # a moment is the same at every outcome
         return self._moment(frame, node, ())
+
+    def outcomes(self, keys: Sequence[Key], measure: nodes.Measure) -> Iterator[tuple[list[Value], Value]]:
+        """The values that some unnamed variables take together, with their probability under a law."""
+        root_frame, places = self.point.root, [self.variables.place(key) for key in keys]
+        table = self.table(root_frame, measure)
+        for cell in product(*(range(len(self.variables.values[place])) for place in places)):
+            digits = dict(zip(places, cell, strict=True))
+            if not values.vanishes(weight := table.chance(digits)):
+                drawn = (
+                    self.variables.values[place] if self.is_mixed(key[0]) else self.options(key)
+                    for key, place in zip(keys, places, strict=True)
+                )
+                inner = self.opened(root_frame, {key: each[k] for key, each, k in zip(keys, drawn, cell, strict=True)})
+                yield [inner.value(node_of(key)) for key in keys], weight
 
     # Moments
 

@@ -12,6 +12,7 @@ from flint import arb
 
 from derive import limits
 from derive.expressions import build, nodes
+from derive.expressions.node import Node
 from derive.oracle.evaluate import values
 from derive.oracle.evaluate.frames import Key
 from derive.oracle.evaluate.values import ONE, ZERO, Value, entries, inverse
@@ -66,7 +67,7 @@ class Variables:
         ]
         if values.vanishes(sum([point.root.value(chance) for chance in filter(None, stated)], -ONE)):
             return found  # they leave no chance for another
-        size = max(size, len(found) + 1)
+        size = len(found) if self._are_all(symbol) else max(size, len(found) + 1)
         for outcome in range(4 * size):
             with suppress(Unmet):
                 value = point.drawn(key, outcome)
@@ -75,6 +76,12 @@ class Variables:
         if not found:
             raise Unmet
         return found
+
+    def _are_all(self, symbol: Node) -> bool:
+        """Whether the stated probabilities of its values leave nothing for any other."""
+        stated = (s for s in self.point.premises.fitted if type(s.args[0]) is nodes.Probability)
+        own = [s for s in stated if type(event := s.args[0].args[0]) is nodes.Equation and event.lhs == symbol]
+        return bool(own) and values.vanishes(sum((self.point.root.value(s.args[1]) for s in own), -ONE))
 
     def digit(self, place: int, value: Value) -> int | None:
         options = self.values[place]
