@@ -112,3 +112,14 @@ def test_a_product_is_recognised_as_a_kernel():
     product, x = Scope(["x, y_i, a: scalar"]).read_all([r"x^{a-1} e^{-x} \prod_{i=1}^n x^{y_i} e^{-x}", "x"])
     (found,) = kernels(exponential_form(product, x).coefficients, x)
     assert (found.name, *map(str, found.args)) == ("gamma", r"a + \sum_{i=1}^n y_i", "n + 1")
+
+
+def test_a_normalising_constant_is_solved_for():
+    assert derive.latex(derive.solve(r"\int_0^1 c x^2 (1 - x) dx = 1", wrt="c").result) == "12"
+
+
+def test_no_case_is_assumed_of_what_is_to_be_found():
+    with pytest.raises(derive.DeriveError, match="by cases"):
+        derive.minimize(r"\int_0^1 |x - c| dx", wrt="c")
+    found = derive.minimize(r"\int_0^1 |x - c| dx", wrt="c", given="0 < c < 1")
+    assert derive.latex(found.result) == r"\frac{1}{2}"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
@@ -15,7 +15,7 @@ from derive.errors import DeriveError, LimitError
 from derive.expressions import nodes as n
 from derive.expressions.build import is_infinite
 from derive.expressions.node import Node
-from derive.expressions.queries import conjuncts, has, operations
+from derive.expressions.queries import conjuncts, depends, has, operations
 from derive.expressions.walk import Path
 from derive.latex.printing.write import latex
 from derive.premises.definitions import definitions, depending_on
@@ -141,6 +141,15 @@ def evaluate_analysis(sheet: Sheet) -> None:
         sheet.polish(*BETWEEN_METHODS)
     if len(sheet.steps) > start:
         _clear_up(sheet)
+
+
+def evaluate_everywhere(sheet: Sheet, unknowns: Sequence[Node]) -> None:
+    """A root or an optimum is sought among all values, so no case may be assumed of the unknowns."""
+    start = len(sheet.steps)
+    evaluate_analysis(sheet)
+    cases = (c.statement for step in sheet.steps[start:] if step.rule in WORTH_DOING for c in step.conditions)
+    if assumed := " and ".join(latex(case) for case in cases if depends(case, *unknowns)):
+        raise DeriveError(f"the integral goes by cases, of which one is {assumed}", hint="Choose a case with a given.")
 
 
 def _clear_up(sheet: Sheet) -> None:

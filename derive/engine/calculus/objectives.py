@@ -11,7 +11,7 @@ from derive.algebra.domains import domain_conditions, is_affine
 from derive.algebra.entailment import follows
 from derive.algebra.signs import POSITIVE, signs
 from derive.algebra.terms import split
-from derive.engine.analysis.evaluate import evaluate_analysis
+from derive.engine.analysis.evaluate import evaluate_everywhere
 from derive.engine.calculus.differentiate import evaluate_derivatives, prepare
 from derive.engine.calculus.small_case import work_small_case
 from derive.engine.sheet import Sheet
@@ -87,7 +87,7 @@ def _section(sheet: Sheet, problem: Problem, noun: str, by_logarithms: bool = Tr
     sheet.state(problem.expr)
     sheet.unfold(known)
     evaluate_derivatives(sheet)
-    evaluate_analysis(sheet)
+    evaluate_everywhere(sheet, problem.unknowns if noun == "objective" else ())
     for x in problem.unknowns:
         prepare(sheet, x)
     logs = (part for part in subterms(sheet.line) if type(part) is n.Call and part.name == "log" and part.scalar)

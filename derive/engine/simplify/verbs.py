@@ -72,6 +72,8 @@ def _simplify(sheet: Sheet, premises: Sequence[Node]) -> None:
     if simplify_laws(sheet, premises):
         work_out_moments(sheet, premises)
     evaluate_analysis(sheet)
+    if has(sheet.line, n.BetaFunction):
+        sheet.rewrite("beta-value", "gamma-ratio")
     if not sheet.rewrite("normal-product"):
         is_bare = type(sheet.line) is n.Density
         write_out_densities(sheet)

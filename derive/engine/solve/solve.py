@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from derive.engine.analysis.evaluate import evaluate_everywhere
 from derive.engine.calculus.differentiate import evaluate_derivatives
 from derive.engine.sheet import Sheet
 from derive.engine.solve.isolate import linear_remainder
@@ -24,6 +25,7 @@ def solve(sheet: Sheet, problem: Problem) -> Answer:
         sheet.state(equation)
         sheet.unfold(known)
         evaluate_derivatives(sheet)
+        evaluate_everywhere(sheet, unknowns)
         line, changed = sheet.line, sheet.line != equation
         label = sheet.number() if changed and isinstance(problem.expr, n.System) else None
         stated.append(Step(line, None, "from" if label else "", cites=label))

@@ -2,21 +2,38 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 
 from derive.algebra.canonical import same
+from derive.algebra.domains import fault
 from derive.algebra.rational import Field
 from derive.algebra.terms import join, split
+from derive.errors import LimitError
 from derive.expressions import nodes as n
-from derive.expressions.build import INFINITY, ONE, TWO, add, is_infinite, is_zero, mul, neg, power, subtract, value_of
+from derive.expressions.build import (
+    INFINITY,
+    ONE,
+    TWO,
+    ZERO,
+    add,
+    is_infinite,
+    is_zero,
+    mul,
+    neg,
+    power,
+    subtract,
+    value_of,
+)
 from derive.expressions.node import Node
-from derive.expressions.walk import subterms
+from derive.expressions.queries import has
+from derive.expressions.walk import substitute, subterms
 from derive.latex.printing.write import latex
-from derive.rules.analysis.growth import Growth, Leading, T, near
+from derive.rules.analysis.growth import Growth, Leading, near, value_near
 from derive.rules.analysis.limits import one_sided_limits
-from derive.rules.analysis.working import NoWayError, affine, at, is_nought, plain, quotient
-from derive.rules.assumptions import Assumptions, between
+from derive.rules.analysis.working import NoWayError, affine, at, is_nought, quotient
+from derive.rules.assumptions import Assumptions, between, inside
 
 
 def divisors(f: Node, x: Node) -> Iterator[Node]:
@@ -37,7 +54,7 @@ def sign_inside(g: Node, node: n.Binder, known: Assumptions) -> int:
     if len(found) == 1 and (sign := found.pop()):
         return sign
     if type(g) is n.Call and g.name in ("sin", "cos"):
-        start = n.Div(n.Constant("pi"), TWO) if g.name == "cos" else plain(subtract(ONE, ONE))
+        start = n.Div(n.Constant("pi"), TWO) if g.name == "cos" else ZERO
         shifted = add(g.arg, start)
         if sign_inside(shifted, node, known) == sign_inside(subtract(n.Constant("pi"), shifted), node, known) == 1:
             return 1
@@ -75,7 +92,7 @@ def converges_at(node: n.Binder, place: Node, side: int, known: Assumptions) -> 
     growth = leading.term(f).times(Growth(ONE, power=ONE if is_infinite(place) else neg(ONE), logs=ONE))
     if leading.trend(growth) < 0:
         return True
-    if is_zero(growth.coefficient) or T in growth.coefficient.symbols:
+    if is_zero(growth.coefficient):
         raise NoWayError
     return False
 
@@ -91,9 +108,9 @@ def _poles(node: n.Binder, known: Assumptions) -> Iterator[Node]:
                     yield root
 
 
-def _swings(node: n.Binder, facts: tuple[Node, ...]) -> bool:
+def _swings(node: n.Binder, known: Assumptions) -> str | None:
     """Whether it is a wave, or a sign that alternates, times what does not vanish at infinity."""
-    x, term, known = node.index, split(node.arg), Assumptions(facts)
+    x, term = node.index, split(node.arg)
     for base, k in term.scalars if node.upper == INFINITY else ():
         if type(node) is n.Integral and base.data in (("sin",), ("cos",)) and k == 1:
             size, turn = ONE, base.args[0]
@@ -105,40 +122,57 @@ def _swings(node: n.Binder, facts: tuple[Node, ...]) -> bool:
         leading, line = Leading(known), affine(turn, x)
         growth = leading.term(near(mul(rest, size), x, INFINITY, 1))
         if line and line[1] == x and not is_zero(growth.coefficient) and leading.trend(growth) >= 0:
-            return not known.made
-    return False
+            return "diverges: it swings to and fro, and never settles"
+    return None
+
+
+def _of_limit(node: n.Binder, known: Assumptions) -> str | None:
+    if type(node.domain) is n.Interval:
+        ends = (value_near(node.arg, node.index, *end, known) for end in ((node.upper, -1), (node.lower, 1)))
+        return "is infinite at an end" if any(map(is_infinite, ends)) else None
+    first, *others = one_sided_limits(node, node.arg, known)
+    for other in others:
+        if first != other and (is_infinite(first) or is_infinite(other) or known.sign(subtract(first, other))):
+            return f"does not exist: it is {latex(first)} from above and {latex(other)} from below"
+    return f"is infinite: it tends to {latex(first)}" if is_infinite(first) else None
+
+
+def _undefined(node: n.Binder, known: Assumptions) -> str | None:
+    if type(node) is n.Series:
+        why = fault(substitute(node.arg, {node.index: node.lower})) if not has(node.arg, n.Cases) else None
+        return why and f"has no value: in its first term {why}"
+    within = known.within(*inside(node))
+    for part in subterms(node.arg) if known.is_at_most(node.lower, node.upper) and not has(node.arg, n.Cases) else ():
+        if part.data in (("log",), ("sqrt",)) and part.scalar and within.sign(part.args[0]) == -1:
+            return f"has no value: {latex(part)} is undefined in its range"
+    return None
+
+
+def _too_large(place: Node, side: int, node: n.Binder, known: Assumptions) -> str | None:
+    if converges_at(node, place, side, known):
+        return None
+    if type(node) is n.Series:
+        return "diverges: its terms do not shrink fast enough"
+    how = "does not shrink fast enough" if is_infinite(place) else "blows up too fast"
+    return f"diverges: its integrand {how} as {latex(node.index)} tends to {latex(place)}"
+
+
+def _tests(node: n.Binder, facts: tuple[Node, ...]) -> Iterator[Callable[[n.Binder, Assumptions], str | None]]:
+    if isinstance(node, n.Limit | n.Evaluated):
+        yield _of_limit
+    elif isinstance(node, n.Integral | n.Series) and not node.conditions:
+        yield from (_undefined, _swings, partial(_too_large, node.upper, -1))
+        if type(node) is n.Integral:
+            yield partial(_too_large, node.lower, 1)
+            poles = (p for p in _poles(node, Assumptions(facts)) if not any(same(p, end) for end in node.domain.args))
+            yield from (partial(_too_large, pole, 1) for pole in poles)
 
 
 def divergence(node: n.Binder, facts: tuple[Node, ...]) -> str | None:
-    """Why it has no finite value, if that is certain."""
-    known = Assumptions(facts)
-    with suppress(NoWayError, ZeroDivisionError):
-        if type(node) is n.Limit:
-            first, *others = one_sided_limits(node, node.arg, known)
-            if not known.made and any(
-                not same(first, other) and not is_nought(subtract(first, other))
-                for other in others
-                if not is_infinite(first) or other != first
-            ):
-                return f"does not exist: it is {latex(first)} from above and {latex(others[0])} from below"
-            return f"is infinite: it tends to {latex(first)}" if is_infinite(first) and not known.made else None
-    if not isinstance(node, n.Integral | n.Series) or not node.scalar or node.conditions:
-        return None
-    with suppress(NoWayError, ZeroDivisionError):
-        if _swings(node, facts):
-            return "diverges: it swings to and fro, and never settles"
-    places = [(node.upper, -1)]
-    if type(node) is n.Integral:
-        places += [
-            (node.lower, 1),
-            *((p, 1) for p in _poles(node, known) if not any(same(p, e) for e in node.domain.args)),
-        ]
-    for place, side in places:
-        with suppress(NoWayError, ZeroDivisionError):
-            known = Assumptions(facts)
-            if not converges_at(node, place, side, known) and not known.made:
-                if type(node) is n.Series:
-                    return "diverges: its terms do not shrink fast enough"
-                how = "does not shrink fast enough" if is_infinite(place) else "blows up too fast"
-                return f"diverges: its integrand {how} as {latex(node.index)} tends to {latex(place)}"
+    """Why it has no finite value, if that is shown with nothing assumed."""
+    with suppress(NoWayError, ZeroDivisionError, LimitError):
+        for test in _tests(node, facts) if node.scalar else ():
+            with suppress(NoWayError):
+                if (why := test(node, known := Assumptions(facts))) and not known.made:
+                    return why
     return None

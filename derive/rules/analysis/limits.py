@@ -138,7 +138,7 @@ def _lhopital(node: n.Limit, known: Assumptions) -> Rewrite | None:
 def _leading_terms(node: n.Limit, known: Assumptions) -> Rewrite:
     value = _finite_limit(node, node.arg, known)
     logs = (base.args[0] for base, _ in split(node.arg).scalars if base.data == ("log",))
-    is_near_one = any(one_sided_limits(node, u, known) == [ONE] for u in logs)
+    is_near_one = any(one_sided_limits(node, u, Assumptions(known.facts)) == [ONE] for u in logs)
     return known.rewrite(value, r"$\log(1 + u) / u \to 1$ as $u \to 0$" if is_near_one else None)
 
 
