@@ -36,7 +36,9 @@ class Replay:
     def __init__(self, problem: Problem, given: Sequence[Node] = ()) -> None:
         """`given` are the statements that the lines may start from, beside the premises and constraints."""
         self.problem = problem
-        self.tester = Tester(problem.premises, [] if is_statement(problem.expr) else [problem.expr])
+        self.tester = Tester(
+            problem.premises, [] if is_statement(problem.expr) or has_growing_sum(problem.expr) else [problem.expr]
+        )
         self.links: Links = defaultdict(list)  # of all that has been checked
         self.unequal: list[Certificate] = []  # the bounds and proportions that have been checked
         self.suppositions: list[Certificate] = []  # that derivatives are zero
@@ -259,6 +261,12 @@ _BRINGING_IN = {
     Inference.CONCLUDES: Replay._conclusion,
     Inference.STATIONARY: Replay._stationary,
 }
+
+
+def has_growing_sum(expr: Node) -> bool:
+    """Whether it is too long for the oracle to add up near its limit, so that only its lines can be tested."""
+    limits = (part for part in subterms(expr) if type(part) is n.Limit) if has(expr, n.Limit) else ()
+    return any(type(p) is n.Sum and limit.index in p.domain.symbols for limit in limits for p in subterms(limit))
 
 
 def _ranges_round(part: Node, line: Node) -> list[Node]:

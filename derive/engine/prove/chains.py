@@ -72,6 +72,11 @@ _ROUTINE = {
 # How a reason reads when its step is taken from right to left. An identity reads both ways.
 _BACKWARDS = {
     "multiply out": "factor",
+    "take out what is constant": "move the constant inside",
+    "take it term by term": "join the terms under one sign",
+    "join the ranges": "split the range",
+    "find an antiderivative": "the fundamental theorem of calculus",
+    "put in the limits": "write it as a change between the limits",
     "multiply out and collect": "regroup and factor",
     "work out the inverses": "take the inverses outside",
     "write out the entries": "collect the entries into matrices",

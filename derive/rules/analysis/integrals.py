@@ -291,6 +291,12 @@ def substituted(node: n.Integral, u: Node, known: Assumptions) -> Rewrite:
 
 def inner_functions(node: n.Integral) -> Iterator[Node]:
     for part in subterms(node.arg):
+        if type(part) is n.Mul and part.scalar:
+            yield from (
+                u
+                for u in part.args
+                if type(u) is n.Add and u.scalar and (line := affine(u, node.index)) and line[1] == node.index
+            )
         if isinstance(part, n.Call | n.Pow | n.Apply | n.Div):
             inner = [*part.args, *([part] if type(part) is n.Call else [])]
             unsigned = (u.args[0] if type(u) is n.Neg else u for u in inner[type(part) is n.Div :])

@@ -6,7 +6,6 @@ from math import prod
 
 from derive.algebra.canonical import same
 from derive.algebra.kernels import kernels
-from derive.algebra.length import length
 from derive.algebra.statistics import Coefficients, exponential_form, polynomial_in
 from derive.algebra.terms import HALF, join, split, tidy_product
 from derive.expressions import nodes as n
@@ -25,7 +24,7 @@ from derive.expressions.build import (
     subtract,
 )
 from derive.expressions.node import Node
-from derive.expressions.queries import is_whole
+from derive.expressions.queries import has, is_whole
 from derive.latex.printing.write import latex
 from derive.rules.analysis.antiderivatives import square_root
 from derive.rules.analysis.integrals import integral, substituted
@@ -215,13 +214,13 @@ def _normal(node: n.Integral, known: Assumptions) -> Rewrite | None:
     deviation = square_root(variance, known)
 
     def score(a: Node, b: Node) -> Node:
-        return plain(n.Div(subtract(a, b), deviation))
+        return neat(n.Div(subtract(a, b), deviation))
 
     def below(end: Node) -> Node:
         return number(int(end == INFINITY)) if is_infinite(end) else plain(n.Call("Phi", score(end, mean)))
 
     share = plain(subtract(below(node.upper), below(node.lower)))
-    if node.upper == INFINITY and length(score(mean, node.lower)) <= length(score(node.lower, mean)):
+    if node.upper == INFINITY and has(score(node.lower, mean), n.Add, n.Neg, n.Call):
         share = plain(n.Call("Phi", score(mean, node.lower)))
     area = plain(mul(rest, deviation, n.Call("sqrt", mul(TWO, _PI))))
     return known.rewrite(mul(area, share), rf"the kernel of ${named}$, whose probabilities $\Phi$ gives")
