@@ -10,12 +10,13 @@ NORMAL, RATE = r"X \sim N(\mu, \sigma^2)", r"X \sim \mathrm{Exp}(\lambda)"
 SAMPLE = r"X_1, \dots, X_n \overset{iid}{\sim} "
 APART = [r"X \sim \mathrm{Pois}(a)", r"Y \sim \mathrm{Pois}(b)", r"X \perp Y"]
 NOISY = [r"y \mid \theta \sim N(\theta, \sigma^2)", r"\theta \sim N(\mu, \tau^2)"]
+SCORE_SLOPE = r"-E[\frac{\partial^2}{\partial a^2} \log \frac{e^{-a} a^k}{k!}]"
 
 WORKED = [
     ("E[1/X]", [r"X \sim \mathrm{Gamma}(a, b)"], r"\frac{b}{a - 1}"),
     ("E[X(X - 1)]", [r"X \sim \mathrm{Pois}(a)"], "a^2"),
     (r"\operatorname{Var}(X)", [r"X \sim \mathrm{Pois}(a)"], "a"),
-    ("E[e^{tX}]", [r"X \sim \mathrm{Bin}(n, p)"], "(1 - p + p e^t)^n"),
+    ("E[e^{tX}]", [r"X \sim \mathrm{Bin}(n, p)"], "(p e^t - p + 1)^n"),
     (r"E[(X - \mu)^4]", [NORMAL], r"3 \sigma^4"),
     (r"P(|X - \mu| < 2\sigma)", [NORMAL], r"2 \Phi(2) - 1"),
     (r"P(X > s + t \mid X > s)", [RATE], r"\exp(-\lambda t)"),
@@ -29,6 +30,10 @@ WORKED = [
     (r"\operatorname{Var}(Y)", [r"Y \mid N \sim \mathrm{Bin}(N, p)", r"N \sim \mathrm{Pois}(a)"], "p a"),
     (r"\operatorname{Cov}(y, \theta)", NOISY, r"\tau^2"),
     (r"E[Y \mid X = x]", [r"Y \mid X \sim U(0, X)", r"X \sim U(0, 1)"], r"\frac{x}{2}"),
+    (SCORE_SLOPE, [r"k \sim \mathrm{Pois}(a)"], r"\frac{1}{a}"),
+    (SCORE_SLOPE, ["E[k] = a"], r"\frac{1}{a}"),
+    (r"E[(\hat\theta - \theta)^2]", [r"\hat\theta = 2 \bar X", SAMPLE + r"U(0, \theta)"], r"\frac{\theta^2}{3 n}"),
+    (r"E[\prod_{i=1}^n X_i]", [SAMPLE + "U(0, 1)"], "2^{-n}"),
     ("H(X)", [r"X \sim U(a, b)"], r"\log(b - a)"),
     (
         r"\mathrm{KL}(\mathrm{Bern}(p) \| \mathrm{Bern}(q))",
@@ -48,6 +53,7 @@ def test_it_ends_in_the_books_form(expr, given, answer):
     [
         (r"E[\log X] = \psi(a) - \log b", [r"X \sim \mathrm{Gamma}(a, b)"]),
         (r"P(X \le x) = \Phi(\frac{x - \mu}{\sigma})", [NORMAL]),
+        (r"f_Y(y) = n y^{n - 1}", [r"Y = \max_i X_i", SAMPLE + "U(0, 1)", "0 < y < 1"]),
         (r"E[e^{t(X + Y)}] = e^{(a + b)(e^t - 1)}", APART),
         (r"\mathrm{Gamma}(t \mid a + k, b + 1) \propto \mathrm{Pois}(k \mid t) \mathrm{Gamma}(t \mid a, b)", []),
     ],

@@ -81,8 +81,11 @@ class Aside:
             return Rewrite(n.Probability(n.Equation(meaning, value)), "the probability of that value")
         below = n.Probability(n.Comparison(r"\le", meaning, value))
         found = self.value(below, model) if type(value) is n.Symbol and not variables_in(value) else None
+        if not found:
+            return None
         reason = f"the density is the derivative of ${latex(below)}$"
-        return found and Rewrite(n.Derivative(found.node, value), reason, found.conditions)
+        inside = (n.Comparison(c.sign.strict, *c.args) if type(c) is n.Comparison else c for c in found.conditions)
+        return Rewrite(n.Derivative(found.node, value), reason, (*inside,))
 
     def average(self, node: n.Average, model: Model) -> Rewrite | None:
         """The mean under a density is that of a variable with this law."""

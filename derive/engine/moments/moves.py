@@ -62,7 +62,7 @@ def all_moves(model: Model, aside: Aside) -> list[Rule]:
 
 
 def inside_derivatives(model: Model, aside: Aside) -> list[Rule]:
-    return _citing(model, ("known-moment", aside.derivative))
+    return _citing(model, ("known-moment", aside.derivative), ("open-inside", polynomials.logarithms_opened))
 
 
 def first_principles(model: Model) -> list[Rule]:

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+from derive.algebra.domains import domain_conditions
 from derive.algebra.terms import split
 from derive.engine.moments.forms import is_linear
 from derive.engine.sheet import Sheet
 from derive.expressions import nodes as n
+from derive.expressions.node import Node
 from derive.expressions.queries import has, root
-from derive.expressions.walk import substitute, subterms
+from derive.expressions.walk import substitute, subterms, transform
 from derive.latex.printing.write import latex
 from derive.premises.definitions import equations
 from derive.premises.model import Model, variables_in
 from derive.rules.catalogue import RULES
+from derive.rules.parts import is_call
+from derive.rules.probability.distributions import logarithm
 from derive.rules.rule import Focus, Rewrite
 from derive.rules.rule_sets import OPEN, TIDY
 
@@ -42,6 +46,23 @@ def by_means(node: n.Variance | n.Covariance, model: Model) -> Rewrite | None:
 
 def as_means(node: n.Variance | n.Covariance, _: Model) -> Rewrite | None:
     return RULES["covariance-by-means"].apply(node, Focus())
+
+
+def logarithms_opened(node: n.Expectation | n.Variance, _: Model) -> Rewrite | None:
+    """A log-likelihood is taken apart before it is differentiated."""
+    needs: list[Node] = []
+
+    def apart(part: Node) -> Node | None:
+        if not is_call("log", part) or not isinstance(part.args[0], n.Mul | n.Div) or not part.scalar:
+            return None
+        found = logarithm(part.args[0]) if split(part.args[0]).coefficient > 0 else part
+        needs.extend(domain_conditions(found))
+        return found
+
+    if not has(node, n.Derivative) or has(node, n.Law, n.Density, n.Apply):
+        return None
+    new = transform(node, apart)
+    return Rewrite(new, "expand the logarithm", tuple(need for need in needs if not variables_in(need)))
 
 
 def opened(node: n.Expectation, model: Model) -> Rewrite | None:

@@ -60,7 +60,11 @@ def power_and_rate(body: Node, x: Node) -> tuple[Node, Node, Node] | None:
         else:
             return None
     line = slope_and_rest(add(*rates), x)
-    return (tidied(add(*exponents)), *line) if line and term.coefficient == 1 and not term.chain else None
+    return (
+        (tidied(add(*exponents)), tidied(line[0]), line[1])
+        if line and term.coefficient == 1 and not term.chain
+        else None
+    )
 
 
 def generated_mean(node: n.Expectation, model: Model) -> Rewrite | None:

@@ -91,16 +91,12 @@ def _by_linearity(sheet: Sheet, premises: Sequence[Node]) -> None:
 
 
 def _derived(sheet: Sheet, model: Model) -> bool:
-    """From the definition. A single sum that ends in a longer form than the table's ends in that one."""
+    """Whether the definition leads to a closed form."""
     looked_up, place = sheet.scratch(sheet.line), len(sheet.steps)
     _work(looked_up, model)  # which also refuses a moment that does not exist
     _follow(sheet, model, first_principles(model))
     if has(sheet.line, n.Functional, n.Sum):
         return False
-    is_shorter = not has(looked_up.line, n.Functional) and length(looked_up.line) < length(sheet.line)
-    if is_shorter and has(sheet.steps[-2].expr, n.Sum, n.Series) and has(sheet.line, n.Pow):
-        (last,) = sheet.take_back()
-        sheet.write(in_one_line([last, equal(last.expr, looked_up.line, "notation", None, looked_up.conditions())]))
     plainer = [need for need in looked_up.conditions() if follows(need, sheet.conditions())]
     sheet.amend(place, conditions=(*map(Condition, plainer), *sheet.steps[place].conditions))  # these are printed
     finish(sheet)

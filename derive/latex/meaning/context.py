@@ -205,7 +205,7 @@ class Context:
         """An undeclared symbol is random if it is never met outside E, Var and Cov, or if nothing beside it is."""
         # Where a capital has a distribution, small letters are values, and K is a strike or a threshold.
         fixed = {*ascii_lowercase, "K"} if any(name.stem.capital for name in self.usage.random) else set()
-        for names in ([name for name in names if name not in fixed] for names in self.moments):
+        for names in ([name for name in names if name.split("_")[0] not in fixed] for names in self.moments):
             undeclared = [name for name in names if name in self.unknowns and not self.unknowns[name].declared]
             is_told = any("random" in (self.unknowns.get(name) or self.symbols[name]).properties for name in names)
             usual = _CONSTANTS | (_PARAMETERS | self.functions if is_told and self.usage.implied else set())

@@ -43,7 +43,8 @@ _EXTREMES = (nodes.Largest, nodes.Smallest)
 class Scope:
     """Of one mean."""
 
-    def __init__(self) -> None:
+    def __init__(self, outside: Frame) -> None:
+        self.shifts = outside.shifts  # of the derivatives that it stands under
         self.entangled: frozenset[Key] = frozenset()  # variables in it whose joint law no premise gives
         self.supply: Callable[[Key], Value] | None = None
 
@@ -59,7 +60,7 @@ class Means(Space):
         """The frame of a new mean, in which only these random variables have values."""
         randoms = self.point.requirements.randoms
         inner = frame.child(randoms)
-        inner.scope, inner.held, inner.parent = Scope(), held, frame
+        inner.scope, inner.held, inner.parent = Scope(frame), held, frame
         inner.bindings = {name: value for name, value in frame.bindings.items() if name not in randoms}
         inner.shifts = {key: shift for key, shift in frame.shifts.items() if key[0] not in randoms}
         return inner
@@ -269,15 +270,24 @@ class Means(Space):
         if all(law.name == "normal" for law in laws) and all(are_shifted) and degree(total, used, self.premises) == 1:
             second, first = (self.mean(self.opened(frame, {}), x) for x in (nodes.Mul(total, total), total))
             return frame.binding({a: first, b: second - first * first}), nodes.Distribution("normal", a, b)
-        law = laws[0]
-        is_plain = type(total) is nodes.Sum and symbol_of(total.arg) in used and self._is_fixed(total.domain)
-        keys = [inner.key(total.args[0]) for inner in frame.terms(total)] if is_plain and law.family.adds else []
-        if len(set(keys)) < max(2, len(keys)) or len(used) > 1 or not self.is_determined(frozenset(keys)):
+        return frame, self._law_of_sum(frame, total)
+
+    def _law_of_sum(self, frame: Frame, total: Node) -> nodes.Distribution:
+        """Of independent variables whose laws differ only in the parameter that adds."""
+        is_counted = type(total) is nodes.Sum and self._is_fixed(total.domain)
+        terms = (
+            [(at, total.args[0]) for at in frame.terms(total)]
+            if is_counted
+            else [(frame, x) for x in build.terms(total)]
+        )
+        keys = [at.key(x) for at, x in terms if symbol_of(x) in self.premises.named and x.scalar]
+        laws = [law for key in keys if (law := self.law_of(key)) and law.family.adds and self._is_fixed(law)]
+        if not len(set(keys)) == len(laws) == len(terms) > 1 or not self.is_determined(frozenset(keys)):
             raise Needs(None)
-        if any(self.law_of(key) != law for key in keys):
+        forms = [nodes.Distribution(law.family.adds[0], *(filled(t, law) for t in law.family.adds[1:])) for law in laws]
+        if len({(form.name, *form.args[1:]) for form in forms}) > 1:
             raise Needs(None)
-        name, each, *others = law.family.adds[0], *(filled(text, law) for text in law.family.adds[1:])
-        return frame, nodes.Distribution(name, nodes.Mul(build.number(len(keys)), each), *others)
+        return nodes.Distribution(forms[0].name, nodes.Add(*(form.args[0] for form in forms)), *forms[0].args[1:])
 
     def _drawn(self, key: Key, frame: Frame) -> Value:
         return frame.scope.supply(key) if frame.scope and frame.scope.supply else super()._drawn(key, frame)

@@ -165,7 +165,7 @@ class Model(Means):
 
     def _slope_of_distribution(self, frame: Frame, node: Node, value: Value) -> Value:
         """The density of a function of continuous variables."""
-        bound = nodes.Symbol(r"\square")
+        bound = nodes.Symbol(r"\square_F")
         moved = frame.binding({bound: Dual(frame.level + 1, value, ONE)})
         moved.level += 1
         below = nodes.Indicator(nodes.Comparison(r"\le", node, bound))

@@ -214,7 +214,8 @@ class Space:
 
     def value(self, key: Key, frame: Frame) -> Value:
         if key[0] in self.premises.stated:
-            if any(variable != key[0] and key[0] in self.point.affected([variable]) for variable, _ in frame.shifts):
+            shifts = (frame.scope or frame).shifts  # a derivative inside a mean moves no law
+            if any(variable != key[0] and key[0] in self.point.affected([variable]) for variable, _ in shifts):
                 raise Undecidable(f"a derivative in a stated moment of ${node_of(key)}$ is not evaluated")
             if self.is_mixed(key[0]):
                 return self._mixed_value(key, frame)
