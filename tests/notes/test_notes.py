@@ -147,7 +147,7 @@ NEITHER = {
     ),
     "a mistake shown on purpose": (r"It is a mistake to write $$(a+b)^2 = a^2 - 2ab + b^2$$", "U"),
     "an equation to solve": (r"$$x^2 - x = 2x$$", "U"),
-    "an inequality": (r"$$a^2 + b^2 \ge 2ab$$", "U"),
+    "an inequality": (r"$$a^2 + b^2 \ge 2ab$$", "H"),
     "a theorem does not prove itself": (
         r"**Theorem:** Then $$u^2 + v = w^3$$" "\n\n" r"**Proof:** $$t = u^2 + v = w^3$$",
         "UDU",

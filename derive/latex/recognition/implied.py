@@ -99,6 +99,8 @@ def _implied_by(tree: Tree) -> Implied:
             items = tree.parts[: signs.index(";") + 1] if ";" in signs else tree.parts
             sides = (item.parts[0] if item.text == "=" else item for item in items)
             yield from ((side, _RANDOM) for side in sides if "|" in signs)
+            usual = (name for name in names(tree.parts[0]) if name.text in ("U", "V", "X", "Y", "Z"))
+            yield from ((name, _RANDOM) for name in usual if "|" in signs)
         case _:
             yield from (
                 (item, _RANDOM) for part in tree.parts for item in (part.parts if part.kind == "items" else [part])

@@ -73,7 +73,7 @@ class Survey:
                 call.given or call.name.text in (*CHANCES, *MEANS) or self.is_divergence(call) for call in self.calls
             )
             or any(call.name.text in ("p", "I") and ";" in call.separators for call in self.calls)
-            or any(self.parameters(call.name) for call in plain)
+            or any(self.parameters(c.name) for c in self.calls if c in plain or c.name.text == r"\pi")
             or any(self._is_labelled(call) or self._is_declared_density(call) for call in self.calls)
             or any(p.kind in _OF_CHANCE or p.text in (r"\mathbb{E}", "Var", "Cov", r"\propto") for p in self.parts)
             or any(call.bracket.stems & self.summed for call in plain)
