@@ -73,11 +73,20 @@ def cases_of(node: Node, facts: Sequence[Node]) -> list[tuple[Node, ...]]:
     while waiting and len(done) + len(waiting) <= _MOST_CASES:
         supposed = waiting.pop()
         known = (*facts, *supposed)
-        if (question := next(_questions(settled(node, known), known), None)) is None or question in supposed:
+        line = settled(node, known)
+        jumps = (part for part in _outside_binders(line) if isinstance(part, n.Cases | n.Indicator))
+        question = next((q for part in (*jumps, line) for q in _questions(part, known)), None)
+        if question is None or question in supposed:
             done.append(tuple(s for k, s in enumerate(supposed) if not holds(s, (*facts, *supposed[k + 1 :]))))
         else:
             waiting += [(*supposed, negation(question)), (*supposed, question)]
     return [] if waiting or done == [()] else done
+
+
+def _outside_binders(node: Node) -> Iterator[Node]:
+    if not isinstance(node, n.Functional | n.Binder):
+        yield node
+        yield from (part for arg in node.args for part in _outside_binders(arg))
 
 
 def _questions(node: Node, facts: Sequence[Node]) -> Iterator[Node]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from derive.diagnosis.counterexamples import Counterexample
 from derive.diagnosis.explanations import explain
+from derive.diagnosis.free_derivatives import with_free_derivatives
 from derive.diagnosis.judgement import Judgement, judge
 from derive.diagnosis.repairs import TextRepair, repair_text
 from derive.engine.inputs import listed, read_together
@@ -65,6 +66,8 @@ class Verification:
             self._clash = clash
         else:
             self._judgement = judge(claim, self._premises)
+            if self._judgement.verdict == "undecided" and (free := with_free_derivatives(claim, self._premises)):
+                self._judgement = judge(free, self._premises)
             is_open = self._judgement.verdict == "undecided" and not any(map(is_piecewise, subterms(claim)))
             if is_open and (sizes := LargeSizes([claim, *self._premises])):  # a sign may turn on the very size
                 premises = [sizes.forward(premise) for premise in self._premises]

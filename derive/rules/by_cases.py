@@ -7,11 +7,12 @@ from derive.algebra.pieces import settled
 from derive.algebra.signs import NONNEGATIVE, NONPOSITIVE, signs
 from derive.algebra.terms import join, scaled, split
 from derive.expressions import nodes as n
-from derive.expressions.build import TWO, add, is_zero, mul, neg, subtract, zero
+from derive.expressions.build import ONE, TWO, add, is_zero, mul, neg, subtract, zero
 from derive.expressions.node import Node
 from derive.expressions.queries import depends, is_derivative
 from derive.expressions.walk import subterms
 from derive.rules.matrix.entrywise import hadamard
+from derive.rules.parts import whole_exponent
 from derive.rules.patterns import derivative_like, keeps_order
 from derive.rules.rule import Focus, Rewrite, Topic
 
@@ -102,3 +103,37 @@ def _slope(node: n.Derivative | n.Differential, _: Focus) -> Rewrite | None:
     a, b = (b, a) if not a.symbols else (a, b)
     pieces = (_gated(n.Indicator(n.Comparison(sign, u, v)), derivative_like(node, u)) for u, v in ((a, b), (b, a)))
     return Rewrite(add(*pieces), None, _off_the_edges(n.Equation(a, b), variable))
+
+
+@RULES.computed(
+    "indicator-power",
+    r"\mathbb{1}\{a > b\}^2 = \mathbb{1}\{a > b\}",
+    "a: scalar; b: scalar",
+    "an indicator is 0 or 1",
+    "functions",
+)
+def _power(node: n.Pow, _: Focus) -> Node | None:
+    return node.arg if type(node.arg) is n.Indicator and node.scalar and (whole_exponent(node) or 0) > 0 else None
+
+
+@RULES.computed(
+    "indicator-mean",
+    r"E[\mathbb{1}\{X > c\}] = P(X > c)",
+    "X: scalar, random; c: scalar",
+    "the mean of an indicator is its event's probability",
+    "lemmas",
+)
+def _mean(node: n.Expectation, _: Focus) -> Node | None:
+    return n.Probability(node.arg.args[0]) if type(node.arg) is n.Indicator and node.scalar else None
+
+
+@RULES.computed(
+    "indicator-variance",
+    r"\operatorname{Var}(\mathbb{1}\{X > c\}) = P(X > c) (1 - P(X > c))",
+    "X: scalar, random; c: scalar",
+    "an indicator is a Bernoulli variable",
+    "lemmas",
+)
+def _variance(node: n.Variance, _: Focus) -> Node | None:
+    chance = n.Probability(node.arg.args[0]) if type(node.arg) is n.Indicator and node.scalar else None
+    return chance and mul(chance, subtract(ONE, chance))

@@ -15,6 +15,7 @@ from derive.engine.moments.working import work_out_inside_derivatives, work_out_
 from derive.engine.premises import foldings
 from derive.engine.sheet import Sheet
 from derive.engine.short_forms import multiply_out_and_shorten, shorten, shortest
+from derive.engine.simplify.cases import settle_cases, shorten_by_absolute_values
 from derive.engine.simplify.laws import expand_laws, simplify_laws
 from derive.expressions import nodes as n
 from derive.expressions.node import Node
@@ -72,6 +73,7 @@ def _simplify(sheet: Sheet, premises: Sequence[Node]) -> None:
     if simplify_laws(sheet, premises):
         work_out_moments(sheet, premises)
     evaluate_analysis(sheet)
+    settle_cases(sheet, premises)
     if has(sheet.line, n.BetaFunction):
         sheet.rewrite("beta-value", "gamma-ratio")
     if not sheet.rewrite("normal-product"):
@@ -88,6 +90,7 @@ def _simplify(sheet: Sheet, premises: Sequence[Node]) -> None:
         multiply_out_and_shorten,
         partial(_shorten_after, OPEN_FUNCTIONS),
         partial(_shorten_after, SPECIAL),
+        shorten_by_absolute_values,
     )
 
 

@@ -83,7 +83,7 @@ def _log_below(node: Node, aim: Node, facts: Facts) -> Iterator[Bound]:
 @RULES.bounding("exp-tangent", r"e^x \ge 1 + x", _X)
 def _exp_below(node: Node, aim: Node, facts: Facts) -> Iterator[Bound]:
     if is_call("exp", node):
-        yield from _touching(Sign.AT_LEAST, collected(add(ONE, node.args[0])), node.args[0])
+        yield from _touching(Sign.AT_LEAST, add(ONE, node.args[0]), node.args[0])
     elif type(node) is n.Add and ONE in node.args and "exp" in operations(aim):
         rest = collected(subtract(node, ONE))
         yield from _touching(Sign.AT_MOST, n.Call("exp", rest), rest)

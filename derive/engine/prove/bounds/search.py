@@ -254,7 +254,7 @@ class BoundSearch:
         is_there = same(rest.left, rest.right)
         if (depth < 0 and not is_there) or not self._is_allowed((step,)):
             return None
-        open_needs = [need for need in needs if not is_evident(need, self._facts)]
+        open_needs = [need for need in needs if step.rule == "by-cases" or not is_evident(need, self._facts)]
         if (depth < 0 and open_needs) or (is_there and 0 not in sign.gaps):
             return None
         lemmas: list[Lemma] = []
