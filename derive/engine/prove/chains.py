@@ -6,12 +6,14 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import groupby
 
+from derive.algebra.chances import chance_of
 from derive.engine.certified_steps import has_aside, placed
 from derive.expressions.node import Node
 from derive.expressions.relations import Sign
-from derive.expressions.walk import Path
+from derive.expressions.walk import Path, subterms
 from derive.kernel.record import Step
 from derive.kernel.transcript import merged
+from derive.latex.printing.write import latex
 
 Chain = tuple[Step, ...]
 
@@ -130,12 +132,21 @@ def start_of(link: Step) -> Node:
 def backwards(chain: Chain) -> Chain:
     def turned(link: Step) -> Step:
         parts = link.substeps if has_aside(link) else backwards(link.substeps)
-        reason = _BACKWARDS.get(link.reason, link.reason)
+        reason = _uncancelled(link) or _BACKWARDS.get(link.reason, link.reason)
         return replace(
             link, expr=start_of(link), before=link.expr, reason=reason, substeps=parts, sign=link.sign.turned
         )
 
     return tuple(map(turned, reversed(chain)))
+
+
+def _uncancelled(link: Step) -> str | None:
+    """The reason for putting back the laws that a step cancels."""
+    if link.rule != "powers":
+        return None
+    kept = set(subterms(link.expr))
+    gone = dict.fromkeys(f"${latex(p)}$" for p in subterms(start_of(link)) if chance_of(p) and p not in kept)
+    return f"multiply and divide by {' and '.join(gone)}" if gone else None
 
 
 def inside(line: Node, path: Path, chain: Chain) -> Chain:
