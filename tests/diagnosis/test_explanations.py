@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import suppress
 from fractions import Fraction
 
 import claims
@@ -13,8 +14,6 @@ import reference
 import sympy
 
 import derive
-from derive.expressions import nodes
-from derive.expressions.queries import has
 from derive.latex.scope import Scope
 
 SQUARE = ["A: n x n", "B: n x n"]
@@ -30,25 +29,22 @@ def test_the_counterexample_is_as_small_as_can_be_and_a_reader_can_redo_it():
     assert example.sides[0] != example.sides[1]
 
 
-UNKNOWN_TO_NUMPY = (nodes.Distribution, nodes.Interval, nodes.Target, nodes.Series, nodes.Total, nodes.Statement)
-
-
 def test_numpy_finds_the_same_values_at_every_counterexample():
     redone = 0
     for claim in WRONG:
         example = derive.verify(claim.step, let=claim.let, given=claim.given).counterexample
         if example is None or claim.given or example.functions or example.witness.outcomes or "implies" in claim.step:
             continue
-        if any(has(side, *UNKNOWN_TO_NUMPY) for side in example.witness.sides) or example.witness.laws:
-            continue
         values = reference.Values(example.witness.sizes, seed=0)
         for node, table in example.witness.values.items():
             key = (node.arg, tuple(int(k.value) for k in node.args[1:])) if node.args else (node, ())
             values[key] = np.array(table, dtype=float)
         for side, table in example.witness.sides.items():
-            if table is not None:
-                assert reference.evaluate(side, values) == pytest.approx(np.array(table, dtype=float), abs=1e-5), claim
-                redone += 1
+            if table is not None and not example.witness.laws:
+                with suppress(NotImplementedError):  # the reference knows no integrals, distributions or cases
+                    found = reference.evaluate(side, values)
+                    assert found == pytest.approx(np.array(table, dtype=float), abs=1e-5), claim
+                    redone += 1
     assert redone > 150
 
 

@@ -43,6 +43,7 @@ def test_a_proof_is_short_and_cites_its_rule(claim, given, rule, most):
     ("formula", "given", "result"),
     [
         (r"\sum_y p(x \mid y) p(y)", [], "p(x)"),
+        (r"P(A \mid B)", ["P(A) = 0.3", "P(B) = 0.5", r"P(A \cup B) = 0.6"], r"\frac{2}{5}"),
         (r"P(D \mid T)", TEST, r"\frac{1}{6}"),
         (r"P(M = 1 \mid A)", ["P(M=1) = 0.4", "P(M=2) = 0.6", "P(A|M=1) = 0.3", "P(A|M=2) = 0.2"], r"\frac{1}{2}"),
         (r"\log p(x) - E_{q(z)}[\log \frac{p(x,z)}{q(z)}] - KL(q(z) \| p(z|x))", [], "0"),

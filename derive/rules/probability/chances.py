@@ -73,7 +73,9 @@ def _divided(node: n.Mul | n.Div, _: Focus) -> Node | None:
     return None
 
 
-@RULES.computed("conditional-law", r"p(x \mid y) = \frac{p(x, y)}{p(y)}", "", "definition of conditional probability")
+@RULES.computed(
+    "conditional-law", r"p(x \mid y) = \frac{p(x, y)}{p(y)}", "", "definition of conditional probability", by_hand=_ANY
+)
 def as_ratio(node: n.Law | n.Conditional, _: Focus) -> Node | None:
     chance = chance_of(node)
     if not chance or chance.is_entropy or not chance.movable:
@@ -161,7 +163,7 @@ def _union(node: n.Probability | n.Conditional, _: Focus) -> Node | None:
     return None
 
 
-@RULES.computed("exclusive-events", r"P(X = 0, X = 1) = 0", "", "these events cannot both happen")
+@RULES.computed("exclusive-events", r"P(X = 0, X = 1) = 0", "", "these events cannot both happen", by_hand=_ANY)
 def _exclusive(node: n.Probability | n.Conditional, _: Focus) -> Node | Rewrite | None:
     for chance, event in _events(node):
         if any(_excludes(event, other) for other in (*chance.of, *chance.given)):
