@@ -16,7 +16,7 @@ from derive.expressions.walk import substitute
 from derive.kernel.model_conclusions import check_information, check_posterior
 from derive.kernel.problem import SENSES, Answer, Solution, as_result, as_statement, each_part
 from derive.kernel.refusals import insist, insist_on
-from derive.kernel.replay import Replay, leads
+from derive.kernel.replay import Replay, has_growing_sum, leads
 from derive.kernel.tester import Tester
 from derive.oracle.candidates import is_bettered, solves
 from derive.oracle.decide import Oracle
@@ -61,7 +61,9 @@ def _same_results(tester: Tester, wanted: Node, result: Node, conditions: Sequen
 def _rewriting(replay: Replay, answer: Answer, conditions: Sequence[Node]) -> None:
     start, result = replay.problem.expr, answer.result
     is_costly = has(start, n.Moment, n.Conditional) and has(n.System(*replay.problem.premises), n.Distributed)
-    if not (is_costly and leads(start, result, replay.links)):  # each line of that chain has been tested
+    if not (
+        (is_costly or has_growing_sum(start)) and leads(start, result, replay.links)
+    ):  # each line of that chain has been tested
         _same_results(replay.tester, start, result, conditions)
 
 

@@ -67,6 +67,7 @@ def test_what_convergence_needs_is_recorded(formula, condition):
         (r"\int_{-1}^1 \frac{1}{x^2} dx", "blows up"),
         (r"\int_{-\infty}^\infty \frac{x}{1 + x^2} dx", "diverges"),
         (r"\int_0^\infty e^{a x} dx", "diverges"),
+        (r"\int_{-1}^1 \frac{x}{1 - x^2} dx", "diverges"),
         (r"\sum_{k=1}^\infty \frac{1}{k}", "diverges"),
         (r"\lim_{x \to 0} \frac{|x|}{x}", "does not exist"),
         (r"\lim_{x \to \infty} \log x", "is infinite"),
@@ -123,3 +124,7 @@ def test_no_case_is_assumed_of_what_is_to_be_found():
         derive.minimize(r"\int_0^1 |x - c| dx", wrt="c")
     found = derive.minimize(r"\int_0^1 |x - c| dx", wrt="c", given="0 < c < 1")
     assert derive.latex(found.result) == r"\frac{1}{2}"
+
+
+def test_the_limit_of_a_sum_goes_by_its_closed_form():
+    assert derive.latex(derive.simplify(r"\lim_{n \to \infty} \frac{1}{n^2} \sum_{i=1}^n i").result) == r"\frac{1}{2}"

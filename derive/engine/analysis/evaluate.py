@@ -85,8 +85,9 @@ class _Planner:
         return self._plans.get(key)
 
     def divergence(self, place: Place) -> str | None:
-        """What an earlier plan has led to is not asked about again."""
-        return None if self._plans.get((place.part, place.facts)) else divergence(place.part, place.facts)
+        """The methods of integration see to convergence, and so does any plan for what it has led to."""
+        plan = self.plan(place) if type(place.part) is n.Integral else self._plans.get((place.part, place.facts))
+        return None if plan else divergence(place.part, place.facts)
 
     def in_other_order(self, place: Place) -> Plan | None:
         """For a double integral whose inner part has no closed form, and would have one then."""

@@ -10,7 +10,7 @@ from derive.algebra.terms import HALF, Power, Term, join, split
 from derive.expressions import nodes as n
 from derive.expressions.build import ONE, TWO, ZERO, add, is_zero, mul, neg, number, power, subtract, value_of
 from derive.expressions.node import Node
-from derive.expressions.walk import substitute
+from derive.expressions.walk import substitute, subterms
 from derive.rules.analysis.working import NoWayError, apart, is_nought, neat, plain, quotient, slope
 from derive.rules.assumptions import Assumptions
 from derive.rules.patterns import read_pattern
@@ -65,7 +65,9 @@ def _of_product(powers: list[Power], x: Node, known: Assumptions) -> Node:
     for place, (base, k) in enumerate(powers):
         rest = join(Term(1, (*powers[:place], *powers[place + 1 :])))
         for inner in _inner_functions(base, k, x):
-            steepness = slope(inner, x)
+            steepness = ONE if inner == x else slope(inner, x)
+            if _functions(rest, x) != _functions(steepness, x):
+                continue
             if not is_zero(steepness) and x not in (times := quotient(rest, steepness)).symbols:
                 new = (p for p in split(times).scalars if p[1] < 0 and p not in split(rest).scalars)
                 known.nonzero(mul(ONE, *(divisor for divisor, _ in new)))
@@ -76,6 +78,11 @@ def _of_product(powers: list[Power], x: Node, known: Assumptions) -> Node:
         case [(n.Call(name="sin" | "cos") as wave, 1), (n.Call(name="exp") as growth, 1)]:
             return _of_damped_wave(wave, growth, x, known)
     raise NoWayError
+
+
+def _functions(f: Node, x: Node) -> tuple[bool, bool]:
+    """Whether it has x, and whether in an exponential. Multiples of one another agree in both."""
+    return x in f.symbols, any(part.data == ("exp",) and x in part.symbols for part in subterms(f))
 
 
 def _inner_functions(base: Node, k: object, x: Node) -> Iterator[Node]:

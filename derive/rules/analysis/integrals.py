@@ -21,7 +21,7 @@ from derive.expressions.walk import rename_index, substitute, subterms, transfor
 from derive.latex.printing.write import latex
 from derive.rules.analysis.antiderivatives import antiderivative
 from derive.rules.analysis.convergence import converges_at, is_regular
-from derive.rules.analysis.growth import value_near
+from derive.rules.analysis.growth import is_continuous, value_near
 from derive.rules.analysis.working import (
     NoWayError,
     affine,
@@ -278,8 +278,9 @@ def substituted(node: n.Integral, u: Node, known: Assumptions) -> Rewrite:
         if any(new in condition.symbols for condition in known.made):
             raise NoWayError
     lower, upper = (value_near(u, x, end, side, known) for end, side in ((node.lower, 1), (node.upper, -1)))
-    if is_infinite(lower) and lower == upper:
-        raise NoWayError
+    is_improper = (is_infinite(end) or not is_continuous(node.arg, x, end) for end in node.domain.args)
+    if same(lower, upper) and any(is_improper):
+        raise NoWayError  # two infinite parts would seem to cancel
     f = neat(f)
     if known.is_at_most(upper, lower):
         f, lower, upper = plain(neg(f)), upper, lower
