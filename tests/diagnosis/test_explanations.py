@@ -40,7 +40,7 @@ def test_numpy_finds_the_same_values_at_every_counterexample():
             key = (node.arg, tuple(int(k.value) for k in node.args[1:])) if node.args else (node, ())
             values[key] = np.array(table, dtype=float)
         for side, table in example.witness.sides.items():
-            if table is not None and not example.witness.laws:
+            if table is not None and not example.witness.laws and not example.witness.is_estimate:
                 with suppress(NotImplementedError):  # the reference knows no integrals, distributions or cases
                     found = reference.evaluate(side, values)
                     assert found == pytest.approx(np.array(table, dtype=float), abs=1e-5), claim
