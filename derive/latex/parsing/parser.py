@@ -332,6 +332,8 @@ class Parser(Analysis):
 
     def _ends_argument(self, text: str) -> bool:
         word = self.word(self.at)[0] or self.bare_operator(self.at)
+        if text == r"\frac" and self.texts[self.at + 1] == "{" and self.is_d(self.at + 2):
+            return bool(self.is_d(self.argument_end(self.at + 1) + 1)) or self.spaced()
         return self.spaced() or text in _PREFIXES or text == r"\dots" or word in OPERATORS or word in EXTREMA
 
     def factor(self) -> Tree:
