@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from derive import limits
+from derive.algebra.length import length
 from derive.engine.certified_steps import in_one_line
 from derive.engine.rewriting import rewriting_step
 from derive.engine.sheet import Sheet
@@ -28,6 +29,7 @@ from derive.rules.rule_sets import AFTER_ANALYSIS, ANALYSIS, BETWEEN_METHODS, OP
 KINDS = (n.Integral, n.Series, n.Limit, n.Evaluated, n.Total)
 _OF_GAMMA = ("beta-value", "gamma-ratio", "gamma-value")
 _SHORT = 3  # steps, past which a second way is tried too
+_SLACK = 40  # symbols by which a method may more than double a part
 _DEEPEST = 9  # methods, one after another
 
 
@@ -73,10 +75,12 @@ class _Planner:
 
     def __init__(self) -> None:
         self._plans: dict[tuple[Node, tuple[Node, ...]], Plan | None] = {}
+        self._work = 0
 
     def plan(self, place: Place, depth: int = 0) -> Plan | None:
         key = place.part, place.facts
-        if key not in self._plans and depth < _DEEPEST and len(self._plans) < limits.INTEGRALS:
+        if key not in self._plans and depth < _DEEPEST and self._work < limits.ANALYSIS_WORK:
+            self._work += length(place.part)
             self._plans[key] = None  # so that no way leads back to it
             ways = self._ways(place, depth)
             if (found := next(ways, None)) and found.steps > _SHORT and found.rule.name in OPENING:
@@ -100,7 +104,8 @@ class _Planner:
             if rewrite := applied(rule, place):
                 longest = 0
                 for later in places(rewrite.node, (*place.facts, *rewrite.conditions), (), place.bound):
-                    if (plan := self.plan(later, depth + 1)) is None:
+                    has_swollen = length(later.part) > 2 * length(place.part) + _SLACK
+                    if has_swollen or (plan := self.plan(later, depth + 1)) is None:
                         break
                     longest = max(longest, plan.steps)
                 else:

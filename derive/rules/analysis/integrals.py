@@ -344,7 +344,7 @@ def _intricacy(node: n.Integral) -> tuple[int, int]:
 
 def _is_simpler_as_slope(f: Node) -> bool:
     if isinstance(f, n.Add | n.Neg | n.Mul):
-        return any(map(_is_simpler_as_slope, f.args))
+        return "exp" not in operations(f) and any(map(_is_simpler_as_slope, f.args))
     return type(f) is n.Call and f.name in _SIMPLER_AS_SLOPE
 
 

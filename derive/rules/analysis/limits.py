@@ -5,6 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 
 from derive.algebra.canonical import same
+from derive.algebra.conditions import needing
 from derive.algebra.length import length
 from derive.algebra.rational import Field
 from derive.algebra.terms import Term, join, split
@@ -77,7 +78,10 @@ def _continuity(node: n.Limit, _: Focus) -> Node | Rewrite | None:
     f, x, target = node.arg, node.index, node.lower
     if x not in f.symbols:
         return Rewrite(f, "it is constant")
-    return None if is_infinite(target) or not is_continuous(f, x, target) else substitute(f, {x: target})
+    if is_infinite(target) or not is_continuous(f, x, target):
+        return None
+    bases = (p.arg for p in subterms(f) if type(p) is n.Pow and x in p.args[1].symbols and x not in p.arg.symbols)
+    return Rewrite(substitute(f, {x: target}), None, tuple(c for base in bases for c in needing(base, "positive")))
 
 
 @RULES.computed(
