@@ -101,6 +101,8 @@ def _outer(base: Node, k: int | object, u: Node, x: Node, known: Assumptions) ->
     """The antiderivative of base^k with respect to u."""
     whole, exponent = join(Term(1, ((base, k),))), number(k)  # type: ignore[arg-type]
     if type(base) is n.Pow and x not in base.arg.symbols:
+        if not known.positive(base.arg):
+            raise NoWayError
         known.nonzero(rate := mul(exponent, n.Call("log", base.arg)))
         return n.Div(whole, rate)
     if u == base or type(base) is n.Pow:
