@@ -50,6 +50,11 @@ def test_a_narrow_failure_is_found(claim):
     assert derive.verify(claim, let=LET).verdict == "wrong"
 
 
+def test_a_tiny_matrix_does_not_pass_for_semidefinite():
+    verdict = derive.verify(r"u^T A u \ge u^T B u", let=["A, B: n x n, symmetric", "u: n"], given=r"A \succeq B")
+    assert verdict.verdict != "wrong"
+
+
 def test_points_alone_confirm_nothing():
     verdict = derive.verify(r"H(X) \ge 0")
     assert verdict.verdict == "undecided" and "counterexample" in verdict.message

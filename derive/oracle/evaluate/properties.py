@@ -49,10 +49,15 @@ def _is_symmetric(x: Value) -> bool:
     return vanishes(x - x.transpose())
 
 
+def _slack(x: Value) -> Value:
+    """What a semidefinite matrix is raised by, to be definite: little beside its entries, but beyond their errors."""
+    return sum((abs(s.mid()) * 2.0**-60 + s.rad() * 2**24 for s in x.entries()), values.ZERO).mid() + 2.0**-1000
+
+
 _TESTS: dict[str, Callable[[Value], bool]] = {
     "symmetric": _is_symmetric,
     "positive definite": lambda x: _is_symmetric(x) and values.cholesky(x) is not None,
-    "positive semidefinite": lambda x: _is_symmetric(x) and values.cholesky(x + 2.0**-60) is not None,
+    "positive semidefinite": lambda x: _is_symmetric(x) and values.cholesky(x + _slack(x)) is not None,
     "diagonal": lambda x: not any(x[i, j] != 0 for i in range(x.nrows()) for j in range(x.ncols()) if i != j),
     "orthogonal": lambda x: vanishes(gram(x) - 1),
     "invertible": lambda x: gram(x).det() != 0,

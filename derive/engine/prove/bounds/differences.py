@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import islice, product
 
+from derive import limits
 from derive.algebra.linear_facts import is_scalar_relation
 from derive.algebra.monotony import possible_signs
 from derive.algebra.rational import vanishes
@@ -40,8 +41,9 @@ def plain_forms(context: ProofContext, difference: Node, facts: Sequence[Node]) 
         line = end(difference, chain)
         if signs(line) <= NONNEGATIVE:
             yield condensed(chain, True)
-        for form in filter(None, _algebraic_forms(line, facts)):
-            if possible_signs(form, facts) <= NONNEGATIVE:
+        for form in _algebraic_forms(line, facts):
+            context.budget.spend(limits.BOUND_WORK)
+            if form and possible_signs(form, facts) <= NONNEGATIVE:
                 yield (*condensed(chain, True), *_rewritten(line, form))
     line = end(difference, opened)
     for form in filter(None, (as_squared_lengths(line, facts), *_gaps_of_laws(difference))):
