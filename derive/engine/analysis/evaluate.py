@@ -18,6 +18,7 @@ from derive.expressions.build import is_infinite
 from derive.expressions.node import Node
 from derive.expressions.queries import conjuncts, depends, has, operations
 from derive.expressions.walk import Path
+from derive.kernel.record import Step
 from derive.latex.printing.write import latex
 from derive.premises.definitions import definitions, depending_on
 from derive.rules.analysis.convergence import divergence
@@ -193,5 +194,8 @@ def _advance(sheet: Sheet, planner: _Planner) -> bool:
         return False
     first, chosen = max(ready, key=lambda pair: pair[1].steps)
     alike = [(p.path, plan.rewrite) for p, plan in ready if plan.rule is chosen.rule and p.facts == first.facts]
-    sheet.proceed(rewriting_step(sheet.line, chosen.rule, tuple(alike), Focus(facts=first.facts)))
+    step = rewriting_step(sheet.line, chosen.rule, tuple(alike), Focus(facts=first.facts))
+    (certificate,) = step.evidence  # it may rely on what earlier lines have assumed
+    relied_on = tuple(dict.fromkeys((*certificate.conditions, *(c for c in sheet.conditions() if c in first.facts))))
+    sheet.proceed(Step.of(replace(certificate, conditions=relied_on), step.reason))
     return True
