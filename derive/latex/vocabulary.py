@@ -179,3 +179,4 @@ COMMON_MACROS = {
     r"\ip": r"\langle #1,#2\rangle",
     r"\flatfrac": r"\frac{#1}{#2}",
 }
+IF_UNDECLARED = "if undeclared"  # among properties that any declaration of the name overrules

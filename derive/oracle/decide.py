@@ -15,8 +15,8 @@ from flint import ctx
 from derive import limits
 from derive.expressions.build import is_zero
 from derive.expressions.node import Node
-from derive.expressions.nodes import Comparison, Equation, HasProperty, Implies, Independent, Measure, System
-from derive.expressions.queries import alternatives, conjuncts
+from derive.expressions.nodes import Call, Comparison, Equation, HasProperty, Implies, Independent, Measure, System
+from derive.expressions.queries import alternatives, conjuncts, has
 from derive.oracle.evaluate.work import Meter
 from derive.oracle.factorisations import as_algebra
 from derive.oracle.failures import (
@@ -189,7 +189,7 @@ class Oracle:
         if sampler.premises.by_laws or "estimates" in traits:
             outside: list[Point] = []
             outcome = self._test_within_budget(
-                test if "cases" in traits else partial(_in_supports, test, outside), traits
+                claim, test if "cases" in traits else partial(_in_supports, test, outside), traits
             )
             if outside:
                 reason = "it holds only while its thresholds lie inside the support, which no premise says"
@@ -225,7 +225,7 @@ class Oracle:
                     held += sampler.hunt(test, [site])
         return _unless_inequality(claim, Outcome("equal", tuple(sizes.values()), len(held)))
 
-    def _test_within_budget(self, test: Test, traits: set[str]) -> Outcome:
+    def _test_within_budget(self, claim: Node, test: Test, traits: set[str]) -> Outcome:
         """For claims whose points may be costly: a few, and then points of every kind while the work allows."""
         sampler, start, plans = self.sampler, self.meter.spent, len(self.sampler.plans)
         self.meter.extend(limits.NESTED_WORK * (not self.frugal))
@@ -234,6 +234,10 @@ class Oracle:
         plain = (site for row in range(2, 8) for site in schedule.in_row(row, row % plans)[:1])
         kinds = plain, schedule.wild(count // 2, plans), schedule.special(count, plans, sampler.requirements.constants)
         with suppress(Exhausted):
+            if any("integer" in s.properties and "random" not in s.properties for s in claim.symbols) and has(
+                claim, Call
+            ):
+                held += sampler.hunt(test, schedule.coincidences(sampler.requirements.constants))
             for site in filter(None, chain.from_iterable(zip_longest(*kinds))):
                 is_spent = self.meter.spent - start > limits.ORACLE_WORK // (10 if len(held) > 5 else 2)
                 if is_spent and _have_several_sizes(held):

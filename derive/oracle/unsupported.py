@@ -16,6 +16,8 @@ from derive.oracle.sample.obeying import Premises
 from derive.oracle.sample.plans import degree
 from derive.oracle.sample.requirements import Requirements
 
+_STANDARD = {r"\zeta": "Riemann's function", r"\delta": "Dirac's impulse", "Q": "the normal's tail"}
+
 
 def refuse_untestable(claim: Node, premises: Premises, found: Requirements) -> None:
     """Raises `Undecidable` if the claim would hold or fail only because something is taken as constant."""
@@ -68,6 +70,10 @@ def refuse_unsafe_refutation(claim: Node, premises: Premises, found: Requirement
             raise Undecidable(f"a premise about ${node.arg}$ at every argument cannot be imposed", "needs-premise")
     if has(claim, nodes.Functional) and any(map(_may_be_complex, subterms(claim))):
         raise Undecidable("its $i$ may be the imaginary unit, and all values here are real")
+    for node in (node for node in subterms(claim) if type(node) is nodes.Apply and len(node.args) == 2):
+        name, is_open = root(node.arg).name, node.arg not in premises.definitions
+        if is_open and name in _STANDARD and (has(claim, nodes.Functional) or not node.args[1].symbols):
+            raise Undecidable(f"${node}$ may be {_STANDARD[name]}, which no premise defines", "needs-premise")
     reached = premises.reach(claim.symbols)
     unknown = [s for s in ordered_symbols(claim) if "random" in s.properties and s not in premises.definitions]
     drawn = [s.args[0].symbols for s in premises.statements if type(s) is nodes.Distributed]

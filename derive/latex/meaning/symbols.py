@@ -14,6 +14,7 @@ from derive.latex.meaning.pending import Pending, Unknown
 from derive.latex.meaning.sizes import ONE, Size
 from derive.latex.meaning.table import if_lettered, never, spelling
 from derive.latex.syntax import Tree
+from derive.latex.vocabulary import IF_UNDECLARED
 
 _COUNTS = ("N",)  # capitals that are numbers unless their use says otherwise
 
@@ -59,6 +60,7 @@ def symbol(cx: Context, tree: Tree, is_index: Callable[[Tree], bool], function: 
         unknown = cx.unknowns[key] = Unknown(tree, key, spelling(tree, is_index, tex=True), tree.stem.capital)
         unknown.array = tree.stem.bold or r"\vec" in tree.stem.accents or r"\underline" in tree.stem.accents
         unknown.number = function or tree.text in _COUNTS or tree.stem.is_word or r"\mathcal" in tree.text
+        unknown.number |= cx.usage.is_of_scalars and not cx.lenient and not declaration
         plain = table.declarations.get(tree.stem._replace(accents=()).name)
         if plain and plain.shape and not tree.part("sub") and r"\bar" not in tree.stem.accents:
             unknown.follows = plain.shape[0] != 1 == plain.shape[1]  # \hat\beta and \beta^* are like \beta
@@ -72,7 +74,8 @@ def _implied(
 ) -> frozenset[str]:
     """What laws and events say of a name. A declared sign or structure stands in place of one that they suggest."""
     said = (held for name, held in cx.usage.implied[tree.text] if spelling(name, is_index) == key)
-    found = frozenset[str]().union(*said)
+    found = frozenset[str]().union(*(held for held in said if not (declaration and IF_UNDECLARED in held)))
+    found -= {IF_UNDECLARED}
     return found & {"random", "integer"} if declaration and declaration.properties - {"random", "integer"} else found
 
 

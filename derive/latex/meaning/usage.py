@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from derive.errors import DeriveError
+from derive.expressions.distributions import EVERY_FAMILY
 from derive.expressions.shapes import letters
 from derive.latex.meaning.table import INDEX_LETTERS, NameTable, never, spelling, unless_label
 from derive.latex.syntax import Tree, unbracketed
@@ -99,6 +100,7 @@ class Usage:
         for name in self.bare:
             self.sizes.update(table.declarations[name].letters if name in table.declarations else ())
         self.sizes -= self.arrays
+        self.is_of_scalars = not self.matrices and _is_scalar_analysis(trees, table)
         self._find_labels()
         self.families = {spelling(name, self.is_index) for name in self.scripted}
         self.indices = {
@@ -373,3 +375,22 @@ def _is_call(product: Tree) -> bool:
 
 def _is_name(tree: Tree) -> bool:
     return tree.kind == "name"
+
+
+def _is_scalar_analysis(trees: Sequence[Tree], table: NameTable) -> bool:
+    """Whether there are integrals, limits or distributions of numbers here, and no sign of a vector or matrix."""
+    parts = [part for tree in trees for part in tree.walk()]
+    laws = [part for part in parts if part.kind == "distribution"]
+    is_scalar = (
+        law.parts[-1].kind == "frac" if law.text == "normal" else not EVERY_FAMILY[law.text].is_vector for law in laws
+    )
+    if not any(part.kind in ("integral", "limit") for part in parts) and not (laws and all(is_scalar)):
+        return False
+    if any(each.shape != (1, 1) for each in table.declarations.values()):
+        return False
+    return not any(
+        part.kind in ("transpose", "prime", "matrix")
+        or (part.kind == "name" and (part.stem.bold or part.text in ("I", r"\Sigma", r"\Lambda")))
+        or (part.kind == "pow" and part.parts[1].key in ("neg(1)", "T"))
+        for part in parts
+    )

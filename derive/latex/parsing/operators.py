@@ -103,6 +103,11 @@ class Operators(Brackets):
         if self.texts[begin] != "{":
             return self.argument_at(begin)
         self.at = begin + 1
+        if self.texts[end - 4 : end - 2] == ["=", r"\pm"] and not self.lenient:  # it takes these two values
+            index, self.at = self.expression(), end - 2
+            value = self.expression()
+            both = self.tree("group", begin, spanning("neg", value), value, text=r"\{ ,")
+            return self.tree("group", begin, spanning("relation", index, both, text=r"\in"), text="{")
         tree = self.items(begin, "{")
         if self.at != end - 1:
             raise self.unexpected()

@@ -39,7 +39,7 @@ _ENDS = (
     INNER_RELATIONS
     | _ARROWS
     | CLOSERS
-    | commands("mid over choose propto pm mp land wedge lor vee cap cup setminus perp")
+    | commands("mid over choose propto pm mp land wedge lor vee cap cup setminus perp to")
 )
 _ENDS |= {"", IID, r"\\", *"+-,;:.&", *_INFIX}
 _OF_EVENTS = commands("emptyset varnothing subset subseteq")
@@ -211,8 +211,14 @@ class Parser(Analysis):
         begin, self.signs = self.at, []
         if not self.lenient and self.texts[self.find(_OF_EVENTS, begin)] in _OF_EVENTS:
             return self._about_events()
-        if not self.lenient and self.texts[self.find(_ANY_RELATION, begin)] in _OF_LAWS:
+        if not self.lenient and self._is_about_laws():
             return self._about_laws()
+        if (
+            not self.lenient
+            and self.texts[begin] in LETTERS
+            and self.texts[self.find(_ANY_RELATION | {r"\to"}, begin)] == r"\to"
+        ):
+            return self._markov_chain()
         tree = self.chain(RELATIONS | {IID} | (frozenset() if self.lenient else OTHER_RELATIONS))
         if not self.signs:
             return tree
@@ -233,6 +239,25 @@ class Parser(Analysis):
             raise self.unexpected()
         event = self.tree("group", begin, spanning("system", *parts), text="(")
         return equation(self.tree("mul", begin, letter("P", event), event), self.tree("number", begin, text="0"))
+
+    def _is_about_laws(self) -> bool:
+        r"""Whether the next relation is one of laws. An = after a bar is a condition, as in X | Y = y \sim D."""
+        has_bar = self.texts[self.find(_ANY_RELATION | {"|", r"\mid"}, self.at)] in ("|", r"\mid")
+        return self.texts[self.find(_ANY_RELATION - {"="} if has_bar else _ANY_RELATION, self.at)] in _OF_LAWS
+
+    def _markov_chain(self) -> Tree:
+        r"""`X \to Y \to Z`: given its neighbour, each is independent of those before."""
+        begin, links = self.at, [self.expression()]
+        while self.accept(r"\to"):
+            links.append(self.expression())
+        if len(links) < 3:
+            raise self.error("a Markov chain needs three variables", begin)
+        groups = ((links[:k], links[k + 1 : k + 2], links[k : k + 1]) for k in range(1, len(links) - 1))
+        found = [
+            self.tree("independent", begin, *(spanning("items", *each) for each in group), text=r"\perp")
+            for group in groups
+        ]
+        return spanning("system", *found) if found[1:] else found[0]
 
     def _about_laws(self) -> Tree:
         r"""`x, y | z \sim D` as (variables, distribution, given), or `x \perp y | z` as (groups..., given)."""

@@ -9,7 +9,7 @@ from derive.expressions.distributions import EVERY_FAMILY
 from derive.latex.meaning.usage import core
 from derive.latex.recognition.applications import applications
 from derive.latex.syntax import Tree, has, names, unbracketed
-from derive.latex.vocabulary import INDICATORS
+from derive.latex.vocabulary import IF_UNDECLARED, INDICATORS
 
 _RANDOM, _POSITIVE = frozenset({"random"}), frozenset({"positive"})
 Implied = Iterator[tuple[Tree, frozenset[str]]]
@@ -33,13 +33,17 @@ def implied_properties(trees: Sequence[Tree]) -> dict[str, list[tuple[Tree, froz
 def _of_counts(trees: Sequence[Tree], found: dict[str, list[tuple[Tree, frozenset[str]]]]) -> Implied:
     """The k of P(X > k) is a count if X is one, and is positive if X is."""
     chances = [part for tree in trees for part in tree.walk() if part.kind == "probability"] if found else []
+    described = {stem for given in trees[1:] if given.kind in ("relation", "system") for stem in given.stems}
     for relation in (part for chance in chances for part in chance.walk() if part.kind == "relation"):
         for side, other in (relation.parts, relation.parts[::-1]):
             held = [frozenset[str]().union(*(p for _, p in found.get(name.text, ()))) for name in names(side)]
             if held and all(each >= {"integer", "random"} for each in held) and not has(side, "frac"):
                 sign = held[0] & _POSITIVE if relation.text in ("=", r"\ge") else frozenset()
-                counts = (name for name in names(other) if name.plain and name.text in "jkmnrstxyz")
-                yield from ((name, (sign or frozenset({"nonnegative"})) | {"integer"}) for name in counts)
+                for name in (name for name in names(other) if name.plain and name.text in "jkmnrstxyz"):
+                    if name.text in "jkmnr" or relation.text == "=":
+                        yield name, (sign or frozenset({"nonnegative"})) | {"integer"}
+                    elif name.text not in described:
+                        yield name, (sign or frozenset({"nonnegative"})) | {"integer", IF_UNDECLARED}
             elif other.kind in ("name", "add") and (
                 side.kind == "bars" or (side.kind == "name" and held[0] >= _POSITIVE | _RANDOM)
             ):
@@ -57,10 +61,10 @@ def _of_random_limits(trees: Sequence[Tree]) -> Implied:
 
 
 def _of_harmonics(trees: Sequence[Tree]) -> Implied:
-    r"""Under an integral, the n of \sin(n \pi x) counts from 1."""
+    r"""In an integral with \pi in it, the n of \sin(n x) counts from 1."""
     integrals = (part for tree in trees for part in tree.walk() if part.kind == "integral")
-    for wave in (part for each in integrals for part in each.walk() if part.kind == "call"):
-        if wave.text in ("sin", "cos") and r"\pi" in wave.stems:
+    for wave in (part for each in integrals if r"\pi" in each.stems for part in each.walk() if part.kind == "call"):
+        if wave.text in ("sin", "cos"):
             yield from ((name, _POSITIVE | {"integer"}) for name in names(wave) if name.key in ("m", "n"))
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from derive.errors import DeriveError
 from derive.latex.meaning.table import NameTable, never, spelling
 from derive.latex.meaning.usage import with_core
-from derive.latex.recognition.applications import Application, as_name, made, word_of
+from derive.latex.recognition.applications import Application, as_name, made, number, word_of
 from derive.latex.recognition.families import distribution, is_density, unknown_distribution
 from derive.latex.recognition.laws import LawTrees
 from derive.latex.recognition.reach import narrowed_gradient, narrowed_logarithm
@@ -171,6 +171,9 @@ class _Rewriting(LawTrees):
     def _special(self, call: Application) -> Tree | None:
         r"""\Phi, \psi or B(a, b), unless the letter is in other use. Beside \Phi, \phi is its density."""
         name, primes, which = call.name, call.primes, _LETTERED.get(call.name.key)
+        if name.key == "Q" and not (primes or call.separators or self.is_own(name)) and self._speaks_of_a_normal:
+            below = made("special", call.bracket, self.tree(call.bracket.parts[0]), text="Phi")
+            return made("group", name, made("add", name, number(name, 1), made("neg", name, below)), text="(")
         if name.key in (r"\phi", r"\varphi") and any(self._special(c) for c in self.calls if c.name.key == r"\Phi"):
             which, primes = "Phi", primes + 1
         elif name.text == r"\psi" and [item.key for item in name.items] == ["1"]:
@@ -184,6 +187,13 @@ class _Rewriting(LawTrees):
         return self._inside(
             made("special", spanning("mul", name, call.bracket), *call.bracket.parts, text=which + "'" * primes)
         )
+
+    @property
+    def _speaks_of_a_normal(self) -> bool:
+        r"""Where it does, or of \Phi or erf, Q is the normal's tail."""
+        drawn = (distribution(part.parts[1]) for part in self.parts if part.kind == "distributed")
+        is_named = any(part.text in (r"\Phi", "erf", "erfc") for part in self.parts)
+        return "Q" not in self.bare and (is_named or any(each and each.text == "normal" for each in drawn))
 
     def _mean(self, name: Tree, body: Tree, kind: str = "") -> Tree | None:
         if name.kind != "name" or not self.has_several_laws:

@@ -8,6 +8,7 @@ from itertools import product
 from derive.errors import DeriveError
 from derive.expressions.distributions import STATED
 from derive.latex.meaning.table import NameTable
+from derive.latex.meaning.usage import with_core
 from derive.latex.recognition.applications import Application, applications, made, member_of, number, word_of
 from derive.latex.recognition.runs import Runs
 from derive.latex.recognition.survey import CHANCES, Survey
@@ -17,6 +18,9 @@ _RELATIONS = ("relation", "system")
 
 
 def without_shorthands(trees: Sequence[Tree], table: NameTable) -> list[Tree]:
+    drawn = (part.parts[0].parts[0] for tree in trees for part in tree.walk() if part.kind == "distributed")
+    if any(_with_subscripts(each) for each in drawn):
+        trees = [rewritten(tree, _with_subscripts) for tree in trees]
     survey = _Shorthands(trees, (), table)
     if any(has(tree, "dots") for tree in trees):
         trees = [rewritten(tree, survey.with_runs) for tree in trees]
@@ -24,6 +28,16 @@ def without_shorthands(trees: Sequence[Tree], table: NameTable) -> list[Tree]:
     return [
         rewritten(survey.stated_density(tree) or survey.drawn_from(tree) or tree, survey.written_out) for tree in trees
     ]
+
+
+def _with_subscripts(product: Tree) -> Tree | None:
+    """x[n] as x_n, as signals are written."""
+    for k, call in enumerate(map(Application.at, product.parts, product.parts[1:]) if product.kind == "mul" else ()):
+        if call and call.bracket.text == "[" and call.name.plain and not call.name.stem.capital:
+            member = with_core(product.parts[k + 1], member_of(call.name, call.bracket.parts[0]))
+            factors = (*product.parts[:k], member, *product.parts[k + 2 :])
+            return rewritten(product.having(*factors), _with_subscripts) if factors[1:] else member
+    return None
 
 
 def _over(kind: str, member: Tree, count: Tree) -> Tree:
@@ -76,13 +90,28 @@ class _Shorthands(Runs):
                 if start.parts[1].kind == "number" and not tree.text:  # it has no end
                     below = tree.parts[1].having(made("relation", start, *start.parts, text="="))
                     return tree.having(rewritten(tree.parts[0], self.written_out), below, letter(r"\infty", tree))
-            case "sum" | "prod" if tree.parts[2].kind == "empty" and (run := _over_a_run(tree)):
+            case "sum" | "prod" if tree.parts[2].kind == "empty" and (run := _over_a_list(tree)):
                 return rewritten(run, self.written_out)
+            case "sum" if tree.parts[2].kind == "empty" and not tree.text and _is_over_counts(tree):
+                index = unbracketed(tree.parts[1])
+                below = made("group", index, made("relation", index, index, number(index, 0), text="="), text="{")
+                return tree.having(rewritten(tree.parts[0], self.written_out), below, letter(r"\infty", tree))
+            case "group" if tree.text == r"\langle":
+                mean = rewritten(tree.parts[0], self.written_out)
+                return made("group", tree, _applied(r"\mathbb{E}", tree, mean), text="(")
+            case "system" | "either" if len(tree.parts) == 2 and (word := self._of_numbers(tree)):
+                return made("extremum", tree, *(rewritten(part, self.written_out) for part in tree.parts), text=word)
             case "integral" if tree.parts[1].kind == "pow":
                 return rewritten(_over_a_square(tree), self.written_out)
             case "mul" if any(map(self._is_about_chance, applications(tree))):
                 return tree.having(*(self._in_a_law(tree, k) for k in range(len(tree.parts))))
         return None
+
+    def _of_numbers(self, pair: Tree) -> str:
+        r"""X \wedge u is the lesser, and X \vee u the greater, unless they are events."""
+        is_logic = any(has(part, "relation") or part.stems & self.events for part in pair.parts)
+        signs = {"min": r"\wedge", "max": r"\vee"}
+        return next((word for word, sign in signs.items() if sign in pair.written and not is_logic), "")
 
     def _of_a_sample(self, name: Tree) -> Tree | None:
         r"""\bar X, X_{(1)} and X_{(n)}, where the X_i have a distribution."""
@@ -178,15 +207,26 @@ class _Shorthands(Runs):
         return made("distribution", given, formula, x, text=STATED)
 
 
-def _over_a_run(total: Tree) -> Tree | None:
-    r"""A sum over \{0, 1\}, or other whole numbers in a row, as one from the first to the last."""
+def _over_a_list(total: Tree) -> Tree | None:
+    r"""A sum over \{0, 1\}, or any other listed numbers, term by term."""
     below = unbracketed(total.parts[1])
     listed = below.parts[1].parts if below.text == r"\in" and below.parts[1].text.startswith(r"\{ ,") else ()
-    numbers = [int(item.text) for item in listed if item.kind == "number" and item.text.isdigit()]
-    if not numbers or numbers != list(range(numbers[0], numbers[0] + len(listed))):
+    if not listed or total.text or any(item.stems or item.kind == "dots" for item in listed):
         return None
-    start = total.parts[1].having(made("relation", below, below.parts[0], listed[0], text="="))
-    return total.having(total.parts[0], start, listed[-1])
+
+    def term(value: Tree) -> Tree:
+        filled = made("group", value, value, text="(") if value.parts else value
+        body = rewritten(total.parts[0], lambda part: filled if part.key == below.parts[0].key else None)
+        return made("group", total, body, text="(") if total.kind == "prod" else body
+
+    return made("group", total, made("add" if total.kind == "sum" else "mul", total, *map(term, listed)), text="(")
+
+
+def _is_over_counts(total: Tree) -> bool:
+    """Whether a sum with no limits divides by the factorial of its index, which then runs from 0 without end."""
+    index = unbracketed(total.parts[1])
+    factorials = {part.parts[0].key for part in total.parts[0].walk() if part.text == "factorial"}
+    return index.plain and factorials == {index.key}
 
 
 def _over_a_square(integral: Tree) -> Tree:

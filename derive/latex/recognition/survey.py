@@ -258,7 +258,7 @@ class Survey:
         for call in self.calls:
             is_chance = call.name.text in CHANCES and call.name.key not in self.bare
             for item in call.bracket.parts if is_chance or call.name.text in INDICATORS[2:] else ():
-                is_seed = item in call.of or item.kind != "name"
+                is_seed = item in call.of or item.kind != "name" or (is_chance and item.text in tuple("ABCDEFGH"))
                 found |= self._events_in(item) if is_seed else set()
                 places.update(map(id, item.walk()) if self._events_in(item) else ())
             places.update(map(id, (p for item in call.given for p in item.walk() if self._events_in(item))))

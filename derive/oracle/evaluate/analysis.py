@@ -27,6 +27,7 @@ from derive.oracle.failures import (
     Undefined,
     Unmet,
     Unsettled,
+    Unusable,
 )
 
 Place = Callable[[Value], Frame]  # the frame in which the variable has that value
@@ -40,13 +41,31 @@ def integrate(frame: Frame, f: estimates.Function, start: End, end: End, gaps: I
     """From `start` up to `end`."""
     with frame.point.roaming():
         try:
+            edges = stretches(gaps, start, end, frame.level)
             parts = [
                 estimates.integral(f, high, None, -1) if low is None else estimates.integral(f, low, high)
-                for low, high in pairwise(stretches(gaps, start, end, frame.level))
+                for low, high in pairwise(edges)
             ]
         except Undefined:
             raise Unmet from None  # the integral is assumed to exist
-    return reduce(operator.add, parts)
+    total = reduce(operator.add, parts)
+    sides = [[edge - 0.125, edge + 0.125] for edge in edges[1:-1] if edge is not None]
+    _note_tails(frame, f, total, [*([edge] for edge in (start, end) if edge is not None), *sides])
+    return total
+
+
+def _note_tails(frame: Frame, f: estimates.Function, total: Value, edges: Iterable[list[Value]]) -> None:
+    """Notes an edge round which f is not 0, and yet is lost in the error of the total, as in P(Z < 9)."""
+
+    def size_at(x: Value) -> arb:
+        with suppress(Unusable):
+            return max(abs(ball).lower() for ball in values.balls(plain(f(x))))
+        return values.ZERO
+
+    if not (frame.point.is_roaming or frame.level):
+        with frame.point.roaming():
+            faint = values.magnitude(total) * 2.0**-26
+            frame.point.is_blind |= any(0 < max(map(size_at, places)) < faint for places in edges)
 
 
 def marks_of(frame: Frame, about: Iterable[Node], variable: Node) -> list[Landmark]:
@@ -93,7 +112,10 @@ def summed(frame: Frame, term: Callable[[int], Value], start: int, gaps: Iterabl
         last = stretches([pair for pair in gaps if pair[1]], arb(start), None, 0)[-2]
         if not plain(last) - start < limits.SERIES_TERMS:
             raise Unsettled
-        return estimates.series(term, start, ceil(float(plain(last))) - start)
+        total = estimates.series(term, start, (edge := ceil(float(plain(last)))) - start)
+    near = [arb(k) for k in range(max(start, edge - 1), edge + 2)]
+    _note_tails(frame, lambda k: term(int(float(k))), total, [near] * (edge > start))
+    return total
 
 
 def series(frame: Frame, node: nodes.Series) -> Value:

@@ -24,6 +24,7 @@ Evaluators = Mapping[type[Node], Callable[["Frame", Any], Value]]
 class Valuation(Protocol):
     """What evaluation asks of a point."""
 
+    is_blind: bool
     spend: Callable[[int], None]
     affected: Callable[[Iterable[Node]], frozenset[Node]]  # the symbols, and all that are defined through them
 
@@ -40,6 +41,8 @@ class Valuation(Protocol):
     def roaming(self) -> AbstractContextManager[None]: ...
     def with_definitions(self, nodes: Iterable[Node]) -> list[Node]: ...
     def by_laws(self, frame: Frame, node: Node) -> Value: ...
+    @property
+    def is_roaming(self) -> bool: ...
     @property
     def knows_laws(self) -> bool: ...
     @property

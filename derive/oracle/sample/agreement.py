@@ -113,7 +113,10 @@ def _sides(point: Point, equation: Node, lenient: bool) -> list[Value]:
 
 def agree(point: Point, left: Value, right: Value) -> None:
     if point.is_rough:
-        return _agree_roughly(left, right)
+        _agree_roughly(left, right)
+        if point.is_blind:
+            raise Unsettled
+        return
     is_sharp, tolerance = point.spread <= limits.ORACLE_PRECISION, arb((1, -AGREEMENT - int(point.spread)))
     for gap in values.entries(left - right):
         if gap.is_finite() and not gap.contains(values.ZERO):
@@ -121,7 +124,7 @@ def agree(point: Point, left: Value, right: Value) -> None:
         is_sharp = is_sharp and gap.is_finite() and gap.rad() < tolerance
     if not is_sharp:
         raise Imprecise
-    return None
+    return
 
 
 def _agree_roughly(left: Value, right: Value) -> None:

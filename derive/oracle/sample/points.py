@@ -65,6 +65,7 @@ class Point:
         self._depth = 0
         self._roaming = 0
         self.is_rough = False  # some value here is an estimate
+        self.is_blind = False  # an estimate ends, or changes its formula, too far out in a tail for that to show
         self.knows_laws = premises.by_laws
         self.root = Frame(proxy(self), EVALUATORS)
 

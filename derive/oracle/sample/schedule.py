@@ -92,6 +92,13 @@ def pinned(symbols: Iterable[Symbol], plans: int) -> Iterator[Site]:
             yield from (Site(700 + plan, style, plan, sizes=(3, 4)) for plan in range(min(plans, 3)))
 
 
+def coincidences(constants: Iterable[float]) -> Iterator[Site]:
+    """Sites where whole numbers equal a number of the claim, or are small multiples of one another."""
+    named = [(c,) for c in constants if c > 2 and c.is_integer()][:4]
+    pools = [*named, (1,), *[(1, 2)] * 6, *[(1, 2, 3)] * 6]
+    return (Site(2500 + k, Style("small", pool)) for k, pool in enumerate(pools))
+
+
 def special(count: int, plans: int, constants: Iterable[float]) -> Iterator[Site]:
     """Sites in small integers, where values are often zero, equal, singular or nilpotent."""
     pools = [*_POOLS, (0, 1, *(sign * c for c in constants for sign in (1, -1)))]

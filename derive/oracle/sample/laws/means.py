@@ -101,6 +101,9 @@ class Means(Space):
             return self._of_total(frame, node)
         frame.scope.entangled = frozenset() if self.is_determined(frozenset(frame.held)) else frozenset(frame.held)
         found = self.expected(frame, lambda inner: inner.value(node), node)
+        if type(node) is nodes.Div and not self._is_fixed(node.args[1]) and values.vanishes(found):
+            size = nodes.Call("abs", node)  # it may vanish by symmetry, and have no mean
+            self.expected(frame, lambda inner: inner.value(size), size)
         if (entangled := frame.scope.entangled) and not self.point.style.independent:
             self.entangled = entangled  # it could be anything
             random = self.point.random("entangled", str(node), sorted(map(name_of, entangled)))
