@@ -17,7 +17,7 @@ from derive.engine.inputs import Formula, Formulas, listed, whole
 from derive.engine.models.fisher import fisher
 from derive.engine.models.mle import mle
 from derive.engine.models.posterior import posterior
-from derive.engine.models.reading import freeing_n, read_model, separated
+from derive.engine.models.reading import freeing_n, named_tuples, read_model, separated
 from derive.engine.optimise.classification import MAXIMUM, MINIMUM
 from derive.engine.optimise.optimise import adds_to_one, optimise
 from derive.engine.premises import foldings
@@ -138,6 +138,7 @@ def _about_model(
     nodes, inferred = [resized(node, renamed) for node in nodes], tuple(resized(s, renamed) for s in scope.inferred)
     scope.adopt(inferred)  # with the sizes as they now are
     own = separated(nodes[: len(givens)], nodes[len(givens) :])
+    own |= named_tuples(nodes[: len(givens)]) if verb == "fisher" else {}
     nodes = [substitute(node, own) for node in nodes]
     premises, places = [*dict.fromkeys(nodes[: len(givens)])], dict(zip(nodes, map(whole, givens), strict=False))
     wanted = (x.arg if type(x) is n.Entry and "simplex" in properties(x) else x for x in nodes[len(givens) :])
@@ -180,7 +181,9 @@ def _work(strategy: Callable[[Sheet, Problem], Answer], problem: Problem, **abou
         return Confirmed(problem, sheet.steps, answer, **about)
     except Refused as refusal:
         if type(refusal) is not Untestable and not Oracle(inner.premises, sheet.region.formulas).finds_point():
-            hint = "See that they can all hold, and declare what they need, such as that a covariance is definite."
+            has_matrix = any(1 not in symbol.shape for symbol in n.System(inner.expr, *inner.premises).symbols)
+            example = ", such as that a covariance is definite" * has_matrix
+            hint = f"See that they can all hold, and declare what they need{example}."
             reason = "no values were found that meet the givens and at which this is defined"
             raise DeriveError(reason, hint=hint) from None
         if problem.ambition is Ambition.EQUATION or not (answer.solutions or answer.optimum):

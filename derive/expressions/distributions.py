@@ -101,7 +101,7 @@ _ROWS = (
         convention="an exponential's parameter is its rate", rivals=({r"\lambda": r"\frac{1}{\lambda}"},),
     ),
     Family(
-        "gamma", r"Gamma Gam Ga G \Gamma", {"a": _ABOVE_0, "b": _ABOVE_0}, _ABOVE_0, _POSITIVE,
+        "gamma", r"Gamma Gam Ga G \Gamma Erlang", {"a": _ABOVE_0, "b": _ABOVE_0}, _ABOVE_0, _POSITIVE,
         r"\frac{b^a}{\Gamma(a)} x^{a - 1} e^{-b x}", r"\frac{a}{b}", r"\frac{a}{b^2}",
         r"\left(\frac{b}{b - t}\right)^a", exists={"generating": "t < b", "power": "a + t > 0"},
         power=r"\frac{\Gamma(a + t)}{\Gamma(a) b^t}", adds=("gamma", "a", "b"),
@@ -175,6 +175,52 @@ _ROWS = (
         exists={"mean": "a > 1", "variance": "a > 2", "power": "a > t"}, power=r"\frac{a m^t}{a - t}",
         means={r"\log x": r"\log m + \frac{1}{a}"}, cumulative=r"1 - \left(\frac{m}{x}\right)^a",
         convention="a Pareto has its shape and then its least value", rivals=({"a": "m", "m": "a"},),
+    ),
+    Family(
+        "Weibull", "Weibull Weib Wei", {"k": _ABOVE_0, "b": _ABOVE_0}, _ABOVE_0, _POSITIVE,
+        r"\frac{k}{b^k} x^{k - 1} \exp\left(-\frac{x^k}{b^k}\right)", r"b \Gamma(1 + 1/k)",
+        r"b^2 (\Gamma(1 + 2/k) - \Gamma(1 + 1/k)^2)", exists={"power": "k + t > 0"}, power=r"b^t \Gamma(1 + t/k)",
+        means={r"\log x": r"\log b + \frac{\psi(1)}{k}"}, cumulative=r"1 - \exp\left(-\frac{x^k}{b^k}\right)",
+        convention="a Weibull has its shape and then its scale",
+        rivals=({"k": "b", "b": "k"}, {"b": r"\frac{1}{b}"}, {"b": "b^{-1/k}"}),
+    ),
+    Family(
+        "Rayleigh", "Rayleigh", {"b": _ABOVE_0}, _ABOVE_0, _POSITIVE,
+        r"\frac{x}{b^2} \exp\left(-\frac{x^2}{2 b^2}\right)", r"b \sqrt{\frac{\pi}{2}}", r"\frac{4 - \pi}{2} b^2",
+        exists={"power": "t > -2"}, power=r"2^{t/2} b^t \Gamma(1 + t/2)",
+        cumulative=r"1 - \exp\left(-\frac{x^2}{2 b^2}\right)",
+        convention="a Rayleigh's parameter is its scale, which is its mode", rivals=({"b": r"\sqrt{b}"},),
+    ),
+    Family(
+        "Cauchy", "Cauchy", {"m": _REAL, "b": _ABOVE_0}, _REAL, _LINE,
+        r"\frac{b}{\pi (b^2 + (x - m)^2)}", exists={"power": "t < 1"},
+        cumulative=r"\frac{1}{2} + \frac{1}{\pi} \arctan\left(\frac{x - m}{b}\right)",
+    ),
+    Family(
+        "logistic", "Logistic Logis", {"m": _REAL, "b": _ABOVE_0}, _REAL, _LINE,
+        r"\frac{e^{-(x - m)/b}}{b (1 + e^{-(x - m)/b})^2}", "m", r"\frac{\pi^2 b^2}{3}",
+        r"e^{m t} \Gamma(1 + b t) \Gamma(1 - b t)", exists={"generating": "b^2 t^2 < 1"},
+        cumulative=r"\frac{1}{1 + e^{-(x - m)/b}}", convention="a logistic's second parameter is its scale",
+    ),
+    Family(
+        "Gumbel", "Gumbel", {"m": _REAL, "b": _ABOVE_0}, _REAL, _LINE,
+        r"\frac{1}{b} \exp\left(-\frac{x - m}{b} - e^{-(x - m)/b}\right)", r"m - b \psi(1)", r"\frac{\pi^2 b^2}{6}",
+        r"e^{m t} \Gamma(1 - b t)", exists={"generating": "b t < 1"}, cumulative=r"\exp\left(-e^{-(x - m)/b}\right)",
+        convention="a Gumbel is that of a maximum, and its second parameter is its scale",
+    ),
+    Family(
+        "F", "F Snedecor", {"a": _ABOVE_0, "b": _ABOVE_0}, _ABOVE_0, _POSITIVE,
+        r"\frac{a^{a/2} b^{b/2} x^{a/2 - 1}}{B(a/2, b/2) (b + a x)^{(a + b)/2}}", r"\frac{b}{b - 2}",
+        r"\frac{2 b^2 (a + b - 2)}{a (b - 2)^2 (b - 4)}",
+        exists={"mean": "b > 2", "variance": "b > 4", "power": "b > 2 t"},
+        convention="F is Snedecor's distribution, with its two degrees of freedom",
+    ),
+    Family(
+        "hypergeometric", "Hypergeom Hypergeometric", {"N": _FROM_1, "m": _FROM_1, "n": _FROM_1}, _COUNT, ("0", "n"),
+        r"\frac{\binom{m}{x} \binom{N - m}{n - x}}{\binom{N}{n}}", r"\frac{n m}{N}",
+        r"\frac{n m (N - m) (N - n)}{N^2 (N - 1)}", needs=("m < N", r"n \le N"),
+        convention="a hypergeometric has the size of the population, its successes, and then the number drawn",
+        rivals=({"N": "N + m", "m": "N"},),
     ),
 )  # fmt: skip
 FAMILIES = {family.name: family for family in _ROWS}

@@ -33,6 +33,13 @@ SCALARS = {
     "Student's t": ((5,), stats.t(5), (-1, 2)),
     "Laplace": ((0.5, 1.5), stats.laplace(0.5, 1.5), (-1, 2)),
     "Pareto": ((4.5, 1.5), stats.pareto(4.5, scale=1.5), (2, 3)),
+    "Weibull": ((2.5, 1.5), stats.weibull_min(2.5, scale=1.5), (0.5, 2)),
+    "Rayleigh": ((1.5,), stats.rayleigh(scale=1.5), (0.5, 2)),
+    "Cauchy": ((0.5, 1.5), stats.cauchy(0.5, 1.5), (-1, 2)),
+    "logistic": ((0.5, 1.5), stats.logistic(0.5, 1.5), (-1, 2)),
+    "Gumbel": ((0.5, 1.5), stats.gumbel_r(0.5, 1.5), (-1, 2)),
+    "F": ((3, 9), stats.f(3, 9), (0.5, 2)),
+    "hypergeometric": ((9, 4, 3), stats.hypergeom(9, 4, 3), (0, 2)),
 }
 SHARES, SHAPES, SPREAD = np.array([0.2, 0.3, 0.5]), np.array([1.5, 2.0, 3.5]), np.eye(3) + 0.25
 VECTORS = {
@@ -69,14 +76,15 @@ def test_a_scalar_row_agrees_with_scipy(name):
             theirs.cdf(x)
         )
     assert [numeric(end) for end in support(law)] == pytest.approx(theirs.support())
-    assert [numeric(filled(text, law)) for text in (family.mean, family.variance)] == pytest.approx(theirs.stats())
+    moments = [numeric(filled(text, law)) if text else np.nan for text in (family.mean, family.variance)]
+    assert moments == pytest.approx(theirs.stats(), nan_ok=True)
 
 
 @pytest.mark.parametrize("name", SCALARS)
 def test_a_scalar_row_follows_from_its_density(name):
     law, family = member(name), FAMILIES[name]
     x = n.Symbol("x", properties=properties_in(family.variable))
-    centred = build.subtract(x, filled(family.mean, law))
+    centred = build.subtract(x, filled(family.mean or "0", law))
     means = {build.ONE: "1", x: family.mean, n.Pow(centred, build.TWO): family.variance}
     means |= {n.Call("exp", build.mul(T, x)): family.generating, n.Pow(x, T): family.power}
     means |= {filled(function, law, x=x): value for function, value in family.means.items()}

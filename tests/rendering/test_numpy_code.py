@@ -154,7 +154,8 @@ def test_each_density_has_the_value_of_a_worked_example(family):
     def value(declaration, usual):
         return next((inside[word] for word in inside if word in declaration), usual)
 
-    texts = [value(kind, str(k)) for k, kind in zip((3, 4), family.parameters.values(), strict=False)]
+    usual = (9, 4, 3) if family.name == "hypergeometric" else (3, 4)
+    texts = [value(kind, str(k)) for k, kind in zip(usual, family.parameters.values(), strict=False)]
     texts.append(value(family.variable, {"uniform": "7/2", "Pareto": "5"}.get(family.name, "2")))
     cells = (re.sub(r"(?<=\d) (?=\d)", "&", text).replace(";", r"\\") for text in texts)
     *parameters, x = (Scope().read(re.sub(r"\[(.*)\]", r"\\begin{bmatrix}\1\\end{bmatrix}", text)) for text in cells)

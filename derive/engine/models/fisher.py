@@ -67,9 +67,10 @@ def fisher(sheet: Sheet, problem: Problem) -> Answer:
 def _refuse_irregular(problem: Problem) -> None:
     for x in problem.unknowns:
         for bound in (bound for source in model_of(problem).data for bound in source.support if depends(bound, x)):
-            why = "The score then has no mean of 0, and the Cramér-Rao bound does not hold."
+            why = "The score then need not have a mean of 0, and the Cramér-Rao bound may fail."
             raise DeriveError(
-                f"there is no Fisher information where the support depends on {latex(x)}: {latex(bound)}", hint=why
+                f"the Fisher information is not derived where the support depends on {latex(x)}: {latex(bound)}",
+                hint=why,
             )
         if x.shape[1] != 1:
             raise DeriveError(

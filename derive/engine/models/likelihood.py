@@ -35,6 +35,8 @@ def know_totals(sheet: Sheet, model: Model) -> None:
     """Tells the sheet what the supports say of sums over the data."""
     for source in model.data:
         distribution = source.distribution
+        if type(source.variable) is n.Block:
+            continue
         if distribution and (distribution.name == "multinomial" or source.counts):
             counts = source.counts or source.over(n.Sum, source.variable)
             total = sheet.scratch(source.over(n.Sum, ONE if source.counts else distribution.args[0]))
@@ -95,7 +97,8 @@ def _factor_by_factor(part: Node) -> Node | None:
     if type(part) is not n.Product or not columns or part.upper != number(len(columns[0].args)):
         return None
     at = (
-        {part.index: number(k + 1), n.Entry(columns[0], part.index): entry} for k, entry in enumerate(columns[0].args)
+        {part.index: number(k + 1)} | {n.Entry(column, part.index): column.args[k] for column in columns}
+        for k in range(len(columns[0].args))
     )
     return mul(*(substitute(part.arg, values) for values in at))
 

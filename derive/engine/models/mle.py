@@ -8,6 +8,7 @@ from dataclasses import replace
 from derive.algebra.signs import properties
 from derive.algebra.terms import split
 from derive.engine.models.edges import at_edge, limits
+from derive.engine.models.invariance import by_invariance
 from derive.engine.models.likelihood import counts_named, know_totals, model_of, open_logarithm, write_densities
 from derive.engine.models.stages import Block, estimates, in_turn, maximised
 from derive.engine.models.wording import condense
@@ -37,7 +38,9 @@ def mle(sheet: Sheet, problem: Problem) -> Answer:
     edges = {x: at_edge(sheet, f, x, found, len(unknowns) == 1) for x, found in ends.items()}
     stages = [Answer(f, True, "global", _AT_EDGE, solutions=({x: value},)) for x, value in edges.items()]
     free = tuple(x for x in unknowns if x not in edges)
-    if (later := in_turn(sheet, problem, f, free)) is not None:
+    if not edges and (invariant := by_invariance(sheet, problem, f, mle)):
+        answer = estimates(sheet, problem, [invariant])
+    elif (later := in_turn(sheet, problem, f, free)) is not None:
         answer = estimates(sheet, problem, [*stages, *later])
     else:
         answer = maximised(sheet, problem, f, free)

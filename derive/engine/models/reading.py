@@ -7,7 +7,7 @@ from itertools import combinations, product
 
 from derive.algebra.conditions import needing, plainest
 from derive.algebra.domains import domain_conditions
-from derive.algebra.entailment import follows
+from derive.algebra.entailment import follows, truth
 from derive.algebra.rational import shortest_fraction
 from derive.algebra.signs import properties
 from derive.algebra.terms import join, split
@@ -21,6 +21,7 @@ from derive.expressions.queries import conjuncts, depends, has, root
 from derive.expressions.shapes import Dim, letters
 from derive.expressions.walk import ordered_symbols, substitute, subterms
 from derive.kernel.model import Model, Source
+from derive.kernel.record import Condition
 from derive.latex.distributions import density
 from derive.latex.printing.write import latex
 from derive.latex.scope import Scope
@@ -51,6 +52,16 @@ def separated(givens: Sequence[Node], unknowns: Sequence[Node]) -> dict[Node, No
     return {x: n.Symbol(latex(x), x.shape, properties(x)) for x in at_step}
 
 
+def named_tuples(givens: Sequence[Node]) -> dict[Node, Node]:
+    """A name for each random vector that is written entry by entry, so that a mean can be taken over it."""
+    tuples = (s.variable for s in conjuncts(*givens) if type(s) is n.Distributed and type(s.variable) is n.Block)
+    found: dict[Node, Node] = {}
+    for x in tuples:
+        name = new_name("xyz", x.shape, *givens, *found.values()).name
+        found[x] = n.Symbol(name, x.shape, properties(x.args[0]))
+    return found
+
+
 def _letters(symbol: Node) -> list[str]:
     return [letter for dim in symbol.shape for letter in letters(dim)]
 
@@ -63,6 +74,7 @@ def read_model(verb: str, givens: Sequence[Node], unknowns: Sequence[Node]) -> M
     data = [law for law in data if depends(n.System(law.density, *law.needs), *unknowns)]
     prior = _prior(own, unknowns) if verb == "posterior" else []
     _refuse_idle_unknowns(verb, data, unknowns)
+    _refuse_impossible_data(data, rest)
     _refuse_random_parents(data if verb == "fisher" else [], laws, unknowns)
     ties = [given for given in equations(rest) if depends(given, *unknowns) and not has(given, n.Functional)]
     if ties and (verb != "mle" or len(ties) >= len(unknowns)):
@@ -145,6 +157,15 @@ def _refuse_idle_unknowns(verb: str, data: list[Stated], unknowns: Sequence[Node
             raise DeriveError(f"{latex(x)} is a whole number, and only a parameter that varies smoothly is derived")
 
 
+def _refuse_impossible_data(data: list[Stated], givens: list[Node]) -> None:
+    seen = {given.lhs: given.rhs for given in equations(givens) if not given.rhs.symbols}
+    for law in (law for law in data if law.variable in seen):
+        for need in (need for need in law.needs if depends(need, law.variable)):
+            if not (there := substitute(need, seen)).symbols and truth(there, ()) is False:
+                said = f"{latex(law.variable)} = {latex(seen[law.variable])} cannot be observed"
+                raise DeriveError(f"{said}: its distribution needs that {Condition(need).prose.replace('$', '')}")
+
+
 def _refuse_random_parents(data: list[Stated], laws: list[Stated], unknowns: Sequence[Node]) -> None:
     """A mean over the data is taken one source at a time, so none may depend on a random variable."""
     for law, other in product(data, laws):
@@ -219,6 +240,8 @@ def _plainly(need: Node) -> Sequence[Node]:
     subject = need.args[0]
     if need.data == ("simplex",) and type(subject) is n.Block:
         return [part for chance in subject.args for part in plainest(having(chance, "positive"))]
+    if need.data == ("integer",) and type(subject) is n.Block:
+        return ()
     if need.data == ("positive definite",) and len(chain := split(subject).chain) == 1:
         matrix = chain[0].args[0] if type(chain[0]) is n.Inverse else chain[0]
         scale = plainest(n.Comparison(">", join(split(subject).scale), ZERO))
@@ -240,7 +263,8 @@ def _granted(source: Source, verb: str) -> Iterator[Node]:
     yield from (n.Comparison(">", formula, ZERO), *domain_conditions(formula))
     kinks = (part.args[0] for part in subterms(formula) if part.data == ("abs",) and verb == "fisher")
     yield from (n.Comparison(r"\ne", kink, ZERO) for kink in kinks)
-    yield from (n.Comparison(">", base, ZERO) for base, _ in split(formula).scalars if type(base) is n.Binomial)
+    factors = (base for base, _ in split(formula).scalars if isinstance(base, n.Binomial | n.Pow))
+    yield from (n.Comparison(">", factor, ZERO) for factor in factors)
 
 
 def _observed_parents(laws: list[Stated], used: Sequence[Stated], unknowns: Sequence[Node]) -> Iterator[Node]:
@@ -260,8 +284,8 @@ def _retyped(givens: Sequence[Node], facts: Sequence[Node], random: Sequence[Nod
             sign = "nonnegative" if may_be_equal else "probability" if (x, ONE, False) in bounds else "positive"
             gained.setdefault(root(x), set()).add(sign)
     for fact in facts:
-        if fact.data == ("positive definite",) and type(fact.args[0]) in (n.Symbol, n.Member):
-            gained.setdefault(root(fact.args[0]), set()).add("positive definite")
+        if fact.data in (("positive definite",), ("integer",)) and type(fact.args[0]) in (n.Symbol, n.Member):
+            gained.setdefault(root(fact.args[0]), set()).add(fact.data[0])
     found: dict[Node, Node] = {}
     for s in ordered_symbols(*givens):
         held = s.properties - {"random"} | gained.get(s, set())

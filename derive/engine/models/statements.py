@@ -15,7 +15,7 @@ from derive.engine.solve.isolate import isolate
 from derive.engine.solve.roots import NoRootError
 from derive.errors import DeriveError
 from derive.expressions import nodes as n
-from derive.expressions.build import ONE, TWO, ZERO, add, is_zero, neg, power, subtract, terms
+from derive.expressions.build import ONE, TWO, ZERO, add, having, is_zero, neg, power, subtract, terms
 from derive.expressions.distributions import NORMALS, STATED
 from derive.expressions.node import Node
 from derive.expressions.queries import conjuncts, depends, root
@@ -26,7 +26,7 @@ from derive.latex.distributions import density, parameter_conditions, support_co
 from derive.latex.printing.write import latex
 from derive.premises.definitions import definitions, depending_on, equations, unfolded
 
-_LOCATED = (*NORMALS, "Laplace")  # their first parameter moves the variable
+_LOCATED = (*NORMALS, "Laplace", "Cauchy", "logistic", "Gumbel")  # their first parameter moves the variable
 
 
 class Stated(NamedTuple):
@@ -67,6 +67,10 @@ def stated_laws(givens: Sequence[Node], unknowns: Sequence[Node]) -> tuple[list[
             laws.append(
                 _named(x, distribution, unknowns)._replace(independent=given.independent, members=given.members)
             )
+        elif type(given) is n.Equation and (value := _value_in(given)):
+            ranges = [s for s in rest if type(s) is n.Comparison and depends(s, value)]
+            rest = [other for other in rest if other is not given and other not in ranges]
+            laws.append(_by_chances(given, ranges, unknowns))
         elif law := _by_formula(given, rest, unknowns):
             rest = [other for other in rest if other is not given and other not in law.needs]
             laws.append(law)
@@ -153,6 +157,21 @@ def _by_formula(given: Node, others: Sequence[Node], unknowns: Sequence[Node]) -
         raise DeriveError("a formula is read as the density of one variable", hint="Give each variable its own.")
     bounds = [s for s in others if type(s) is n.Comparison and depends(s, x) and not depends(x, *unknowns)]
     return _within_bounds(x, formula, bounds, unknowns)
+
+
+def _value_in(given: n.Equation) -> Node | None:
+    """The x of P(X = x) = ..., if the formula has it."""
+    event = given.lhs.args[0] if type(given.lhs) is n.Probability else None
+    is_general = type(event) is n.Equation and _is_name(event.lhs) and type(event.rhs) is n.Symbol
+    return event.args[1] if event and is_general and depends(given.rhs, event.args[1]) else None
+
+
+def _by_chances(given: n.Equation, ranges: list[Node], unknowns: Sequence[Node]) -> Stated:
+    """A probability function is that of a count."""
+    x, value = given.lhs.args[0].args
+    formula, *bounds = (substitute(part, {value: x}) for part in (given.rhs, *ranges))
+    law = _within_bounds(x, formula, bounds, unknowns)
+    return law._replace(needs=(having(x, "integer"), n.Comparison(r"\ge", x, ZERO), *law.needs))
 
 
 def _within_bounds(x: Node, formula: Node, bounds: list[Node], unknowns: Sequence[Node]) -> Stated:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from derive.algebra.entailment import follows
 from derive.engine.moments.definitions import FEW_TERMS, weighted
 from derive.engine.moments.forms import tidied
 from derive.engine.moments.independence import has_independent_terms
@@ -30,16 +31,30 @@ def given_event(node: n.Conditional, model: Model) -> Rewrite | None:
     if not all(model.is_discrete(event) for event in conjuncts(*events) if type(event) is n.Equation):
         return None
     event = events[0] if len(events) == 1 else n.System(*events)
+    needs = _has_chance(event, model)
     if type(moment) is n.Probability:
         joint: Node = n.Probability(n.System(*conjuncts(moment.args[0], event)))
-        return Rewrite(n.Div(joint, n.Probability(event)), "the definition of conditional probability")
+        return Rewrite(n.Div(joint, n.Probability(event)), "the definition of conditional probability", needs)
     if type(moment) is n.Expectation:
         joint = n.Expectation(mul(moment.arg, n.Indicator(event)))
-        return Rewrite(n.Div(joint, n.Probability(event)), "the definition of the mean given an event")
+        return Rewrite(n.Div(joint, n.Probability(event)), "the definition of the mean given an event", needs)
     if type(moment) is n.Variance and moment.scalar:
         second, first = (n.Conditional(n.Expectation(x), *events) for x in (n.Pow(moment.arg, TWO), moment.arg))
         return Rewrite(subtract(second, n.Pow(first, TWO)), "the mean of the square less the square of the mean")
     return None
+
+
+def _has_chance(event: Node, model: Model) -> tuple[Node, ...]:
+    """That the stretch on which a continuous variable meets it is more than a point."""
+    if not (found := model.only_variable(event)) or not found[0].scalar or found[1].family.is_discrete:
+        return ()
+    try:
+        stretches = Regions(*found, model).of(event)
+    except UnsolvedError:
+        return ()
+    is_bounded = len(stretches) == 1 and not any(map(is_infinite, stretches[0]))
+    needs = [n.Comparison("<", *stretches[0])] if is_bounded else []
+    return tuple(need for need in needs if not follows(need, model.premises))
 
 
 def with_value_put_in(node: n.Probability, model: Model) -> Rewrite | None:

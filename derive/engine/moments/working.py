@@ -12,17 +12,23 @@ from derive.engine.calculus.differentiate import evaluate_derivatives
 from derive.engine.certified_steps import equal, in_one_line
 from derive.engine.moments import tabled
 from derive.engine.moments.conditioning import Aside
+from derive.engine.moments.existence import require_existence
 from derive.engine.moments.finishing import finish, take_inverse_out
-from derive.engine.moments.forms import in_order, is_open
+from derive.engine.moments.forms import in_order, is_open, reduced
+from derive.engine.moments.independence import unstated
 from derive.engine.moments.moves import all_moves, first_principles, inside_derivatives
 from derive.engine.rewriting import Rewriter
 from derive.engine.sheet import Sheet
+from derive.errors import DeriveError
 from derive.expressions import nodes as n
-from derive.expressions.build import is_zero
+from derive.expressions.build import is_zero, value_of
+from derive.expressions.distributions import STATED
 from derive.expressions.node import Node
 from derive.expressions.queries import has, is_normal, operations
+from derive.expressions.walk import subterms
 from derive.kernel.record import Condition
-from derive.latex.distributions import density
+from derive.latex.distributions import density, support
+from derive.latex.printing.write import latex
 from derive.premises.model import Model
 from derive.premises.moments import random_definitions, stated_rules
 from derive.rules.rule import Focus, Rule
@@ -34,6 +40,8 @@ _MOST_LINES = 12  # by linearity alone, where moves that keep brackets shut may 
 def work_out_moments(sheet: Sheet, premises: Sequence[Node], from_definition: bool = False) -> None:
     """With `from_definition`, a line that asks for what the table lists is derived, and not looked up."""
     model, start = Model(premises), sheet.mark()
+    if has(sheet.line, n.Indicator):
+        sheet.rewrite("indicator-mean", "indicator-variance")
     if not is_open(sheet.line) and not (has(sheet.line, n.Density) and has(sheet.line, n.Total, n.Integral)):
         return
     if from_definition and _is_listed(sheet.line, model):
@@ -49,6 +57,8 @@ def work_out_moments(sheet: Sheet, premises: Sequence[Node], from_definition: bo
         sheet.restore(start)
     if has(n.System(sheet.line, *premises), n.Distribution, n.Independent):
         _work(sheet, model)
+    if has(sheet.line, n.Conditional) and not any(has(step.expr, n.Conditional) for step in start.steps[-1:]):
+        sheet.restore(start)  # conditioning led nowhere
     if has(sheet.line, n.Average) and not any(has(step.expr, n.Averaging) for step in start.steps[-1:]):
         sheet.restore(start)
     if has(sheet.line, n.Moment):
@@ -60,6 +70,24 @@ def work_out_moments(sheet: Sheet, premises: Sequence[Node], from_definition: bo
 def work_out_inside_derivatives(sheet: Sheet, premises: Sequence[Node]) -> None:
     if has(sheet.line, n.Derivative) and is_open(sheet.line):
         _follow(sheet, model := Model(premises), inside_derivatives(model, Aside(_work)))
+
+
+def refuse_improper_densities(premises: Sequence[Node]) -> None:
+    """Raises if a density that a given writes out has a total that is a number other than 1."""
+    for law in (s.distribution for s in Model(premises).statements if s.distribution.name == STATED):
+        sheet = Sheet(n.Integral(*law.args, n.Interval(*support(law))))
+        evaluate_analysis(sheet)
+        if value_of(total := reduced(sheet.line)) not in (None, 1):
+            raise DeriveError(f"the given density integrates to {latex(total)}, and not to 1", hint="Check its range.")
+
+
+def reservation(sheet: Sheet, premises: Sequence[Node]) -> str | None:
+    """A sentence on what the last line leaves undone, or rests on. What its moments need becomes its conditions."""
+    model = Model(premises)
+    unshown = require_existence(sheet, model, Aside(_work)) if model.statements else None
+    left = (p for p in subterms(sheet.line) if isinstance(p, n.Moment) and model.are_named(*p.args))
+    undone = next((f"No closed form was found for ${latex(moment)}$." for moment in left), None)
+    return " ".join(filter(None, [unstated(sheet.line, premises) or undone, unshown])) or None
 
 
 def needs_only_two_moments(line: Node, premises: Sequence[Node]) -> bool:

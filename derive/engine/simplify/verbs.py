@@ -5,13 +5,18 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 
-from derive.algebra.domains import domain_conditions
 from derive.engine import short_forms
 from derive.engine.analysis.evaluate import KINDS, evaluate_analysis, left_undone
 from derive.engine.calculus.differentiate import evaluate_derivatives
 from derive.engine.components import worked_out
-from derive.engine.moments.independence import unstated
-from derive.engine.moments.working import work_out_inside_derivatives, work_out_moments, write_out_densities
+from derive.engine.moments.existence import needs_of_constants
+from derive.engine.moments.working import (
+    refuse_improper_densities,
+    reservation,
+    work_out_inside_derivatives,
+    work_out_moments,
+    write_out_densities,
+)
 from derive.engine.premises import foldings
 from derive.engine.sheet import Sheet
 from derive.engine.short_forms import multiply_out_and_shorten, shorten, shortest
@@ -44,7 +49,8 @@ def expand(sheet: Sheet, problem: Problem) -> Answer:
 
 def simplify(sheet: Sheet, problem: Problem) -> Answer:
     known, folds = definitions(problem.premises), sheet.known
-    sheet.state(problem.expr, conditions=domain_conditions(problem.expr))
+    refuse_improper_densities(problem.premises)
+    sheet.state(problem.expr, conditions=needs_of_constants(problem.expr, problem.premises))
 
     def writing_out(sheet: Sheet) -> None:
         sheet.known = foldings([e for e in equations(problem.premises) if e not in known.values()])
@@ -62,8 +68,10 @@ def simplify(sheet: Sheet, problem: Problem) -> Answer:
         shortest(sheet, writing_out, lambda sheet: _simplify(sheet, problem.premises))
         if sheet.line == problem.expr:  # the definitions were given to be used
             writing_out(sheet)
+    if sheet.line == problem.expr:  # the work has come full circle
+        sheet.take_back(1)
     answer = _finished(sheet, "No shorter form was found.")
-    return answer._replace(conclusion=unstated(sheet.line, problem.premises) or answer.conclusion)
+    return answer._replace(conclusion=reservation(sheet, problem.premises) or answer.conclusion)
 
 
 def _simplify(sheet: Sheet, premises: Sequence[Node]) -> None:

@@ -8,7 +8,7 @@ from derive.errors import DeriveError
 from derive.expressions.distributions import FAMILIES, Family
 from derive.latex.meaning.usage import core
 from derive.latex.recognition.applications import Application, made, word_of
-from derive.latex.syntax import Tree
+from derive.latex.syntax import Tree, spanning
 
 _BY_WORD = {word.lower(): family for family in reversed(FAMILIES.values()) for word in family.spellings.split()}
 
@@ -32,6 +32,7 @@ def distribution(written: Tree, parameters: Sequence[Tree] | None = None) -> Tre
         parameters = call.bracket.parts if call else ()
     parameters = [*parameters, *name.items]
     parameters += [made("number", written, text="1")] * (family.name == "Pareto" and len(parameters) == 1)
+    parameters = _gathered(parameters, family)
     if len(parameters) - (family.name == "normal" and len(name.items) == 1) != len(family.parameters):
         usage = rf"\mathrm{{{family.spellings.split()[0]}}}({', '.join(family.parameters)})".replace(
             r"\chi}", r"\chi}^2"
@@ -40,6 +41,21 @@ def distribution(written: Tree, parameters: Sequence[Tree] | None = None) -> Tre
         raise DeriveError(f"the {family.name} distribution has other parameters than these", written.place, hint)
     tex = r"\chi^2" if name.text == r"\chi" else name.stem.tex
     return made("distribution", written, *parameters, text=family.name, tex=tex)
+
+
+def column(at: Tree, entries: Sequence[Tree]) -> Tree:
+    return made("matrix", at, *(spanning("row", entry) for entry in entries))
+
+
+def _gathered(parameters: list[Tree], family: Family) -> list[Tree]:
+    """With a last parameter that is a vector as one, where its entries are listed or in a tuple."""
+    last = len(family.parameters) - 1
+    if len(parameters) <= last or not [*family.parameters.values()][last].startswith("K,"):
+        return parameters
+    entries, first = parameters[last:], parameters[last]
+    if first.kind == "group" and first.text.startswith("( ,") and not entries[1:]:
+        entries = list(first.parts)
+    return [*parameters[:last], column(spanning("items", *entries), entries)] if entries[1:] else parameters
 
 
 def is_density(call: Application) -> bool:

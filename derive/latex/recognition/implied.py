@@ -12,6 +12,8 @@ from derive.latex.syntax import Tree, has, names, unbracketed
 from derive.latex.vocabulary import IF_UNDECLARED, INDICATORS
 
 _RANDOM, _POSITIVE = frozenset({"random"}), frozenset({"positive"})
+_CHANCES, _COUNTS = frozenset({"p", "q", r"\theta", r"\pi"}), frozenset("kmnKMN")
+_LINKS = frozenset({r"\sigma", r"\Phi", r"\Lambda", "F", "G", "f", "g", "h"})
 Implied = Iterator[tuple[Tree, frozenset[str]]]
 
 
@@ -95,7 +97,10 @@ def _implied_by(tree: Tree) -> Implied:
         case "density":
             yield tree.parts[0], _support(tree.parts[1])
         case "distributed":
-            yield tree.parts[0], _support(tree.parts[1]) | _RANDOM
+            held = _support(tree.parts[1]) | _RANDOM
+            yield tree.parts[0], held
+            rows = tree.parts[0].parts if tree.parts[0].kind == "matrix" and "simplex" not in held else ()
+            yield from ((row.parts[0], held) for row in rows)
         case "probability":
             yield from ((item, _RANDOM) for item in tree.parts[2:])
         case "group":  # of a conditional moment
@@ -131,6 +136,33 @@ def _of_parameters(distribution: Tree) -> Implied:
             yield from _of_positive(unbracketed(parameter), family.name == "normal", is_whole=True)
         else:
             yield unbracketed(parameter), _held(declaration)
+            if parameter.kind == "matrix" and declaration == "K, positive":
+                yield from ((row.parts[0], _POSITIVE) for row in parameter.parts)
+            elif declaration.endswith(("probability", "simplex")) and parameter.kind != "name":
+                yield from _of_chance(parameter)
+            elif "integer" in declaration and not has(parameter, "frac", "call", "neg"):
+                yield from ((name, _held(declaration)) for name in _polynomial_in(parameter) if name.text in _COUNTS)
+
+
+def _polynomial_in(tree: Tree) -> Iterator[Tree]:
+    """The names that are only added, multiplied and raised to powers."""
+    if tree.kind == "name":
+        yield tree
+    elif tree.kind in ("add", "neg", "mul", "group", "matrix", "row", "pow", "frac"):
+        for part in tree.parts[:1] if tree.kind in ("pow", "frac") else tree.parts:
+            yield from _polynomial_in(part)
+
+
+def _of_chance(parameter: Tree) -> Implied:
+    r"""The p of 1 - (1 - p)^k is a probability too. Under a link, or as odds or a slope, a letter may be anything."""
+    inside = list(_polynomial_in(parameter))
+    divisors = {stem for part in parameter.walk() if part.kind == "frac" for stem in part.parts[1].stems}
+    if has(parameter, "call", "transpose") or any(call.name.text in _LINKS for call in applications(parameter)):
+        return
+    is_pure = all(name.text in _CHANCES for name in inside)
+    for name in inside:
+        if name.text in _CHANCES - divisors and (is_pure or name.text in ("p", "q")):
+            yield name, frozenset({"probability"})
 
 
 def _of_positive(tree: Tree, is_spread: bool, is_whole: bool = False) -> Implied:

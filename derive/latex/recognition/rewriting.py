@@ -8,7 +8,7 @@ from derive.errors import DeriveError
 from derive.latex.meaning.table import NameTable, never, spelling
 from derive.latex.meaning.usage import with_core
 from derive.latex.recognition.applications import Application, as_name, made, number, word_of
-from derive.latex.recognition.families import distribution, is_density, unknown_distribution
+from derive.latex.recognition.families import column, distribution, is_density, unknown_distribution
 from derive.latex.recognition.laws import LawTrees
 from derive.latex.recognition.reach import narrowed_gradient, narrowed_logarithm
 from derive.latex.recognition.shorthands import of_moments, without_shorthands
@@ -180,7 +180,7 @@ class _Rewriting(LawTrees):
             which, primes = "digamma", primes + 1
         elif name.key == r"\Gamma" and primes:
             which = "gamma"
-        if not which or name.key in self.bare or self.is_own(name) or primes > 1:
+        if not which or name.key in self.bare or name.key in self.varied or self.is_own(name) or primes > 1:
             return None
         if call.separators != [","] * (which == "beta function") or (primes and call.separators):
             return None
@@ -250,6 +250,8 @@ class _Rewriting(LawTrees):
             written = made("distribution", pair, *pair.parts, text="normal", tex=r"\mathcal{N}")
         if not (named := written if written.kind == "distribution" else distribution(written)):
             raise unknown_distribution(written)
+        if tree.text != IID and listed.parts[1:] and tree.written.removeprefix(r"\left").startswith("("):
+            listed = _as_vector(listed, named)
         variables = [item for item in listed.parts if item.kind != "dots"]
         if len(variables) < len(listed.parts):
             first, last = variables[0], variables[-1]
@@ -270,6 +272,20 @@ class _Rewriting(LawTrees):
             statements.append(made("independent", tree, *(made("items", v, v) for v in variables), given))
         statements = list(map(self._inside, statements))
         return made("system", tree, *statements) if statements[1:] else statements[0]
+
+
+def _as_vector(listed: Tree, named: Tree) -> Tree:
+    r"""The variables of (a, b, c) \sim D are the entries of one vector, if D is the law of a vector."""
+    if named.text == "multinomial" and not has(listed, "dots"):
+        return listed.having(column(listed, listed.parts))
+    is_joint = named.text == "normal" and any(
+        p.kind == "matrix" or (p.kind == "name" and p.stem.capital) for p in named.parts
+    )
+    if is_joint or named.text in ("multinomial", "Dirichlet"):
+        raise DeriveError(
+            "cannot read this list as one vector", listed.place, "Name the vector, and write x_1 for an entry."
+        )
+    return listed
 
 
 def _inmost_first(product: Tree) -> list[Tree]:

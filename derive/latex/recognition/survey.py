@@ -257,7 +257,8 @@ class Survey:
         found, places = set[str](), set[int]()
         for call in self.calls:
             is_chance = call.name.text in CHANCES and call.name.key not in self.bare
-            for item in call.bracket.parts if is_chance or call.name.text in INDICATORS[2:] else ():
+            is_mark = call.name.text in INDICATORS[2:] or (call.name.text in INDICATORS and call.bracket.text == r"\{")
+            for item in call.bracket.parts if is_chance or is_mark else ():
                 is_seed = item in call.of or item.kind != "name" or (is_chance and item.text in tuple("ABCDEFGH"))
                 found |= self._events_in(item) if is_seed else set()
                 places.update(map(id, item.walk()) if self._events_in(item) else ())

@@ -41,7 +41,11 @@ def _framed(node: Node) -> tuple[Node, Callable[[Node], Node]]:
 
 def _is_linear(node: Node) -> bool:
     """An entry is left whole, since moments are stated of entries too."""
-    return isinstance(node, n.Linear) and type(node) is not n.Entry
+    return isinstance(node, n.Linear) and type(node) is not n.Entry and not _has_random_count(node)
+
+
+def _has_random_count(node: Node) -> bool:
+    return type(node) is n.Sum and is_random(node.domain)
 
 
 def _mean(node: Node) -> Node:
@@ -145,7 +149,7 @@ def _signed(u: Node, v: Node) -> Node:
 )
 def _variance_of_sum(node: n.Variance, _: Focus) -> Node | None:
     inner = node.arg
-    if type(inner) is n.Sum:
+    if type(inner) is n.Sum and not _has_random_count(inner):
         return n.Covariance(inner, rename_index(inner, fresh_index(node))) if inner.conditions else _over_pairs(inner)
     if type(inner) is not n.Add:
         return None
@@ -169,7 +173,7 @@ def _covariance_of_sum(node: n.Covariance, _: Focus) -> Node | None:
 
         if type(inner) is n.Add:
             return add(*(neg(paired(t.arg)) if type(t) is n.Neg else paired(t) for t in inner.args))
-        if type(inner) is n.Sum:
+        if type(inner) is n.Sum and not _has_random_count(inner):
             fresh = rename_index(inner, fresh_index(node)) if inner.index in node.symbols else inner
             return fresh.rebuild([paired(fresh.args[0]), *fresh.args[1:]])
     return None
