@@ -6,7 +6,7 @@ import operator
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import partial, reduce
-from itertools import pairwise
+from itertools import pairwise, product
 from math import ceil
 
 from flint import arb
@@ -14,7 +14,8 @@ from flint import arb
 from derive import limits
 from derive.expressions import build, nodes
 from derive.expressions.node import Node
-from derive.expressions.queries import root
+from derive.expressions.queries import is_whole, root
+from derive.expressions.walk import subterms
 from derive.oracle.evaluate import estimates, values
 from derive.oracle.evaluate.breakpoints import End, Gap, Landmark, landmarks, stretches
 from derive.oracle.evaluate.frames import Frame
@@ -27,25 +28,41 @@ from derive.oracle.failures import (
     Undefined,
     Unmet,
     Unsettled,
+    UnsuitableSizes,
     Unusable,
 )
 
 Place = Callable[[Value], Frame]  # the frame in which the variable has that value
+_COUNTS = frozenset("ijkmnKMN")  # letters that go to infinity through whole numbers
 
 
 def end_at(frame: Frame, limit: Node) -> End:
     return None if build.is_infinite(limit) else frame.value(limit)
 
 
-def integrate(frame: Frame, f: estimates.Function, start: End, end: End, gaps: Iterable[tuple[Gap, bool]]) -> Value:
-    """From `start` up to `end`."""
+def integrate(
+    frame: Frame,
+    f: estimates.Function,
+    start: End,
+    end: End,
+    gaps: Iterable[tuple[Gap, bool]],
+    phases: Sequence[estimates.Function] = (),
+) -> Value:
+    """From `start` up to `end`. The phases are those of the sines and cosines in f."""
+
+    def over(low: End, high: End) -> Value:
+        if low is not None and high is not None:
+            return estimates.integral(f, low, high)
+        edge, direction = (high, -1) if low is None else (low, 1)
+        if phases:
+            with suppress(Unsettled, TooWide, Singular):
+                return estimates.wave_integral(f, edge, _period(phases, edge, direction) * direction)
+        return estimates.integral(f, edge, None, direction)
+
     with frame.point.roaming():
         try:
             edges = stretches(gaps, start, end, frame.level)
-            parts = [
-                estimates.integral(f, high, None, -1) if low is None else estimates.integral(f, low, high)
-                for low, high in pairwise(edges)
-            ]
+            parts = [over(low, high) for low, high in pairwise(edges)]
         except Undefined:
             raise Unmet from None  # the integral is assumed to exist
     total = reduce(operator.add, parts)
@@ -66,6 +83,20 @@ def _note_tails(frame: Frame, f: estimates.Function, total: Value, edges: Iterab
         with frame.point.roaming():
             faint = values.magnitude(total) * 2.0**-26
             frame.point.is_blind |= any(0 < max(map(size_at, places)) < faint for places in edges)
+
+
+def _period(phases: Sequence[estimates.Function], edge: Value, direction: int) -> Value:
+    """That of the slowest wave, if each runs steadily at a whole multiple of its rate."""
+    rates = []
+    for phase in phases:
+        a, b, c = (phase(edge + direction * distance) for distance in (1, 2, 7))
+        if values.is_matrix(a) or not values.vanishes((b - a) * 6 - (c - a)):
+            raise Unsettled
+        rates.append(b - a if plain(b - a) > 0 else a - b)
+    lap = values.inverse(min(rates, key=lambda rate: float(plain(rate))))
+    if not all(values.magnitude(rate * lap - round(float(plain(rate * lap)))) < 2.0**-64 for rate in rates):
+        raise Unsettled
+    return lap * arb.pi() * 2
 
 
 def marks_of(frame: Frame, about: Iterable[Node], variable: Node) -> list[Landmark]:
@@ -93,7 +124,14 @@ def integral(frame: Frame, node: nodes.Integral) -> Value:
         is_backwards = limits[0] == build.INFINITY or limits[1] == nodes.Neg(build.INFINITY)
     gaps = gaps_of(marks_of(frame, [body], node.index), place)
     low, high = (end, start) if is_backwards else (start, end)
-    found = integrate(frame, lambda x: place(x).value(body), low, high, gaps)
+    waves = (part for part in subterms(body) if part.data in (("sin",), ("cos",)))
+    angles = dict.fromkeys(wave.args[0] for wave in waves if node.index in wave.symbols)
+
+    def along(part: Node) -> estimates.Function:
+        return lambda x: place(x).value(part)
+
+    phases = [along(angle) for angle in angles if angle.symbols <= node.symbols | {node.index}]
+    found = integrate(frame, along(body), low, high, gaps, phases)
     return -found if is_backwards else found
 
 
@@ -133,20 +171,23 @@ def _approached(frame: Frame, node: nodes.Binder, target: Node, sides: Sequence[
     if centre is None:
         sides = [1 if target == build.INFINITY else -1]
 
-    def watched(side: int, distances: Sequence[int]) -> Value:
-        places = [arb(side * far) if centre is None else centre + arb(side) / far for far in distances]
+    is_count = centre is None and (is_whole(node.index) or str(node.index) in _COUNTS)
+
+    def watched(side: int, distances: Sequence[int], offset: float) -> Value:
+        steps = [(arb(far) + offset) * side for far in distances]
+        places = steps if centre is None else [centre + 1 / step for step in steps]
         return estimates.limit([frame.having(node.index, x).value(node.arg) for x in places])
 
     with frame.point.roaming():
-        for side in sides:
-            with suppress(Undefined):
+        for side, offset in product(sides, [0] if is_count else [0, estimates.OFF_WHOLE]):
+            with suppress(Undefined, *[UnsuitableSizes] * bool(offset)):  # it may have values at whole numbers only
                 try:
-                    found.append(watched(side, estimates.NEARER))
+                    found.append(watched(side, estimates.NEARER, offset))
                 except TooWide:
-                    found.append(watched(side, estimates.NEAR))
+                    found.append(watched(side, estimates.NEAR, offset))
     if not found:
         raise Unmet
-    if values.magnitude(found[0] - found[-1]) > 2.0**-12 * (1 + values.magnitude(found[0])):
+    if any(values.magnitude(found[0] - other) > 2.0**-12 * (1 + values.magnitude(found[0])) for other in found[1:]):
         raise Divergent
     return found[0]
 

@@ -28,6 +28,7 @@ _NEGLIGIBLE = 2.0**-48
 _OFFSET = 0.0371  # of the grid, which then meets no special number
 _FARTHEST = 160  # the logarithm of the least distance from an end, and of the greatest
 _LEVIN_ORDERS = (24, 32)
+_GAUSS_POINTS = 16  # in one period of a wave
 
 
 # Integrals
@@ -94,6 +95,39 @@ def _never_falls(terms: Sequence[Value]) -> bool:
     return False
 
 
+@cache
+def _gauss_rule(precision: int) -> list[tuple[Value, Value]]:
+    """Its places in (0, 1), and their weights."""
+    roots = (arb.legendre_p_root(_GAUSS_POINTS, k, weight=True) for k in range(_GAUSS_POINTS))
+    return [(((root + 1) / 2).mid(), (weight / 2).mid()) for root, weight in roots]
+
+
+def wave_integral(f: Function, start: Value, period: Value) -> Value:
+    """Over the half line that the period points along, of a wave that dies away like a power.
+
+    Each period is a term of a series. Its places have the same phases in all, so the terms are as regular as
+    Levin's transform needs.
+    """
+
+    def heights(k: int) -> list[Value]:
+        return [f(start + period * (place + k)) * weight for place, weight in _gauss_rule(ctx.prec)]
+
+    def term(k: int) -> Value:
+        return reduce(operator.add, heights(k))
+
+    far, farther = (max(values.magnitude(plain(height)) for height in heights(2**k)) for k in (24, 48))
+    if not far * 2.0**-200 < farther < far / 8:  # whole periods may cancel though the wave never dies
+        raise Unsettled
+    first, second = (integral(lambda t: f(start + period * t), arb(k), arb(k + 1)) for k in (0, 1))
+    slack = values.mapped(abs, reduce(operator.add, [values.mapped(abs, height) for height in heights(1)])) * 2.0**-32
+    if not values.magnitude(second - term(1)) < values.magnitude(slack) * 4:
+        raise Unsettled
+    if not _may_converge(term, 1):
+        raise Unsettled
+    rest = _by_levin([term(k) for k in range(1, _LEVIN_ORDERS[1] + 10)], 8, term(2**20 + 1))
+    return values.widened(first + rest, slack * 8) * (period if plain(period) > 0 else -period)
+
+
 # Series
 
 
@@ -111,7 +145,7 @@ def series(term: Callable[[int], Value], start: int, least: int) -> Value:
             return values.widened(total, mass * 2.0**-38)
         if k == least + _LEVIN_ORDERS[1] + 8 and not small and _may_converge(term, start):
             with suppress(Unusable):
-                return _by_levin(terms, least + 8)
+                return _by_levin(terms, least + 8, term(start + 2**20))
     raise Unsettled
 
 
@@ -128,8 +162,14 @@ def _may_converge(term: Callable[[int], Value], start: int) -> bool:
     return bool(values.magnitude(far[-1]) * (2**13 if keeps_sign else 2) <= values.magnitude(far[0]))
 
 
-def _by_levin(terms: Sequence[Value], first: int) -> Value:
+def _by_levin(terms: Sequence[Value], first: int, far: Value) -> Value:
+    """Where the terms pass through zero it settles on the sum so far, so every second one must keep its sign.
+
+    The far term is one at an even place.
+    """
     if values.is_matrix(terms[0]):
+        raise Unsettled
+    if not all(plain(term) * plain(far) > 0 for term in terms[first + first % 2 :: 2]):
         raise Unsettled
     estimates = []
     for order in _LEVIN_ORDERS:
@@ -148,6 +188,7 @@ def _by_levin(terms: Sequence[Value], first: int) -> Value:
 
 NEARER = (2**24 + 1, 3 * 2**35, 5 * 2**46 + 3)  # the reciprocals of the distances at which a limit is watched
 NEAR = (19, 31, 47)  # the same, for what changes so fast that it cannot be worked out there
+OFF_WHOLE = 0.6180339887498949  # added to those, it leaves no simple fraction
 
 
 def limit(found: Sequence[Value]) -> Value:
