@@ -105,7 +105,7 @@ def is_piecewise(node: Node) -> bool:
 
 def is_whole(node: Node) -> bool:
     """Whether its form shows that it is a whole number."""
-    if isinstance(node, n.Add | n.Mul | n.Neg | n.Sum):
+    if isinstance(node, n.Add | n.Mul | n.Neg | n.Sum) or (type(node) is n.Call and node.name == "abs"):
         return all(map(is_whole, node.args[:1] if type(node) is n.Sum else node.args))
     if type(node) is n.Pow:
         return is_whole(node.arg) and type(node.args[1]) is n.Number and is_whole(node.args[1])

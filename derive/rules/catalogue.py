@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from derive.rules import by_cases, moves, proof_steps
-from derive.rules.analysis import integrals, kernels, leibniz, limits, pieces, vectors
+from derive.rules.analysis import integrals, kernels, leibniz, limits, pieces, standard, vectors
 from derive.rules.analysis import series as infinite_series
 from derive.rules.bounds import chance, convexity, order
 from derive.rules.bounds import functions as bounded_functions
@@ -80,6 +80,7 @@ TOPICS = {
     "Kernels of densities": kernels,
     "Integrands that go by cases": pieces,
     "Infinite series": infinite_series,
+    "Standard integrals": standard,
     "Integrals and series with vectors": vectors,
     "Limits": limits,
     "Derivatives of integrals": leibniz,

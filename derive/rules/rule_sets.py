@@ -42,7 +42,17 @@ CLOSE = (*TIDY, "minus-bracket", *_SHORTENING)
 # These take things apart, in case something then cancels.
 UNPACK = (*TIDY, "inverse-product", "trace-cycle", "determinants", "kronecker", "diagonals", "diag-times-vector")
 OPEN_FUNCTIONS = (*TIDY, "log-product", "exp-product", "product-split", "logistic", "softmax", "matrix-notation")
-SPECIAL = (*TIDY, "blocks", "plain-values", "exponents", "factorials", "whole-sums", "closed-sums", "pythagoras")
+SPECIAL = (
+    *TIDY,
+    "blocks",
+    "plain-values",
+    "exponents",
+    "factorials",
+    "whole-sums",
+    "closed-sums",
+    "pythagoras",
+    "period",
+)
 FIRST_MOMENTS = ("arithmetic", "inverses", "moments", *TIDY, "entry")
 SECOND_MOMENTS = (*FIRST_MOMENTS, "squared-norm", *OPEN, "trace-cycle", "second-moments")
 
@@ -63,6 +73,7 @@ _KNOWN_SERIES = (
     "cancel-factorial",
     "shift-series",
     "binomial-theorem",
+    "finite-geometric",
     "power-series",
     "zeta-value",
     "telescoping-series",
@@ -81,13 +92,15 @@ ANALYSIS = (
     "fundamental-theorem",
     "integral-factor",
     *_KERNELS,
+    "wave-integral",
+    "bose-integral",
     *_OF_VECTORS,
     *_KNOWN_SERIES,
     *OPENING,
     "limits",
 )
 BETWEEN_METHODS = ("arithmetic", "minus-bracket")
-WORTH_DOING = ("split-integral",)  # even where no closed form follows
+WORTH_DOING = ("split-integral", "bose-integral")  # even where no closed form follows
 _VALUES = (
     "arithmetic",
     "powers",
@@ -96,6 +109,7 @@ _VALUES = (
     "functions",
     "plain-values",
     "known-angle",
+    "period",
     "exp-log-term",
 )
 AFTER_ANALYSIS = (*_VALUES, "same-base", "minus-bracket", "collect", "turn-bracket")

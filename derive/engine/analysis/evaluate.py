@@ -14,10 +14,10 @@ from derive.engine.rewriting import rewriting_step
 from derive.engine.sheet import Sheet
 from derive.errors import DeriveError, LimitError
 from derive.expressions import nodes as n
-from derive.expressions.build import is_infinite
+from derive.expressions.build import is_infinite, value_of
 from derive.expressions.node import Node
 from derive.expressions.queries import conjuncts, depends, has, operations
-from derive.expressions.walk import Path
+from derive.expressions.walk import Path, subterms
 from derive.kernel.record import Step
 from derive.latex.printing.write import latex
 from derive.premises.definitions import definitions, depending_on
@@ -31,6 +31,7 @@ KINDS = (n.Integral, n.Series, n.Limit, n.Evaluated, n.Total)
 _OF_GAMMA = ("beta-value", "gamma-ratio", "gamma-value")
 _SHORT = 3  # steps, past which a second way is tried too
 _SLACK = 40  # symbols by which a method may more than double a part
+_MANY_TERMS = 6
 _DEEPEST = 9  # methods, one after another
 
 
@@ -53,7 +54,7 @@ def places(
     node: Node, facts: tuple[Node, ...], path: Path = (), bound: frozenset[Node] = frozenset()
 ) -> Iterator[Place]:
     """Inner parts come before those that hold them."""
-    if not has(node, *KINDS) and not _has_factorial(node):
+    if not has(node, *KINDS) and not _has_factorial(node) and not any(map(_is_geometric, _sums(node))):
         return
     for k, arg in enumerate(node.args):
         if isinstance(node, n.Binder) and k == 0:
@@ -62,13 +63,25 @@ def places(
             )
         else:
             yield from places(arg, facts, (*path, k), bound)
-    if isinstance(node, KINDS) or (type(node) is n.Sum and _has_factorial(node.arg)):
+    if isinstance(node, KINDS) or (type(node) is n.Sum and (_has_factorial(node.arg) or _is_geometric(node))):
         yield Place(path, node, facts, bound)
 
 
 def _has_factorial(node: Node) -> bool:
     """A finite sum that has one may come from the binomial theorem."""
     return not operations(node).isdisjoint((n.Binomial, "factorial"))
+
+
+def _sums(node: Node) -> Iterator[n.Sum]:
+    return (part for part in (subterms(node) if has(node, n.Sum) else ()) if type(part) is n.Sum)
+
+
+def _is_geometric(node: n.Sum) -> bool:
+    """Whether it has the index in an exponent, no unknown terms, and too many to write out."""
+    if has(node.arg, n.Member, n.Entry, n.Apply) or (value_of(node.upper) or _MANY_TERMS) < _MANY_TERMS:
+        return False
+    powers = (part for part in subterms(node.arg) if type(part) is n.Pow or part.data == ("exp",))
+    return any(node.index in part.args[-1].symbols for part in powers)
 
 
 class _Planner:

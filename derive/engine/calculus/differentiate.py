@@ -26,7 +26,17 @@ _NAMED = ("gradients", "vector-chain", "d-scalars")
 
 @memoised
 def has_derivative(node: Node) -> bool:
+    """One that is still to be worked out."""
+    if type(node) is n.Integral and not any(map(has_derivative, node.domain.args)):
+        return any(is_derivative(part) and not _is_partial(part) for part in subterms(node.arg))
     return is_derivative(node) or any(map(has_derivative, node.args))
+
+
+def _is_partial(node: Node) -> bool:
+    """Whether it is that of an unknown function by one of its several arguments, which Leibniz's rule leaves."""
+    f, x = node.args
+    is_of_several = type(node) is n.Derivative and type(f) is n.Apply and len(f.args) > 2
+    return is_of_several and x.scalar and [arg for arg in f.args[1:] if x.symbols & arg.symbols] == [x]
 
 
 def apply_derivative_rules(sheet: Sheet, *stages: str) -> bool:
@@ -113,7 +123,9 @@ def evaluate_derivatives(sheet: Sheet) -> None:
 
 def _evaluate_each(sheet: Sheet, left_alone: tuple[type[Node], ...] = ()) -> None:
     def is_next(part: Node) -> bool:
-        return is_derivative(part) and not has_derivative(part.args[0]) and not has(part, *left_alone)
+        if not is_derivative(part) or (_is_partial(part) and has(sheet.line, n.Integral)):
+            return False
+        return not has_derivative(part.args[0]) and not has(part, *left_alone)
 
     while inner := next(filter(is_next, subterms(sheet.line)), None):
         aside = sheet.scratch(inner)

@@ -9,7 +9,9 @@ from derive.errors import DeriveError
 from derive.expressions import build
 from derive.expressions.node import Node
 from derive.expressions.nodes import Comparison, Largest, Product, Range, Series, Smallest, Sum
+from derive.expressions.walk import substitute
 from derive.latex.meaning import arithmetic
+from derive.latex.meaning.analysis import end
 from derive.latex.meaning.context import Context
 from derive.latex.meaning.declarations import dimension
 from derive.latex.meaning.ellipses import with_dots
@@ -39,7 +41,8 @@ def _nested(cx: Context, tree: Tree, ranges: list[WrittenRange]) -> Pending:
             cx.square("take a repeated product of {}", term)
         return term
     span, outer = ranges[0], (cx.bound, cx.named)
-    lower = cx.scalar("take {} as a limit", span.lower) if span.lower else None
+    is_two_sided = tree.kind == "sum" and not (cx.lenient or tree.text or span.conditions) and _is_bottomless(span)
+    lower = span.lower and (end(cx, span.lower) if is_two_sided else cx.scalar("take {} as a limit", span.lower))
     upper, extent = _upper(cx, tree, span)
     cx.bound, cx.named = {**cx.bound, span.index: Size(MANY) if span.within else extent}, {}
     body = _nested(cx, tree, ranges[1:])
@@ -55,9 +58,23 @@ def _nested(cx: Context, tree: Tree, ranges: list[WrittenRange]) -> Pending:
         if limits[1] == build.INFINITY:
             binder = Series
         node = build.mul(weight.build(), node) if weight else node
+        if is_two_sided:
+            return _from_below(node, build.index(span.index), limits[1])
         return binder(node, build.index(span.index), Range(*limits, *[condition.build() for condition in conditions]))
 
     return body.into(tree, make)
+
+
+def _is_bottomless(span: WrittenRange) -> bool:
+    return span.lower is not None and unbracketed(span.lower).key == r"neg(\infty)"
+
+
+def _from_below(term: Node, index: Node, upper: Node) -> Node:
+    """A sum from minus infinity, as series that run upwards."""
+    mirrored = substitute(term, {index: build.neg(index)})
+    if upper != build.INFINITY:
+        return Series(mirrored, index, Range(build.neg(upper), build.INFINITY))
+    return build.add(Series(term, index, Range(build.ZERO, upper)), Series(mirrored, index, Range(build.ONE, upper)))
 
 
 def _membership(cx: Context, tree: Tree, span: WrittenRange) -> Pending | None:

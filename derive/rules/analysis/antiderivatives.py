@@ -44,6 +44,8 @@ def antiderivative(f: Node, x: Node, known: Assumptions) -> Node:
     """Raises `NoWayError` where it takes more than a glance."""
     if type(f) is n.Add:
         return add(*(antiderivative(term, x, known) for term in f.args))
+    if _is_kernel(f, x):
+        raise NoWayError
     constant, varying = apart(plain(f), x)
     match varying:
         case (_, (), ()):
@@ -53,6 +55,20 @@ def antiderivative(f: Node, x: Node, known: Assumptions) -> Node:
         case (_, scalars, ()):
             return plain(mul(constant, _of_product(_with_one_exponential(scalars), x, known)))
     raise NoWayError
+
+
+def _is_kernel(f: Node, x: Node) -> bool:
+    """Whether it is a power of x times an exponential of a line, or times a power of 1 - x. No glance does those."""
+    varying = [p for p in split(f).scalars if x in p[0].symbols]
+    if any(k < 0 or (type(b) is n.Pow and is_zero(plain(b.args[1]))) for b, k in varying):
+        return False  # it may cancel
+    bases = {b.arg if type(b) is n.Pow and x not in b.args[1].symbols else b for b, _ in varying}
+    match [base for base in bases if base != x]:
+        case [other] if x in bases and other.data == ("exp",):
+            return [p for p in split(other.args[0]).scalars if x in p[0].symbols] == [(x, 1)]
+        case [other] if x in bases:
+            return other == subtract(ONE, x)
+    return False
 
 
 def _with_one_exponential(powers: tuple[Power, ...]) -> list[Power]:

@@ -11,8 +11,9 @@ from sympy import bernoulli
 
 from derive.algebra.canonical import merge_powers, same
 from derive.algebra.indices import collected, shifted
+from derive.algebra.rational import Field
 from derive.algebra.statistics import coefficients_in, polynomial_in
-from derive.algebra.terms import Power, Term, join, split
+from derive.algebra.terms import Power, Term, join, split, tidy_product
 from derive.expressions import nodes as n
 from derive.expressions.build import (
     INFINITY,
@@ -182,6 +183,31 @@ def _power_series(node: n.Series | n.Sum, known: Assumptions) -> Rewrite | None:
     early = [t for j in range(missing) if not is_zero(t := at(whole, k, number(first + j)))]
     name += f", less its first {'terms' if missing > 1 else 'term'}" if early else ""
     return known.rewrite(add(value, *map(neg, early)), name)
+
+
+@RULES.computed("finite-geometric", r"\sum_{k=1}^n r^k = \frac{r (1 - r^n)}{1 - r}", "r: scalar", "a geometric sum")
+@attempt
+def _finite_geometric(node: n.Sum, known: Assumptions) -> Rewrite | None:
+    """Times a polynomial in the index. It is the difference of two tails of the series."""
+    k, count = node.index, collected(add(node.upper, neg(node.lower), ONE))
+    if not node.scalar or node.conditions or (term := _read(node.arg, k)).gammas:
+        return None
+    r, gap = term.ratio, neat(subtract(ONE, term.ratio))
+    if any(j < 0 for _, j in split(r).scalars):  # so that 1 - 1/(1 + i) needs only that i is not 0
+        gap = (field := Field(gap)).factored(*field.quotient(gap))
+    if is_nought(gap) or not (known.nonzero(gap) and known.at_most(ZERO, count)):
+        return None
+    first, beyond = (_differences(term.polynomial, k, start) for start in (node.lower, add(node.upper, ONE)))
+
+    def tail(weights: list[Node]) -> Node:
+        last = len(weights) - 1
+        return neat(
+            add(*(mul(w, number(factorial(j)), power(r, j), power(gap, last - j)) for j, w in enumerate(weights)))
+        )
+
+    scale = neat(n.Div(mul(term.constant, power(r, node.lower)), power(gap, len(first))))
+    value = tidy_product(scale, plain(subtract(tail(first), mul(tail(beyond), power(r, count)))))
+    return known.rewrite(value, "a geometric sum, differentiated by its ratio" if first[1:] else None)
 
 
 @RULES.computed(

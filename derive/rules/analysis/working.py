@@ -27,6 +27,7 @@ _TIDYING = (
     "functions",
     "plain-values",
     "known-angle",
+    "period",
     "parity",
     "exp-log-term",
     "powers",

@@ -63,6 +63,8 @@ def _taken_apart(base: Node, exponent: Node, outside: Sequence[Node], known: Ass
             yield base, exponent
     else:
         loose = [] if whole else [p for p in term.scalars if not known.signs(p[0]) <= NONNEGATIVE]
+        if len(loose) > 1 and all(type(factor) is n.Symbol and factor in outside for factor, _ in loose):
+            loose = [p for p in loose if not known.positive(p[0])]  # letters that all stand outside the root too
         squares = [p for p in loose if p[1] % 2 == 0]
         if not term.coefficient or (term.coefficient < 0 and not whole) or len(loose) - len(squares) > 1:
             yield base, exponent

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from fractions import Fraction
 
+from derive.algebra.indices import signed_terms
 from derive.algebra.terms import Term, join, scaled, split
 from derive.expressions import nodes as n
 from derive.expressions.build import ONE, ZERO, add, mul, neg, number, power, subtract
 from derive.expressions.node import Node
+from derive.expressions.queries import is_whole
+from derive.expressions.walk import subterms
 from derive.rules.parts import whole_exponent
 from derive.rules.rule import Focus, Rewrite, Topic
 
@@ -55,6 +58,25 @@ def _at_known_angle(node: n.Call, _: Focus) -> Node | None:
     laps, angle = divmod(term.coefficient + Fraction(node.data[0] == "cos", 2), 1)
     value = _SINES.get(min(angle, 1 - angle))
     return neg(value) if value is not None and laps % 2 else value
+
+
+@RULES.computed("period", r"\sin(x + 2 \pi) = \sin x", _X, r"the function has period $2 \pi$")
+def _without_laps(node: n.Call, _: Focus) -> Rewrite | None:
+    if not _is_wave(node) or _PI not in subterms(node.arg):
+        return None
+    laps, rest = [], []
+    for part in signed_terms(node.arg):
+        halves = split(part).part(lambda base: base == _PI)
+        if halves[0].scalars == ((_PI, 1),) and is_whole(join(halves[1])):
+            laps.append(halves[1])
+        else:
+            rest.append(part)
+    if not laps or not (rest or node.arg.symbols):
+        return None
+    odd = [join(lap._replace(coefficient=1)) for lap in laps if lap.coefficient % 2]
+    sign = mul(ONE, *(power(neg(ONE), k) if k.symbols else neg(ONE) for k in odd))
+    wave = node.rebuild([add(*rest)]) if rest else number(int(node.name == "cos"))
+    return Rewrite(join(split(mul(sign, wave))), r"a shift by $\pi$ changes the sign" if odd else None)
 
 
 RULES.add("sin-arcsin", r"\sin(\arcsin x) = x", "x: m x n", stage="plain-values")
