@@ -30,7 +30,7 @@ from derive.expressions.build import (
 from derive.expressions.node import Node
 from derive.expressions.queries import has, is_whole, node_count
 from derive.expressions.walk import substitute, subterms
-from derive.rules.analysis.working import NoWayError, at, expanded, is_nought, neat, plain, slope
+from derive.rules.analysis.working import NoWayError, apart, at, expanded, is_nought, neat, plain, slope
 from derive.rules.assumptions import Assumptions
 from derive.rules.rule import Focus
 from derive.rules.scalar.exponents import join_logs
@@ -109,10 +109,17 @@ class Leading:
         self.known = known
 
     def limit(self, f: Node) -> Node:
+        if _are_exponentials(f) and not any(map(is_infinite, parts := self._each_limit(f))):
+            return plain(add(*parts))
         found = self.term(f)
         if (trend := self.trend(found)) <= 0:
             return found.coefficient if trend == 0 else ZERO
         return INFINITY if self._sign(found) > 0 else neg(INFINITY)
+
+    def _each_limit(self, f: Node) -> list[Node]:
+        """Term by term, so that no order is assumed among rates that all vanish."""
+        constant, varying = apart(f, T)
+        return [part if is_infinite(part) else mul(constant, part) for part in map(self.limit, terms(join(varying)))]
 
     def trend(self, growth: Growth) -> int:
         """1, 0 or -1 as it grows, settles or vanishes."""
@@ -288,6 +295,13 @@ class Leading:
                 tail = n.Div(n.Call("exp", neg(n.Div(power(u, 2), TWO))), mul(_ROOT_TWO_PI, neg(u)))
                 return Growth(ONE) if sign > 0 else self.term(tail)
         raise NoWayError
+
+
+def _are_exponentials(f: Node) -> bool:
+    """Whether it is a multiple of a sum, each of whose terms is constant or has an exponential factor."""
+    whole = join(apart(f, T)[1])
+    factors = (apart(term, T)[1].scalars for term in terms(whole))
+    return type(whole) is n.Add and all(not each or any(b.data == ("exp",) for b, _ in each) for each in factors)
 
 
 def _as_fraction(f: Node) -> Node:

@@ -7,12 +7,13 @@ from contextlib import suppress
 from derive.algebra.canonical import same
 from derive.algebra.conditions import needing
 from derive.algebra.length import length
+from derive.algebra.pieces import settled
 from derive.algebra.rational import Field
 from derive.algebra.terms import Term, join, split
 from derive.expressions import nodes as n
 from derive.expressions.build import INFINITY, ONE, ZERO, is_infinite, is_zero, mul, subtract
 from derive.expressions.node import Node
-from derive.expressions.queries import has
+from derive.expressions.queries import has, operations
 from derive.expressions.walk import substitute, subterms
 from derive.latex.printing.write import latex
 from derive.rules.analysis.growth import UndefinedError, is_continuous, value_near
@@ -63,6 +64,7 @@ def _at_ends(node: n.Evaluated, known: Assumptions) -> Rewrite | None:
     ends = [value_near(f, x, end, side, known) for end, side in ((node.upper, -1), (node.lower, 1))]
     if any(map(is_infinite, ends)):
         return None
+    ends = [plain(settled(end, known.facts)) if "abs" in operations(end) else end for end in ends]
     far = [
         latex(end)
         for end, value in zip((node.upper, node.lower), ends, strict=True)
