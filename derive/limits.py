@@ -30,5 +30,6 @@ CHANCES = 150  # probabilities that are looked at in working one out from those 
 MOMENT_MOVES = 40  # moves in working out the moments of one line
 ANALYSIS_WORK = 2_500  # symbols of the integrals, series and limits that are tried in working out one line
 BOUND_WORK = 100  # of PROOF_WORK, what each inequality that is tried on the way counts for
+SIGN_WORK = 8  # of PROOF_WORK, what each symbol counts for in a scalar whose sign is sought
 EXAMPLE_SIZE = 12  # rows or columns in a worked example
 TYPESET_COMMANDS = 2_000  # commands in one formula of a page that cannot be broken

@@ -40,7 +40,7 @@ def decided(statement: Node, facts: Sequence[Node]) -> bool | None:
         return deciding if deciding in truths else None if None in truths else not deciding
     if (found := truth(statement, facts)) is not None or not is_scalar_relation(statement):
         return found
-    possible, allowed = _gaps(subtract(*statement.args), conjuncts(*facts)), statement.sign.gaps
+    possible, allowed = linear_signs(subtract(*statement.args), conjuncts(*facts)), statement.sign.gaps
     return True if possible <= allowed else False if possible.isdisjoint(allowed) else None
 
 
@@ -48,7 +48,7 @@ def is_scalar_relation(statement: Node) -> bool:
     return isinstance(statement, n.Equation | n.Comparison) and all(side.scalar for side in statement.args)
 
 
-def _gaps(gap: Node, facts: Sequence[Node]) -> set[int]:
+def linear_signs(gap: Node, facts: Sequence[Node]) -> set[int]:
     """The signs that the facts leave it."""
     near = [fact for fact in facts if is_scalar_relation(fact)]
     differences = [subtract(*fact.args) for fact in near]

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from derive.algebra.entailment import signs_given
-from derive.algebra.linear_facts import holds
+from derive.algebra.linear_facts import linear_signs
 from derive.algebra.scopes import facts_inside, is_never_empty
 from derive.algebra.signs import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE, Signs
 from derive.expressions import nodes as n
-from derive.expressions.build import ONE, TWO, ZERO, mul, number, subtract, value_of
+from derive.expressions.build import ONE, TWO, mul, number, subtract, value_of
 from derive.expressions.node import Node
+from derive.expressions.queries import conjuncts
 from derive.expressions.relations import Sign
 from derive.expressions.walk import Path, replace_at
 
@@ -104,9 +105,8 @@ def _slope(node: Node, k: int, low: Node, high: Node, facts: Sequence[Node]) -> 
 
 def possible_signs(node: Node, facts: Sequence[Node]) -> Signs:
     found = signs_given(node, facts)
-    if found == ANY or (len(found) > 1 and facts):
-        ruled_out = (s for s in found if holds(n.Comparison(Sign.allowing(ANY - {s}), node, ZERO), facts))
-        return found.difference(ruled_out) or found
+    if node.scalar and (found == ANY or (len(found) > 1 and facts)):
+        return found.intersection(linear_signs(node, conjuncts(*facts))) or found
     return found
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from derive.algebra.entailment import signs_given
 from derive.algebra.gap import from_atoms, reduced
@@ -27,20 +27,28 @@ def factored(scalar: Node) -> Node:
         return scalar
 
 
-def signed_form(scalar: Node, facts: Sequence[Node], depth: int = _DEEPEST) -> Node | None:
-    """It is factored, and squares are completed in each factor whose sign the facts leave open."""
+def signed_form(
+    scalar: Node, facts: Sequence[Node], pay: Callable[[Node], object] = id, depth: int = _DEEPEST
+) -> Node | None:
+    """It is factored, and squares are completed in each factor whose sign the facts leave open.
+
+    `pay` is called with each scalar that is worked on, and may raise an error to end the work.
+    """
+    pay(scalar)
     form = split(factored(scalar))
     whole = Term(form.coefficient)
     for base, k in form.scalars:
         if k.numerator % 2 and {-1, 1} <= possible_signs(base, facts):
-            if (squares := _as_squares(base, facts, depth)) is None:
+            if (squares := _as_squares(base, facts, pay, depth)) is None:
                 return None
             whole, base = whole.times(Term(squares[0])), squares[1]
         whole = whole.times(Term(1, ((base, k),)))
     return join(whole)
 
 
-def _as_squares(total: Node, facts: Sequence[Node], depth: int) -> tuple[int, Node] | None:
+def _as_squares(
+    total: Node, facts: Sequence[Node], pay: Callable[[Node], object], depth: int
+) -> tuple[int, Node] | None:
     """A sign, and a sum with no negative term."""
     if type(total) is not n.Add or not depth:
         return None
@@ -55,7 +63,7 @@ def _as_squares(total: Node, facts: Sequence[Node], depth: int) -> tuple[int, No
         x, lower = power(base, degree * half), coefficients[half]
         shift = field_form(n.Div(lower, mul(TWO, coefficients[-1])))
         square = tidy_product(factored(scaled(coefficients[-1], sign)), power(add(x, shift), 2))
-        rest = signed_form(subtract(scaled(total, sign), square), facts, depth - 1)
+        rest = signed_form(subtract(scaled(total, sign), square), facts, pay, depth - 1)
         if rest is not None and possible_signs(rest, facts) <= NONNEGATIVE:
             return sign, add(square, rest)
     return None

@@ -27,7 +27,10 @@ from derive.kernel.problem import Answer, Problem
 from derive.kernel.record import Condition, Step
 from derive.kernel.refusals import Refused
 from derive.oracle.decide import Oracle
+from derive.oracle.evaluate.work import Meter
 from derive.rules.catalogue import RULES, Catalogue
+
+_SHARE_OF_A_GUESS = 0.1  # of the oracle's allowance, for a question that only steers the search
 
 
 def prove(claim: Node, premises: Sequence[Node] = (), rules: Catalogue = RULES) -> Confirmed | None:
@@ -70,7 +73,9 @@ def _attempts(sheet: Sheet, link: Node, context: ProofContext) -> Iterator[None]
 def _by_bounds(link: Node, context: ProofContext) -> list[Step]:
     written = written_facts(link)
     domain = [side for side in link.args if not is_statement(side) and not has(side, n.Functional)]
-    search = BoundSearch(context, link, (*context.premises, *written), Oracle(context.premises, domain, frugal=True))
+    oracle = Oracle(context.premises, domain, frugal=True)
+    oracle.meter = context.oracle.meter = Meter(_SHARE_OF_A_GUESS)
+    search = BoundSearch(context, link, (*context.premises, *written), oracle)
     cases = (
         [n.Implies(case, link.args[1]) for case in alternatives(link.args[0])] if type(link) is n.Implies else [link]
     )

@@ -14,13 +14,14 @@ _T = TypeVar("_T")
 class Meter:
     """Shared by an oracle and all that are made from it."""
 
-    def __init__(self) -> None:
-        self.spent = 0
-        self._ceiling = limits.ORACLE_WORK
+    def __init__(self, share: float = 1) -> None:
+        """Each question has that share of the usual allowance."""
+        self.spent, self._share = 0, share
+        self.begin()
 
     def begin(self) -> None:
         """Starts the allowance of one question."""
-        self._ceiling = self.spent + limits.ORACLE_WORK
+        self._ceiling = self.spent + self._share * limits.ORACLE_WORK
 
     def extend(self, allowances: int) -> None:
         self._ceiling += allowances * limits.ORACLE_WORK

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from itertools import islice, product
 
 from derive import limits
+from derive.algebra.length import length
 from derive.algebra.linear_facts import is_scalar_relation
 from derive.algebra.monotony import possible_signs
 from derive.algebra.rational import vanishes
@@ -15,10 +17,10 @@ from derive.algebra.squares import as_squared_lengths, factored, field_form, sig
 from derive.algebra.terms import split
 from derive.engine.certified_steps import equal
 from derive.engine.prove.chains import Chain, condensed, end
-from derive.engine.prove.proof_context import ProofContext
+from derive.engine.prove.proof_context import ProofContext, SpentError
 from derive.engine.prove.tactics import prove_equal
 from derive.expressions import nodes as n
-from derive.expressions.build import add, factors, mul, subtract, terms
+from derive.expressions.build import ZERO, add, factors, mul, subtract, terms
 from derive.expressions.node import Node
 from derive.expressions.queries import conjuncts, has
 from derive.expressions.walk import subterms
@@ -41,10 +43,8 @@ def plain_forms(context: ProofContext, difference: Node, facts: Sequence[Node]) 
         line = end(difference, chain)
         if signs(line) <= NONNEGATIVE:
             yield condensed(chain, True)
-        for form in _algebraic_forms(line, facts):
-            context.budget.spend(limits.BOUND_WORK)
-            if form and possible_signs(form, facts) <= NONNEGATIVE:
-                yield (*condensed(chain, True), *_rewritten(line, form))
+        if form := _signed(context, line, facts):
+            yield (*condensed(chain, True), *_rewritten(line, form))
     line = end(difference, opened)
     for form in filter(None, (as_squared_lengths(line, facts), *_gaps_of_laws(difference))):
         is_signed = type(form) is n.Divergence or possible_signs(form, facts) <= NONNEGATIVE
@@ -56,6 +56,20 @@ def plain_forms(context: ProofContext, difference: Node, facts: Sequence[Node]) 
             yield proof
 
 
+def _signed(context: ProofContext, line: Node, facts: Sequence[Node]) -> Node | None:
+    """The first algebraic form that is not negative, within a share of the budget."""
+
+    def pay(scalar: Node) -> None:
+        context.budget.spend(limits.SIGN_WORK * length(scalar))
+
+    with suppress(SpentError), context.sharing(limits.PROOF_WORK // 20):
+        for form in _algebraic_forms(line, facts, pay):
+            pay(form or ZERO)
+            if form and possible_signs(form, facts) <= NONNEGATIVE:
+                return form
+    return None
+
+
 def _rewritten(line: Node, form: Node) -> Chain:
     sums = [part for part in (form, *(base for base, _ in split(form).scalars)) if type(part) is n.Add]
     has_square = any(
@@ -65,9 +79,9 @@ def _rewritten(line: Node, form: Node) -> Chain:
     return (equal(line, form, "signed-form", reason if has(form, n.Add) else "simplify"),) if form != line else ()
 
 
-def _algebraic_forms(line: Node, facts: Sequence[Node]) -> Iterator[Node | None]:
+def _algebraic_forms(line: Node, facts: Sequence[Node], pay: Callable[[Node], None]) -> Iterator[Node | None]:
     yield factored(line)
-    yield signed_form(line, facts)
+    yield signed_form(line, facts, pay)
     given = [
         excess(f.sign, *f.args).args[0]
         for f in conjuncts(*facts)
@@ -75,8 +89,9 @@ def _algebraic_forms(line: Node, facts: Sequence[Node]) -> Iterator[Node | None]
     ]
     for known in [known for known in given if not known.symbols.isdisjoint(line.symbols)][:_MOST_FACTS]:
         for times in _multipliers(line, known):
+            pay(times)
             if possible_signs(times, facts) <= NONNEGATIVE:
-                rest = signed_form(subtract(line, n.Mul(times, known)), facts)
+                rest = signed_form(subtract(line, n.Mul(times, known)), facts, pay)
                 yield rest and add(mul(times, known), rest)
 
 

@@ -115,7 +115,8 @@ class BoundSearch:
     def _is_refuted(self, goal: Goal) -> bool:
         spent = self._oracle.meter.spent
         found = not has_derivative(goal.left) and self._oracle.soon_refutes(goal.statement)
-        self._context.budget.spend(max(0, self._oracle.meter.spent - spent) // 20)
+        is_costly = has(goal.statement, n.Integral, n.Series, n.Limit)
+        self._context.budget.spend(max(0, self._oracle.meter.spent - spent) // (2 if is_costly else 8))
         return found
 
     def _arguments(self, goal: Goal, depth: int) -> Iterator[Argument | None]:
