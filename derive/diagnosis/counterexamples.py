@@ -76,13 +76,17 @@ class Counterexample:
     def results(self) -> list[str]:
         """Prose for each side's value."""
         sides, gap = self.witness.sides, self.witness.gap
+        if (level := self.witness.level) is not None:
+            (variable, own), (law, named) = sides.items()
+            chance = f"the chance that ${latex(variable)} \\le {_numeral(level)}$ {_stated(own)}"
+            return [f"{chance}, but under ${latex(law)}$ it {_stated(named)}"]
         names = ("the left side", "the right side") if len(sides) == 2 else [f"${latex(side)}$" for side in sides]
         numbers = [x for table in sides.values() for row in table or () for x in row]
         rounded = [f"{Decimal(x.numerator) / x.denominator if isinstance(x, Fraction) else x:.3e}" for x in numbers]
         if gap and (rounded[: len(numbers) // 2] == rounded[len(numbers) // 2 :] or len(numbers) > _BY_HAND // 2):
             return [f"the sides differ by {'about ' * isinstance(gap, Decimal)}${_numeral(gap)}$"]
         found = [
-            f"{name} {'diverges' if side in self.witness.divergent else _stated(table)}"
+            f"{name} {'diverges' if side in self.witness.divergent else _stated(table, self._is_estimated(side))}"
             for name, (side, table) in zip(names, sides.items(), strict=True)
         ]
         if there := self.witness.elsewhere:
@@ -90,6 +94,9 @@ class Counterexample:
             left, right = (_stated(there[side]) for side in sides)
             found[-1] += f"; but at {at} the left {left} and the right {right}, which is another ratio"
         return found
+
+    def _is_estimated(self, side: Node) -> bool:
+        return self.witness.is_estimate and has(side, nodes.Integral, nodes.Series, nodes.Limit, nodes.Functional)
 
     @property
     def prose(self) -> str:
@@ -223,8 +230,8 @@ def _law_cost(law: Chances) -> int:
 
 
 def _name(law: Chances) -> str:
-    variables = [nodes.Takes(variable, variable) for variable in law.variables]
-    return latex(nodes.Law(nodes.Measure(law.measure.name, *law.measure.args, tex=_plain(law.measure.tex)), variables))
+    of, given = ([nodes.Takes(x, x) for x in variables] for variables in (law.variables, law.given))
+    return latex(nodes.Law(nodes.Measure(law.measure.name, *law.measure.args, tex=_plain(law.measure.tex)), of, given))
 
 
 def _plain(letter: str) -> str:
@@ -240,8 +247,10 @@ def _tabulated(law: Chances) -> str:
     return f"${_name(law)}$ equal to {', '.join(row(*each) for each in law.rows)}"
 
 
-def _stated(table: Table | None) -> str:
-    return "is undefined" if table is None else f"is {'about ' * _is_rounded(table)}${_written(table)}$"
+def _stated(table: Table | None, is_estimated: bool = False) -> str:
+    return (
+        "is undefined" if table is None else f"is {'about ' * (is_estimated or _is_rounded(table))}${_written(table)}$"
+    )
 
 
 def _is_rounded(table: Table) -> bool:

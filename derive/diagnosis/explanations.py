@@ -64,6 +64,8 @@ def _refutation(judgement: Judgement, where: str) -> Iterator[str]:
     calls = (part for part in subterms(judgement.step) if type(part) is Call and part.shape[0] == part.shape[1] != 1)
     if call := next((call for call in calls if call.name in ("exp", "log", "sqrt")), None):
         yield f"Here ${latex(call)}$ is taken entry by entry, and not as a function of the matrix."
+    if judgement.holds_in_bits:
+        yield r"Information is in nats here. It holds in bits, which are nats divided by $\log 2$."
     if mistake := judgement.mistake:
         yield f"{mistake.description[0].upper()}{mistake.description[1:]}."
     if repair := judgement.repair:

@@ -12,8 +12,10 @@ from derive.diagnosis.assumptions import Proviso
 from derive.diagnosis.counterexamples import Counterexample, smallest
 from derive.diagnosis.repairs import Repair, known_mistake, repair, would_hold_if
 from derive.errors import LimitError
+from derive.expressions.build import TWO
 from derive.expressions.node import Node
-from derive.expressions.nodes import Implies, System
+from derive.expressions.nodes import Call, Conditional, Div, Divergence, Entropy, Implies, Information, System
+from derive.expressions.queries import has
 from derive.oracle.decide import Oracle, Outcome
 from derive.rules.mistakes import Mistake
 
@@ -76,6 +78,13 @@ class Judgement:
         return would_hold_if(self.step, self.oracle) if self.verdict == "wrong" else None
 
     @cached_property
+    def holds_in_bits(self) -> bool:
+        """Whether a wrong step would hold with its entropies and divergences to base 2."""
+        if self.verdict != "wrong" or (in_bits := _in_bits(self.step)) == self.step:
+            return False
+        return self.oracle.decide(in_bits).status == "equal"
+
+    @cached_property
     def equivalence(self) -> bool | None:
         """For implications that hold, whether they hold backwards too. None if that is not known."""
         parts = links(self.claim)
@@ -88,6 +97,14 @@ class Judgement:
 def links(claim: Node) -> tuple[Node, ...]:
     """The statements of a chain or a system, or the claim alone."""
     return tuple(link for part in claim.args for link in links(part)) if type(claim) is System else (claim,)
+
+
+def _in_bits(node: Node) -> Node:
+    if (node.data[0] if type(node) is Conditional else type(node)) in (Entropy, Information, Divergence):
+        return Div(node, Call("log", TWO))
+    return (
+        node.rebuild([*map(_in_bits, node.args)]) if has(node, Entropy, Information, Divergence, Conditional) else node
+    )
 
 
 def _with_proof(judgement: Judgement) -> Judgement:

@@ -14,6 +14,7 @@ from derive.expressions.walk import ordered_symbols, subterms
 from derive.oracle.evaluate import values
 from derive.oracle.evaluate.frames import Key
 from derive.oracle.failures import Divergent, Unusable
+from derive.oracle.sample.agreement import below_a_value
 from derive.oracle.sample.defining_premises import symbol_of
 from derive.oracle.sample.points import Point
 
@@ -28,6 +29,7 @@ class Chances:
     measure: nodes.Measure
     variables: tuple[Node, ...]
     rows: tuple[tuple[tuple[Table, ...], Numeral], ...]  # a value for each variable, and their probability
+    given: tuple[Node, ...] = ()  # named variables, at their values among the witness's
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,7 @@ class Witness:
     divergent: frozenset[Node] = frozenset()  # sides
     elsewhere: dict[Node, Table] = field(default_factory=dict)  # a proportion's variables and sides, at a second place
     is_estimate: bool = False
+    level: Numeral | None = None  # for a claim of a distribution, whose sides are then the chances of at most that
 
 
 def numeral(x: values.Value) -> Numeral:
@@ -51,7 +54,8 @@ def numeral(x: values.Value) -> Numeral:
     if 2.0**-40 < abs(x) < 2.0**64:
         mantissa, exponent = x.mid().man_exp()
         near = (int(mantissa) * Fraction(2) ** int(exponent)).limit_denominator(10_000)
-        if x.overlaps(values.rational(near)):
+        is_sharp = x.rad() * near.denominator**2 < 2.0**-16  # a wide ball holds some such fraction by chance
+        if is_sharp and x.overlaps(values.rational(near)):
             return near
     return Decimal(x.mid().str(30, radius=False))
 
@@ -79,8 +83,14 @@ def _laws(claim: Node, point: Point) -> Iterator[Chances]:
             p.variable for law in subterms(statements) if law.args[:1] == (measure,) for p in (*law.of, *law.given)
         }
         own = [key for key in keys if measure == nodes.Measure() or any(key[0] == root(x) for x in named)]
-        rows = [(tuple(map(table, outcome)), numeral(weight)) for outcome, weight in model.outcomes(own, measure)]
-        yield Chances(measure, tuple(map(_named, own)), tuple(sorted(rows)))
+        weights: dict[tuple[Table, ...], values.Value] = {}
+        for outcome, weight in model.outcomes(own, measure):
+            shown = tuple(map(table, outcome))
+            weights[shown] = weights[shown] + weight if shown in weights else weight
+        rows = [(shown, numeral(weight)) for shown, weight in weights.items()]
+        yield Chances(
+            measure, tuple(map(_named, own)), tuple(sorted(rows)), tuple(map(_named, model.named_givens(own)))
+        )
 
 
 def _elsewhere(proportion: Node, point: Point) -> dict[Node, Table]:
@@ -95,13 +105,17 @@ def witness(claim: Node, point: Point) -> Witness:
     sides: dict[Node, values.Value | None] = {}
     divergent: list[Node] = []
     for relation in claim.args if type(claim) in (nodes.System, nodes.Either) else (claim,):
-        for side in relation.args[: 1 if type(claim) is nodes.Distributed else 2]:
+        for side in () if type(claim) is nodes.Distributed else relation.args[:2]:
             try:
                 sides[side] = point.root.value(side)
             except Unusable as failure:
                 sides[side] = None
                 divergent += [side] * isinstance(failure, Divergent)
     elsewhere = _elsewhere(claim, point) if type(claim) is nodes.Proportion else {}
+    laws, level = tuple(_laws(claim, point)) if point.knows_laws else (), None
+    if type(claim) is nodes.Distributed:
+        level, *chances = below_a_value(point, claim)
+        sides = dict(zip(claim.args[:2], chances, strict=True))
     applied = {symbol_of(node.arg) for s in statements for node in subterms(s) if type(node) is nodes.Apply}
     fixed: dict[Node, Table] = {}
     varying: dict[Node, tuple[Table, ...]] = {}
@@ -113,8 +127,8 @@ def witness(claim: Node, point: Point) -> Witness:
             if whole and symbol in point.root.memo:
                 fixed[symbol] = table(point.root.memo[symbol])
         elif symbol in point.randoms and point.knows_laws:
-            realised = point.model.realised
-            fixed |= {_named(key): table(realised[key]) for key in realised if key[0] == symbol}
+            realised = [_named(key) for key in point.model.realised if key[0] == symbol]
+            fixed |= {node: table(point.root.value(node)) for node in realised}
         elif symbol in point.randoms:
             for key in sorted((key for key in point.varied if key[0] == symbol), key=lambda key: key[1]):
                 varying[_named(key)] = tuple(table(point.at_outcome(key, k)) for k in range(len(point.weights)))
@@ -132,8 +146,9 @@ def witness(claim: Node, point: Point) -> Witness:
         tuple(s for s in ordered_symbols(*statements) if s in applied and s not in point.premises.definitions),
         {side: None if value is None else table(value) for side, value in sides.items()},
         _largest(defined[0] - defined[1]) if type(claim) is nodes.Equation and len(defined) == 2 else None,
-        tuple(_laws(claim, point)) if point.knows_laws else (),
+        laws,
         frozenset(divergent),
         elsewhere,
         point.is_rough,
+        None if level is None else numeral(level),
     )

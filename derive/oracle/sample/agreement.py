@@ -41,7 +41,7 @@ def confirm(claim: Node, lenient: bool, point: Point) -> None:
     elif type(claim) is Proportion:
         agree(point, *_cross_multiplied(point, claim))
     elif type(claim) is Distributed:
-        agree(point, *_below_a_value(point, claim))
+        agree(point, *below_a_value(point, claim)[1:])
     elif type(claim) is Either:
         _confirm_any(claim, lenient, point)
     elif not isinstance(claim, Comparison | HasProperty):
@@ -62,8 +62,8 @@ def _confirm_any(alternatives: Node, lenient: bool, point: Point) -> None:
     raise failures.pop() if failures else Mismatch
 
 
-def _below_a_value(point: Point, claim: nodes.Distributed) -> list[Value]:
-    """The chance that the variable is at most some value, and that chance under the distribution."""
+def below_a_value(point: Point, claim: nodes.Distributed) -> list[Value]:
+    """Some value, the chance that the variable is at most that, and that chance under the distribution."""
     if not claim.variable.scalar or claim.independent:
         raise Undecidable(f"${claim}$ is tested only for one scalar")
     x, level = nodes.Symbol(r"\square_x"), nodes.Symbol(r"\square_t")
@@ -72,7 +72,7 @@ def _below_a_value(point: Point, claim: nodes.Distributed) -> list[Value]:
     named = nodes.Average(nodes.Indicator(Comparison(r"\le", x, level)), nodes.Density(x, claim.distribution))
     found = [frame.value(nodes.Conditional(own, *claim.given) if claim.given else own), frame.value(named)]
     point.model.left_a_support = False
-    return found
+    return [frame.value(level), *found]
 
 
 def _cross_multiplied(point: Point, proportion: Node) -> list[Value]:

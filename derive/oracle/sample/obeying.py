@@ -238,6 +238,9 @@ class Premises:
             return False
         if any("random" in s.properties and s not in map(symbol_of, moment.given) for s in moment.value.symbols):
             return False
+        members = (part for part in subterms(moment.value) if type(part) is nodes.Member)
+        if any(symbol_of(member) in symbols and member not in moment.given for member in members):
+            return False
         if self.by_laws and not self._fits_the_tables(moment, symbols):
             return False
         named = type(moment.value) is nodes.Symbol and not any(map(indices_of, moment.operands))
@@ -249,7 +252,7 @@ class Premises:
         is_mixing = moment.given or len(set(moment.operands)) > 1
         spoiled = [s for s in self.fitted if is_mixing or type(s) is not nodes.Independent]
         is_free = not any(s in self.named or any(s in statement.symbols for statement in spoiled) for s in symbols)
-        return is_free and all(other.given == moment.given for other in earlier)
+        return is_free and all(other.given == moment.given or _are_steps(other, moment) for other in earlier)
 
     def _take_property(self, statement: Node) -> bool:
         if type(statement) is nodes.Comparison and statement.sign != r"\ne":
@@ -261,6 +264,10 @@ class Premises:
                     raise Undecidable(f"${statement}$ may speak of entries or of definiteness", "needs-premise")
                 self._imply(symbol, "positive" if statement.sign in ("<", ">") else "nonnegative")
             return False
+        if type(statement) is nodes.HasProperty and "definite" in statement.name:  # only symmetric matrices are ordered
+            for term in build.terms(statement.args[0]):
+                if type(matrix := term.arg if type(term) is nodes.Neg else term) is nodes.Symbol and not matrix.scalar:
+                    self._imply(matrix, "symmetric")
         if type(statement) is nodes.Equation:
             left, right = statement.args
             if found := as_structure(left, right) or as_structure(right, left):
@@ -319,6 +326,12 @@ class Premises:
             return False
         indices = [*definition.indices, *(index for member in members for index in indices_of(member))]
         return any(type(index) is nodes.Add for index in indices)
+
+
+def _are_steps(*moments: StatedMoment) -> bool:
+    """Whether they are conditional means of different numbered members, as in a martingale."""
+    are_means = all(m.given and len(m.operands) == 1 and not free_indices(m.operands[0]) for m in moments)
+    return are_means and len({m.operands for m in moments}) == len(moments)
 
 
 def _variances_in(variance: Node) -> Iterator[Node]:

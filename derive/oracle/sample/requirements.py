@@ -49,6 +49,7 @@ class Requirements:
     # "piecewise": one point does not speak for the whole domain. "edges": nor does the domain's inside.
     # "indices": an index is free. "zero-based": an index is 0. "counts": a size is used as a number.
     # "moments", "cases": such nodes occur. "estimates": so does an integral, a series or a limit.
+    # "ratios": a law is divided by, so it is nowhere zero.
     traits: set[str] = field(default_factory=set)
 
     def absorb(self, other: Requirements) -> bool:
@@ -69,7 +70,7 @@ class Requirements:
             self.spans,
             self.variables,
         )
-        return *map(len, counted), ranges, "zero-based" in self.traits, "cases" in self.traits
+        return *map(len, counted), ranges, *(trait in self.traits for trait in ("zero-based", "cases", "ratios"))
 
     def last_indices(self, axis: Axis) -> list[Node]:
         return [last for along, last in self.ranges if along == axis]
@@ -104,6 +105,8 @@ def requirements(node: Node) -> Requirements:
 def _visit(node: Node, found: Requirements, symbols: dict[Symbol, None], bound: dict[Node, Node]) -> None:
     """`bound` gives the upper limit of each enclosing index."""
     kind, args = type(node), node.args
+    if (kind is n.Div or kind is n.Inverse) and has(args[-1], n.Law):
+        found.traits.add("ratios")
     if kind is Symbol:
         if node not in bound:
             symbols[node] = None

@@ -13,7 +13,7 @@ from flint import ctx
 from derive import limits
 from derive.expressions.build import number, subtract
 from derive.expressions.node import Node
-from derive.expressions.nodes import Add, Apply, Comparison, Div, Equation, Mul, Neg, Pow
+from derive.expressions.nodes import Add, Apply, Comparison, Div, Equation, Moment, Mul, Neg, Pow
 from derive.expressions.queries import has, is_piecewise
 from derive.expressions.walk import ordered_symbols, subterms
 from derive.latex.printing.write import spelling
@@ -147,6 +147,10 @@ class Sampler:
                 return Mismatch(failure.side)
         if any(isinstance(point, Point) for point, _ in self._points.values()):
             return Undecidable("no values were found at which both sides are defined", "needs-premise")
+        for premise in self.premises.constraints:
+            if has(premise, Moment) and len(premise.symbols.intersection(self.premises.named)) > 1:
+                reason = f"no joint law can be drawn that has the named distributions and ${premise}$"
+                return Undecidable(f"{reason}, and no premise says that they are independent", "needs-premise")
         reason = "no values could be drawn that meet the premises, which may contradict each other"
         return Undecidable(reason, "needs-premise")
 

@@ -13,6 +13,11 @@ from derive.oracle.sample.obeying import Premises
 
 def is_determined(keys: frozenset[Key], premises: Premises) -> bool:
     """So it is if the named ones can be taken away in turn, each independent of the rest once its parents are given."""
+    for key in keys:  # one with conditional moments is drawn with any dependence on what they are given
+        given = {root(item) for m in premises.moments if root(m.operands[0]) == key[0] for item in m.given}
+        symbols = [other[0] for other in keys if other != key]
+        if given and not key[1] and all(s in given and not s.places for s in symbols if s in premises.named):
+            return is_determined(keys - {key}, premises)
     named = [key for key in keys if key[0] in premises.named]
     if not named or len(keys) == 1:
         return True

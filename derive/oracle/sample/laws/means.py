@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache, partial, reduce
 from math import inf
@@ -89,6 +89,10 @@ class Means(Space):
                     stand_in = nodes.Symbol(r"\square_E", varying[0].shape)
                     outer = node.rebuild([stand_in if arg is varying[0] else arg for arg in node.args])
                     return frame.having(stand_in, self.mean(frame, varying[0])).value(outer)
+            case nodes.Indicator() if (
+                not frame.held and (found := self._of_all_or_any(frame, node.args[0])) is not None
+            ):
+                return found
             case nodes.Symbol() if (known := self.premises.definitions.get(node)) and not known[0].indices:
                 return self.mean(frame, known[0].body)
         for written in self.point.with_definitions([node]):  # two ways round variables that are too many
@@ -109,6 +113,25 @@ class Means(Space):
             random = self.point.random("entangled", str(node), sorted(map(name_of, entangled)))
             return found + values.mapped(lambda _: arb(random.uniform(0.01, 0.02)), found)
         return found
+
+    def are_independent(self, frame: Frame, variables: Sequence[Node]) -> bool:
+        """Whether they are different named variables, of which none has a bearing on another."""
+        keys = {frame.key(x) for x in variables if symbol_of(x) in self.premises.named}
+        are_fixed = all((law := self.law_of(key)) and self._is_fixed(law) for key in keys)
+        return len(keys) == len(variables) and are_fixed and self.is_determined(frozenset(keys))
+
+    def _of_all_or_any(self, frame: Frame, event: Node) -> Value | None:
+        """The chance that the extreme of independent variables passes a level, from that of each."""
+        event = event.args[0] if type(event) is nodes.System and len(event.args) == 1 else event
+        if type(event) is not nodes.Comparison or event.sign == r"\ne" or not self._is_fixed(event.rhs):
+            return None
+        extreme = self._meaning(event.lhs)
+        if type(extreme) is not nodes.Extremum or not extreme.scalar or not self.are_independent(frame, extreme.args):
+            return None
+        each = [self.mean(frame, nodes.Indicator(event.rebuild([x, event.rhs]))) for x in extreme.args]
+        if (extreme.name == "min") == (1 in event.sign.gaps):
+            return reduce(operator.mul, each)
+        return reduce(lambda either, chance: either + chance - either * chance, each)
 
     def _meaning(self, node: Node) -> Node:
         known = self.premises.definitions.get(node) if type(node) is nodes.Symbol else None
@@ -152,6 +175,10 @@ class Means(Space):
             for parameter in parameters_of(distribution):
                 frame.value(parameter)
             highest = degree(about, frozenset({key[0]}), self.premises)
+            if any(
+                key[0] in self.premises.reach([s]) for s in self.premises.reach(about.symbols) & {*self.premises.stated}
+            ):
+                highest = inf
             integrand = Integrand(rest, highest or inf, [about], partial(self._gaps, frame, key, about))
             return self.densities.mean(frame, distribution, node_of(key), place, integrand)
         table, digits, own = self.table(frame), self.digits(frame), self.variables.place(key)

@@ -56,6 +56,7 @@ class Model(Means):
         """The values that some unnamed variables take together, with their probability under a law."""
         root_frame, places = self.point.root, [self.variables.place(key) for key in keys]
         table = self.table(root_frame, measure)
+        given = {key: root_frame.value(node_of(key)) for key in self.named_givens(keys)}
         for cell in product(*(range(len(self.variables.values[place])) for place in places)):
             digits = dict(zip(places, cell, strict=True))
             if not values.vanishes(weight := table.chance(digits)):
@@ -63,8 +64,15 @@ class Model(Means):
                     self.variables.values[place] if self.is_mixed(key[0]) else self.options(key)
                     for key, place in zip(keys, places, strict=True)
                 )
-                inner = self.opened(root_frame, {key: each[k] for key, each, k in zip(keys, drawn, cell, strict=True)})
+                held = {key: each[k] for key, each, k in zip(keys, drawn, cell, strict=True)}
+                inner = self.opened(root_frame, held | given)
                 yield [inner.value(node_of(key)) for key in keys], weight
+
+    def named_givens(self, keys: Sequence[Key]) -> list[Key]:
+        """The named variables that their stated moments are given."""
+        stated = (key for key in keys if key[0] in self.premises.stated)
+        given = dict.fromkeys(each for key in stated for each in self._given_keys(key, self.point.root))
+        return [key for key in given if self.law_of(key)]
 
     # Moments
 
@@ -205,6 +213,9 @@ class Model(Means):
         fixed = [(event.args[0], frame.value(event.args[1])) for event in events]
         groups = [moment.args] if type(moment) is nodes.Entropy else [group.args for group in moment.args]
 
+        is_joint = type(moment) is nodes.Entropy and (moment.args[1:] or known) and not events
+        if is_joint and self.are_independent(frame, [*moment.args, *known]):
+            return reduce(operator.add, [self._information(frame, nodes.Entropy(x), ()) for x in moment.args])
         if type(moment) is nodes.Entropy and len(moment.args) == 1 and not given:
             with suppress(Needs):
                 inner, law = self.law_of_total(frame, self._written(moment.args[0]))

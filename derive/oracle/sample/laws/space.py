@@ -16,14 +16,14 @@ from derive.latex.distributions import support
 from derive.oracle.evaluate import values
 from derive.oracle.evaluate.analysis import end_at
 from derive.oracle.evaluate.frames import Frame, Key
-from derive.oracle.evaluate.values import Value, entries, inverse
+from derive.oracle.evaluate.values import Dual, Value, entries, inverse
 from derive.oracle.failures import (
     Needs,
     Singular,
     Undecidable,
     Unmet,
 )
-from derive.oracle.sample.defining_premises import bind, indices_of, symbol_of
+from derive.oracle.sample.defining_premises import StatedMoment, bind, indices_of, symbol_of
 from derive.oracle.sample.distributions import Distribution
 from derive.oracle.sample.laws import fitting
 from derive.oracle.sample.laws.densities import counts
@@ -129,6 +129,8 @@ class Space:
 
     def options(self, key: Key) -> list[Value]:
         """The values of an unnamed variable."""
+        if self._is_left_free(key):
+            return self.variables.values[self.variables.place(key)]
         if self.is_mixed(key[0]):
             raise Undecidable(f"the law of ${node_of(key)}$ cannot be drawn beside its stated moments", "needs-premise")
         place = self.variables.place(key)
@@ -142,8 +144,11 @@ class Space:
 
     def digits(self, frame: Frame) -> dict[int, int]:
         """Which value each unnamed variable has that a frame holds."""
+        return self._digits_of(frame.held)
+
+    def _digits_of(self, held: dict[Key, Value]) -> dict[int, int]:
         found = {}
-        for key, value in frame.held.items():
+        for key, value in held.items():
             if self.is_tabled(key):
                 place = self.variables.place(key)
                 digit = self.own_digit(key, value)
@@ -173,6 +178,15 @@ class Space:
         has_links = symbol.places and any(len(set(m.operands)) > 1 for m in own)
         return bool(own[0].given or has_links or self._groups[symbol][0] != symbol)
 
+    def _moments_of(self, key: Key) -> list[StatedMoment]:
+        """Those of its symbol, but for the conditional ones of other members."""
+        own = (m for m in self.premises.moments if key[0] in map(symbol_of, m.operands))
+        return [m for m in own if not m.given or m.operands[1:] or m.match(self.point.root, [key])]
+
+    def _is_left_free(self, key: Key) -> bool:
+        """Whether only other members have stated moments, as with the start of a martingale."""
+        return key[0] in self.premises.stated and not self._moments_of(key)
+
     def own_digit(self, key: Key, value: Value) -> int | None:
         """Of the value that a frame holds: for a mixed variable, that before its moments are imposed."""
         return (
@@ -180,16 +194,25 @@ class Space:
         )
 
     def _with_moments(
-        self, frame: Frame, keys: Sequence[Key], given: dict[int, int]
+        self, frame: Frame, keys: Sequence[Key], given: dict[int, int], named: Sequence[Value] = ()
     ) -> dict[Key, dict[tuple[int, ...], Value]]:
-        """The values of some variables at each of their joint outcomes, moved so as to have the stated moments."""
-        name = (*keys, *given.items())
+        """The values of some variables at each of their joint outcomes, moved so as to have the stated moments.
+
+        Their shape changes with the `named` variables that are given, so that no more holds than is stated.
+        """
+        scalars = [scalar for value in named for scalar in entries(value)]
+        if any(type(scalar) is Dual for scalar in scalars):
+            raise Undecidable("a derivative in what a stated moment is given cannot be evaluated")
+        name = (*keys, *given.items(), *(scalar.mid().man_exp() for scalar in scalars))
         if name not in self._imposed:
             table, places = self.table(frame), [self.variables.place(key) for key in keys]
             options = [self.variables.values[place] for place in places]
             cells = list(product(*(range(len(each)) for each in options)))
             scale = inverse(table.chance(given))
             weights = [table.chance(given | dict(zip(places, cell, strict=True))) * scale for cell in cells]
+            if scalars:
+                self.point.spend(40)
+                options = [[self._bent(value, k, scalars) for k, value in enumerate(each)] for each in options]
             law, found = Distribution(frame, self.premises, weights), {}
             for k, key in enumerate(keys):
                 law.impose(key, [options[k][cell[k]] for cell in cells])
@@ -197,18 +220,35 @@ class Space:
             self._imposed[name] = found
         return self._imposed[name]
 
+    def _bent(self, value: Value, outcome: int, scalars: Sequence[Value]) -> Value:
+        rate = self.point.random("bend", outcome).uniform
+        return value * (1 + values.call("tanh", sum([x * rate(-0.3, 0.3) for x in scalars], arb(rate(-1, 1)))) / 2)
+
+    def _given_keys(self, key: Key, frame: Frame) -> dict[Key, Value]:
+        """What its conditional moments are given, with the values before any moments are imposed."""
+        moment = next(iter(self._moments_of(key)), None)
+        inner = moment.match(frame, [key] * len(moment.operands)) if moment and moment.given else None
+        keys = [inner.key(item) for item in moment.given] if moment and inner else []
+        if any(each[0] in self.premises.definitions for each in keys):
+            raise Undecidable(f"the stated moments of ${node_of(key)}$ cannot be imposed", "needs-premise")
+        return {each: self._drawn(each, frame) for each in keys}
+
     def _mixed_value(self, key: Key, frame: Frame) -> Value:
-        own = [m for m in self.premises.moments if key[0] in map(symbol_of, m.operands)]
+        if not (own := self._moments_of(key)):
+            return self._drawn(key, frame)
         members = [(k,) for k in range(1, self.point.last_member + 1)]
         keys: list[Key] = [(s, at) for s in self._groups[key[0]] for at in (members if s.places else [()])]
         keys = keys if any(len(set(m.operands)) > 1 for m in own) else [key]
         inner = own[0].match(frame, [key] * len(own[0].operands)) if own[0].given else frame
-        given = {inner.key(item): inner.value(item) for item in own[0].given} if inner else {}
-        if key not in keys or not inner or not all(map(self.is_tabled, given)):
+        given = self._given_keys(key, frame)
+        # To be given a mixed variable is to be given its own outcome, only if all that it is mixed with is given too.
+        mixed = [each for each in given if self.is_mixed(each[0]) and not self._is_left_free(each)]
+        is_closed = all((theirs := self._given_keys(each, frame)) and theirs.keys() <= given.keys() for each in mixed)
+        if key not in keys or not inner or not is_closed or key in given:
             raise Undecidable(f"the stated moments of ${node_of(key)}$ cannot be imposed", "needs-premise")
         cell = tuple(self.own_digit(each, self._drawn(each, frame)) or 0 for each in keys)
-        digits = {self.variables.place(each): self.digit(each, value) or 0 for each, value in given.items()}
-        return self._with_moments(frame, keys, digits)[key][cell]
+        named = [value for each, value in given.items() if self.law_of(each)]
+        return self._with_moments(frame, keys, self._digits_of(given), named)[key][cell]
 
     # Values
 
@@ -227,8 +267,19 @@ class Space:
         if frame.scope is not None:
             raise Needs(key)
         if key not in self.realised:
-            self.realised[key] = self.any_value(key, key[0].name)
+            self.realised[key] = self._possible(key, self.any_value(key, key[0].name))
         return self.realised[key]
+
+    def _possible(self, key: Key, value: Value) -> Value:
+        """That value, or another if the table gives it no chance beside those that are realised."""
+        if self.point.style.name != "small" or self._is_fitting or not self.is_tabled(key):
+            return value
+        table, place = self.table(self.point.root), self.variables.place(key)
+        options = self.variables.values[place] if self.is_mixed(key[0]) else self.options(key)
+        for option in (value, *options):
+            if not values.vanishes(table.chance(self._digits_of(self.realised | {key: option}))):
+                return option
+        return value
 
     def any_value(self, key: Key, label: str) -> Value:
         """One that the variable can take. Each label has its own."""

@@ -115,6 +115,7 @@ class Table:
         random, style = point.random("table", self.name, len(self.parameters), label), point.style
         if style.name == "small":
             may_vanish = len(point.requirements.measures) < 2 and point.seed % 3 == 0 and not point.premises.fitted
+            may_vanish = may_vanish and "ratios" not in point.requirements.traits
             found = [arb(k) for k in random.choices((0, 0, 1, 1) if may_vanish else (1, 1, 2, 3), k=size)]
         else:
             found = [arb((0.15 + random.random()) ** (9 if style.name == "wild" else 2)) for _ in range(size)]
