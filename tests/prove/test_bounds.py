@@ -27,6 +27,10 @@ def read(text):
         r"\|u + v\|^2 \le 2 \|u\|^2 + 2 \|v\|^2",
         r"\log(1 + c) \ge c - \frac{c^2}{2}",
         r"\tanh x < 1",
+        r"\cos x \ge 1 - x^2/2",
+        r"\|u\|_2 \le \|u\|_1 \le \sqrt{n} \|u\|_2",
+        r"P(A \mid B) \ge P(A \cap B)",
+        r"c \log c \ge -1/e",
         r"P(X \ge a) \le e^{-c a} E[e^{c X}]",
         r"P(A \cap B) \ge P(A) + P(B) - 1",
         r"H(Y, Z) \le H(Y) + H(Z)",
@@ -53,6 +57,25 @@ def test_a_narrow_failure_is_found(claim):
 def test_a_tiny_matrix_does_not_pass_for_semidefinite():
     verdict = derive.verify(r"u^T A u \ge u^T B u", let=["A, B: n x n, symmetric", "u: n"], given=r"A \succeq B")
     assert verdict.verdict != "wrong"
+
+
+@pytest.mark.parametrize(
+    ("claim", "holds"),
+    [
+        (r"u^T A u \ge u^T B u", True),
+        (r"\operatorname{tr}(B) \le \operatorname{tr}(A)", True),
+        (r"u^T A v \ge u^T B v", False),
+        (r"\operatorname{tr}(A A) \ge \operatorname{tr}(B B)", False),
+    ],
+)
+def test_ordered_matrices(claim, holds):
+    assert bool(derive.verify(claim, let=["A, B: n x n", "u, v: n"], given=r"A \succeq B")) is holds
+
+
+def test_weighted_means_need_weights_that_add_up_to_one():
+    claim, given = r"a b \le \frac{a^p}{p} + \frac{b^q}{q}", ["a > 0", "b > 0", "p > 1", "q > 1"]
+    assert derive.verify(claim, given=[*given, "1/p + 1/q = 1"])
+    assert derive.verify(claim, given=given).verdict == "wrong"
 
 
 def test_points_alone_confirm_nothing():

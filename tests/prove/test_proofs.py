@@ -17,6 +17,7 @@ from derive.engine.requests import run
 from derive.errors import ShapeError
 from derive.expressions import nodes as n
 from derive.latex.scope import Scope
+from derive.rules.bounds.order import as_order, excess
 from derive.rules.rule_sets import ENTRIES, INWARD, OUTWARD
 
 
@@ -46,10 +47,17 @@ def test_a_true_claim_is_proved_from_end_to_end(step, let, given):
     assert proof
     claim = proof.subject
     links = claim.args if type(claim) is n.System else (claim,)
+    if type(claim) is n.HasProperty:  # a matrix is definite by a chain from itself to zero
+        links = (n.Equation(*as_order(claim)[::2]),)
     last = links[-1].args[0 if getattr(claim, "both_ways", False) else 1]
     for detail in ("brief", "normal", "full"):
         steps = proof.at_detail(detail).steps
-        assert (steps[0].expr, steps[-1].expr) == (links[0].args[0], last)
+        start = steps[0]
+        if "by-difference" in rules(proof):  # a lemma comes first
+            assert start.expr == excess(claim.sign, *claim.args).args[0]
+        if "by-difference" in rules(proof) or start.supposing:
+            start = next(line for line in reversed(steps) if line.before is None)
+        assert (start.expr, steps[-1].expr) == (links[0].args[0], last)
         assert all(later.before in (None, earlier.expr) for earlier, later in pairwise(steps))
         assert all(line.rule in derive.identities() and line.reason for line in steps if line.before is not None)
     assert rules(proof)

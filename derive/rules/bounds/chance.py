@@ -122,6 +122,12 @@ def _smaller(node: Node, aim: Node, facts: Facts) -> Iterator[Bound]:
             yield Bound(Sign.AT_LEAST, _chance_of(other, node), (supposing(conjuncts(other), event),))
 
 
+@RULES.bounding("joint-event", r"P(A \mid B) \ge P(A \cap B)", "", "it is the joint chance over one that is at most 1")
+def _joint(node: Node, aim: Node, facts: Facts) -> Iterator[Bound]:
+    if type(node) is n.Conditional and (event := _event(node)) and all(map(is_statement, node.given)):
+        yield Bound(Sign.AT_LEAST, n.Probability(n.System(*conjuncts(event, *node.given))))
+
+
 @RULES.bounding(
     "part-of-variance",
     r"\operatorname{Var}(E[Y \mid X]) \le \operatorname{Var}(Y)",

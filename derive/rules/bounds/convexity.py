@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
 
-from derive.algebra.canonical import merge_powers
+from derive.algebra.canonical import merge_powers, same
 from derive.algebra.monotony import is_mean
 from derive.algebra.rational import shortest_fraction
 from derive.algebra.scopes import exposed, facts_inside
@@ -141,6 +141,31 @@ def _weighted(node: Node, aim: Node, facts: Facts) -> Iterator[Bound]:
     elif type(node) is n.Add and node.scalar and len(node.args) <= 3:
         for choice in product(*map(_weighings, node.args)):
             yield from _few(choice)
+
+
+@RULES.bounding(
+    "weighted-means",
+    r"w a + (1 - w) b \ge a^w b^{1 - w}",
+    "a: scalar, positive; b: scalar, positive; w: scalar, probability",
+    "the weighted geometric mean is at most the arithmetic, as in Young's inequality",
+)
+def _weighted_means(node: Node, aim: Node, facts: Facts) -> Iterator[Bound]:
+    if type(node) is not n.Add or not node.scalar or len(node.args) > 3:
+        return
+    for choice in product(*map(_weighings, node.args)):
+        powers = [(*_as_power(value), weight) for weight, value in choice]
+        mean = mul(*(_raised(base, shortest_fraction(mul(k, weight))) for base, k, weight in powers))
+        if same(mean, aim):
+            needs = [n.Comparison(">", part, ZERO) for base, _, weight in powers for part in (base, weight)]
+            yield Bound(Sign.AT_LEAST, mean, (*needs, n.Equation(add(*(weight for weight, _ in choice)), ONE)))
+
+
+def _as_power(value: Node) -> tuple[Node, Node]:
+    return (value.args[0], value.args[1]) if type(value) is n.Pow and value.scalar else (value, ONE)
+
+
+def _raised(base: Node, exponent: Node) -> Node:
+    return base if exponent == ONE else n.Pow(base, exponent)
 
 
 def _curves_of_operand(value: Node) -> Iterator[Curve]:

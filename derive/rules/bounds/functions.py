@@ -80,6 +80,14 @@ def _log_below(node: Node, aim: Node, facts: Facts) -> Iterator[Bound]:
         yield from _touching(Sign.AT_LEAST, subtract(ONE, join(split(u).raised(-1))), collected(subtract(u, ONE)))
 
 
+@RULES.bounding(
+    "x-log-x", r"x \log x \ge -\frac{1}{e}", "x: scalar, positive", r"{}, as $\log u \le u - 1$ at $u = 1/(e x)$"
+)
+def _least_product(node: Node, aim: Node, facts: Facts) -> Iterator[Bound]:
+    if type(node) is n.Mul and node.scalar and node.args[1:] == (n.Call("log", node.args[0]),) and not aim.symbols:
+        yield Bound(Sign.AT_LEAST, neg(n.Div(ONE, n.Constant("e"))))
+
+
 @RULES.bounding("exp-tangent", r"e^x \ge 1 + x", _X)
 def _exp_below(node: Node, aim: Node, facts: Facts) -> Iterator[Bound]:
     if is_call("exp", node):
@@ -101,6 +109,7 @@ def _bernoulli(node: Node, aim: Node, facts: Facts) -> Iterator[Bound]:
 
 
 RULES.add("sine-bound", r"|\sin x| \le |x|", _X, stage="bounds")
+RULES.add("cosine-bound", r"\cos x \ge 1 - \frac{x^2}{2}", _X, r"{}, as $|\sin u| \le |u|$ at $u = x/2$", "bounds")
 RULES.add("cosh-least", r"\cosh x \ge 1", _X, stage="bounds")
 RULES.add("cosh-bound", r"\cosh x \le e^{x^2/2}", _X, "{}, by their series", "bounds")
 RULES.add("abs-above", r"|x| \ge x", _X, stage="bounds")

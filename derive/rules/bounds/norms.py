@@ -9,11 +9,12 @@ from derive.algebra.length import length
 from derive.algebra.monotony import is_mean
 from derive.algebra.pieces import settled
 from derive.algebra.scopes import runs_forwards
-from derive.algebra.signs import has_property
+from derive.algebra.signs import NONNEGATIVE, has_property, signs
 from derive.algebra.terms import Term, flipped, is_inner_product, join, leading_positive, split
 from derive.expressions import nodes as n
-from derive.expressions.build import add, factors, is_zero, mul, neg, number, power, subtract, zero
+from derive.expressions.build import add, factors, is_zero, mul, neg, number, power, size, subtract, terms, zero
 from derive.expressions.node import Node
+from derive.expressions.queries import conjuncts
 from derive.expressions.relations import Sign
 from derive.expressions.walk import subterms
 from derive.rules.parts import is_call, whole_exponent
@@ -64,6 +65,40 @@ def _product(node: Node, aim: Node, facts: Facts) -> Iterator[Bound]:
             Sign.AT_MOST,
             mul(*(_length(part) for part in (join(term.scale), mul(*term.chain[:cut]), mul(*term.chain[cut:])))),
         )
+
+
+@RULES.bounding("one-norm", r"\|u\|_2 \le \|u\|_1", "u: n", "the cross terms in its square are not negative")
+def _one_norm(node: Node, aim: Node, facts: Facts) -> Iterator[Bound]:
+    match node:
+        case n.Mul(args=(n.Transpose(arg=n.Ones()), n.Call(name="abs", arg=u))) if node.scalar:
+            yield Bound(Sign.AT_LEAST, n.Norm(u))
+            root = n.Call("sqrt", size(u.shape[0]))
+            yield Bound(Sign.AT_MOST, mul(root, n.Norm(u)), reason="the Cauchy–Schwarz inequality, with the ones")
+
+
+@RULES.bounding(
+    "ordered-matrices",
+    r"A \succeq B \implies u^T A u \ge u^T B u",
+    "A: n x n; B: n x n; u: n",
+    "the difference of the matrices is semidefinite",
+)
+def _ordered_matrices(node: Node, aim: Node, facts: Facts) -> Iterator[Bound]:
+    """In a product, or its trace, that is not negative with any semidefinite matrix in that place."""
+    chain = factors(node.arg if type(node) is n.Trace else node) if node.scalar else ()
+
+    def having(k: int, matrix: Node) -> Node:
+        whole = mul(*chain[:k], matrix, *chain[k + 1 :])
+        return n.Trace(whole) if type(node) is n.Trace else whole
+
+    for fact in conjuncts(*facts):
+        if type(fact) is n.HasProperty and fact.name in ("positive semidefinite", "positive definite"):
+            first, *rest = terms(excess := fact.args[0])
+            if not rest or excess.scalar:
+                continue
+            small, any_such = add(*map(neg, rest)), n.Symbol(r"\square", excess.shape, ["positive semidefinite"])
+            for old, sign, new in ((first, Sign.AT_LEAST, small), (small, Sign.AT_MOST, first)):
+                for k in (k for k, factor in enumerate(chain) if factor == old):
+                    yield from [Bound(sign, having(k, new))] * (signs(having(k, any_such)) <= NONNEGATIVE)
 
 
 def _halves(body: Node) -> Iterator[tuple[Node, Node]]:
