@@ -144,7 +144,7 @@ ABBREVIATIONS = frozenset(
     "RSS TSS ESS SSE SSR SST SSB SSW MSE MSR MST MSB MSW RMSE MAE MSPE MAPE AIC BIC DIC WAIC ELBO MLE AUC VIF IQR SNR "  # noqa: SIM905
     "NLL FDR TPR FPR TNR FNR PPV NPV".split()
 )
-SHORT_FUNCTIONS = frozenset("sd se SD SE KL CE CV TV Pr Re Im lg cdf slogdet asec acsc acot".split())  # noqa: SIM905
+SHORT_FUNCTIONS = frozenset("sd se SD SE Corr corr KL CE CV TV Pr Re Im lg cdf slogdet asec acsc acot".split())  # noqa: SIM905
 # Operators that have no value here, and that reach as far to the right as they can.
 EXTREMA = frozenset(("max", "min", "sup", "inf", "lim", "argmax", "argmin", "arg", "plim", "limsup", "liminf"))
 INTEGRALS = commands("int iint iiint oint")

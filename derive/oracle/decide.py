@@ -212,6 +212,8 @@ class Oracle:
             held += sampler.hunt(test, schedule.wild(40 if "piecewise" in traits else 12, plans))
         if "edges" in traits or constrained:
             held += sampler.hunt(test, special)
+        if has(claim, Comparison) and not (self.frugal or all(symbol.scalar for symbol in claim.symbols)):
+            held += sampler.hunt(test, schedule.collinear(plans))
         if "piecewise" in traits and not self.frugal:
             held += sampler.hunt(test, schedule.crossings(sampler.unseen_signs(claim, held)))
         if not self.frugal:

@@ -203,8 +203,8 @@ class Context:
 
     def _infer_randomness(self) -> None:
         """An undeclared symbol is random if it is never met outside E, Var and Cov, or if nothing beside it is."""
-        # Where a capital has a distribution, small letters are values, and K is a strike or a threshold.
-        fixed = {*ascii_lowercase, "K"} if any(name.stem.capital for name in self.usage.random) else set()
+        # Where a capital has a distribution, small letters are values, and so are a strike K or a horizon T.
+        fixed = {*ascii_lowercase, *"FKLMPRST"} if any(name.stem.capital for name in self.usage.random) else set()
         for names in ([name for name in names if name.split("_")[0] not in fixed] for names in self.moments):
             undeclared = [name for name in names if name in self.unknowns and not self.unknowns[name].declared]
             is_told = any("random" in (self.unknowns.get(name) or self.symbols[name]).properties for name in names)

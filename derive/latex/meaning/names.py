@@ -55,7 +55,8 @@ def name(cx: Context, tree: Tree) -> Pending:
             raise DeriveError(f"cannot work with {text} here", tree.place)
     if tree.stem.letter in _FILLED and not tree.part("tag") and set(tree.stem.accents) <= {r"\vec", r"\underline"}:
         literal = spelling(tree, never)
-        if not is_known(cx, literal) and spelling(tree, if_lettered) not in cx.table.families:
+        is_drawn = any("random" in held for _, held in usage.implied.get(text, ()))  # as an indicator I may be
+        if not (is_known(cx, literal) or is_drawn) and spelling(tree, if_lettered) not in cx.table.families:
             return filled(cx, tree, _FILLED[tree.stem.letter], tree.stem.tex, tree.items)
     return _scripted(cx, tree) if tree.parts else symbol(cx, tree, never)
 

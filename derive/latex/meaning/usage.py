@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from string import ascii_uppercase
 
 from derive.errors import DeriveError
 from derive.expressions.distributions import EVERY_FAMILY
@@ -381,16 +382,21 @@ def _is_scalar_analysis(trees: Sequence[Tree], table: NameTable) -> bool:
     """Whether there are integrals, limits or distributions of numbers here, and no sign of a vector or matrix."""
     parts = [part for tree in trees for part in tree.walk()]
     laws = [part for part in parts if part.kind == "distribution"]
+    drawn = {part.parts[0].text for part in parts if part.kind == "distributed"}
+    spreads = ("frac", "number", "pow") if drawn & {*ascii_uppercase} else ("frac",)
     is_scalar = (
-        law.parts[-1].kind == "frac" if law.text == "normal" else not EVERY_FAMILY[law.text].is_vector for law in laws
+        law.parts[-1].kind in spreads if law.text == "normal" else not EVERY_FAMILY[law.text].is_vector for law in laws
     )
-    if not any(part.kind in ("integral", "limit") for part in parts) and not (laws and all(is_scalar)):
+    if not any(part.kind in ("integral", "limit") or part.text == r"\infty" for part in parts) and not (
+        laws and all(is_scalar)
+    ):
         return False
     if any(each.shape != (1, 1) for each in table.declarations.values()):
         return False
     return not any(
         part.kind in ("transpose", "prime", "matrix")
-        or (part.kind == "name" and (part.stem.bold or part.text in ("I", r"\Sigma", r"\Lambda")))
+        or (part.kind == "name" and (part.stem.bold or part.text in {"I", r"\Sigma", r"\Lambda"} - drawn))
         or (part.kind == "pow" and part.parts[1].key in ("neg(1)", "T"))
+        or (part.kind == "pow" and part.parts[0].key in ("A", "P") and part.parts[1].kind == "name")
         for part in parts
     )

@@ -35,6 +35,7 @@ class Style(NamedTuple):
     pool: tuple[float, ...] = ()
     outcomes: int = 0  # a number of equally likely outcomes, where they are to be shown
     nilpotent: bool = False  # square matrices are strictly upper triangular
+    level: bool = False  # the entries of each symbol are equal, so that all vectors lie on one line
     independent: bool = False  # variables are so, wherever the premises leave that open
     pinned: tuple[str, str] = ("", "")  # a symbol's name, and what it is: "zero", "one" or "rank one"
 
@@ -48,7 +49,7 @@ class Style(NamedTuple):
     def numbers(self, random: Random, rows: int, columns: int, constants: Sequence[float]) -> list[float]:
         count, draw = rows * columns, random.random
         if self.name == "small":
-            integers = random.choices(self.pool, k=count)
+            integers = [random.choice(self.pool)] * count if self.level else random.choices(self.pool, k=count)
             hollow = self.nilpotent and rows == columns > 1
             return [x * (k // rows < k % rows) for k, x in enumerate(integers)] if hollow else integers
         if self.name == "positive":  # and, if square, with a dominant diagonal

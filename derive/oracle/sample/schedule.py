@@ -92,6 +92,11 @@ def pinned(symbols: Iterable[Symbol], plans: int) -> Iterator[Site]:
             yield from (Site(700 + plan, style, plan, sizes=(3, 4)) for plan in range(min(plans, 3)))
 
 
+def collinear(plans: int) -> Iterator[Site]:
+    """Sites where vectors are multiples of one another, as they are where bounds on lengths are tight."""
+    return (Site(2600 + k, Style("small", _POOLS[(1, 3, 6)[k % 3]], level=True), k % plans) for k in range(48))
+
+
 def coincidences(constants: Iterable[float]) -> Iterator[Site]:
     """Sites where whole numbers equal a number of the claim, or are small multiples of one another."""
     named = [(c,) for c in constants if c > 2 and c.is_integer()][:4]
