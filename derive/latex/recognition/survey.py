@@ -72,6 +72,7 @@ class Survey:
             or any(
                 call.given or call.name.text in (*CHANCES, *MEANS) or self.is_divergence(call) for call in self.calls
             )
+            or any(word_of(call.name).lower() in ("corr", "sd") for call in self.calls)
             or any(call.name.text in ("p", "I") and ";" in call.separators for call in self.calls)
             or any(self.parameters(c.name) for c in self.calls if c in plain or c.name.text == r"\pi")
             or any(self._is_labelled(call) or self._is_declared_density(call) for call in self.calls)
