@@ -29,6 +29,7 @@ from derive.oracle.failures import (
     TooWide,
     Undecidable,
     Unmet,
+    Unsettled,
     UnstatedDependence,
     Unusable,
 )
@@ -92,6 +93,15 @@ def _in_supports(test: Test, outside: list[Point], point: Point) -> None:
             raise
         outside.append(point)
         raise Unmet from None
+
+
+def _noting_unsettled(test: Test, unsettled: list[Point], point: Point) -> None:
+    """Where most ordinary points cannot be estimated, the others are no fair sample."""
+    try:
+        test(point)
+    except Unsettled:
+        unsettled += [point] * (point.style.name == "plain")
+        raise
 
 
 class Oracle:
@@ -231,6 +241,8 @@ class Oracle:
         """For claims whose points may be costly: a few, and then points of every kind while the work allows."""
         sampler, start, plans = self.sampler, self.meter.spent, len(self.sampler.plans)
         self.meter.extend(limits.NESTED_WORK * (not self.frugal))
+        unsettled: list[Point] = []
+        test = partial(_noting_unsettled, test, unsettled)
         held = sampler.sweep(test, 2, 2)
         count = 24 if traits & {"cases", "edges", "moments"} or sampler.premises.by_laws else 8
         plain = (site for row in range(2, 8) for site in schedule.in_row(row, row % plans)[:1])
@@ -245,6 +257,8 @@ class Oracle:
                 if is_spent and _have_several_sizes(held):
                     break
                 held += sampler.hunt(test, [site])
+        if len(unsettled) >= max(2, sum(point.style.name == "plain" for _, point in held)):
+            raise Undecidable("its estimates settle at too few of the values that were tried", "limit")
         if not _have_several_sizes(held):
             raise Undecidable("it can be tested only at the least sizes, within the limit", "limit")
         sizes = {frozenset(point.sizes.items()): dict(point.sizes) for _, point in held if point.sizes}

@@ -7,7 +7,7 @@ For the full run, with its figures:  MUTATIONS=5000 pytest -s tests/diagnosis/te
 import os
 from collections import Counter
 from contextlib import suppress
-from random import Random
+from zlib import crc32
 
 from claims import CASES, scored, tricky
 from slips import slips, slips_of_analysis
@@ -70,7 +70,8 @@ def test_no_false_mutant_holds():
         for claim, given in mutants(*pair)
     }
     true = set((CASES / "true-mutants.txt").read_text(encoding="utf-8").splitlines())
-    verdicts = {text: judge(*found[text]).verdict for text in Random(0).sample(sorted(found), min(COUNT, len(found)))}
+    chosen = sorted(found, key=lambda text: crc32(text.encode()))[:COUNT]  # a new claim changes few of these
+    verdicts = {text: judge(*found[text]).verdict for text in chosen}
     print(len(found), Counter(verdicts.values()))
     assert [text for text, verdict in verdicts.items() if verdict == "holds" and text not in true] == []
     assert sum(verdict == "wrong" for verdict in verdicts.values()) > 0.8 * len(verdicts)

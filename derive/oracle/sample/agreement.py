@@ -8,8 +8,10 @@ from flint import arb
 
 from derive import limits
 from derive.expressions import nodes
+from derive.expressions.build import is_zero
 from derive.expressions.node import Node
 from derive.expressions.nodes import Comparison, Distributed, Either, Equation, HasProperty, Proportion, System
+from derive.latex.distributions import support
 from derive.oracle.evaluate import values
 from derive.oracle.evaluate.derivatives import has_gradient
 from derive.oracle.evaluate.values import Value
@@ -66,12 +68,15 @@ def below_a_value(point: Point, claim: nodes.Distributed) -> list[Value]:
     """Some value, the chance that the variable is at most that, and that chance under the distribution."""
     if not claim.variable.scalar or claim.independent:
         raise Undecidable(f"${claim}$ is tested only for one scalar")
-    x, level = nodes.Symbol(r"\square_x"), nodes.Symbol(r"\square_t")
+    sign = ["positive"] * is_zero(support(claim.distribution)[0])
+    x, level = nodes.Symbol(r"\square_x"), nodes.Symbol(r"\square_t", properties=sign)
     frame = point.root.having(level, point.model.in_support((level, ()), claim.distribution, level.name) + 2.0**-9)
     own: Node = nodes.Probability(Comparison(r"\le", claim.variable, level))
     named = nodes.Average(nodes.Indicator(Comparison(r"\le", x, level)), nodes.Density(x, claim.distribution))
     found = [frame.value(nodes.Conditional(own, *claim.given) if claim.given else own), frame.value(named)]
     point.model.left_a_support = False
+    if all(map(values.vanishes, found)):  # below their supports, any two laws agree
+        raise Unmet
     return [frame.value(level), *found]
 
 

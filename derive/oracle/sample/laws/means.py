@@ -270,10 +270,10 @@ class Means(Space):
         node = transform(node, self._one_sided)
         for total in reversed([part for part in subterms(node) if isinstance(part, nodes.Sum | nodes.Add)]):
             z = nodes.Symbol(r"\square_T")
-            outer = substitute(node, {total: z})
-            if total.scalar and total.symbols <= node.symbols and self._is_fixed(outer):
+            is_whole = total.scalar and total.symbols <= node.symbols
+            if is_whole and self._is_fixed(outer := substitute(node, {total: z})):
                 inner, law = self.law_of_total(frame, total)
-                integrand = Integrand(lambda at: at.value(outer), inf, [outer])  # noqa: B023
+                integrand = Integrand(lambda at: at.value(outer), inf, [outer])
                 return self.densities.mean(inner, law, z, partial(inner.having, z), integrand)
         raise Needs(None)
 
