@@ -180,3 +180,4 @@ COMMON_MACROS = {
     r"\flatfrac": r"\frac{#1}{#2}",
 }
 IF_UNDECLARED = "if undeclared"  # among properties that any declaration of the name overrules
+RANDOM_CAPITALS = frozenset("DEINUVWXYZ")  # those that may be random, beside one that has a distribution

@@ -14,7 +14,7 @@ from derive.expressions.walk import ordered_symbols, subterms
 from derive.oracle.evaluate import values
 from derive.oracle.evaluate.frames import Key
 from derive.oracle.failures import Divergent, Unusable
-from derive.oracle.sample.agreement import below_a_value
+from derive.oracle.sample.agreement import below_a_value, by_moments
 from derive.oracle.sample.defining_premises import symbol_of
 from derive.oracle.sample.points import Point
 
@@ -101,6 +101,8 @@ def _elsewhere(proportion: Node, point: Point) -> dict[Node, Table]:
 
 
 def witness(claim: Node, point: Point) -> Witness:
+    if type(claim) is nodes.Distributed and not claim.variable.scalar:
+        claim = by_moments(point, claim)
     statements = (claim, *point.premises.statements)
     sides: dict[Node, values.Value | None] = {}
     divergent: list[Node] = []

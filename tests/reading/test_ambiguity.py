@@ -98,7 +98,7 @@ def test_what_is_plain_is_not_refused(claim):
         ("E_p[x \\mid y] = E_q[x \\mid y]", "another law"),
         ("Var_p(x) = Var(x)", "another law"),
         (r"\nabla_\theta E_\theta[x] = 0", "changes with"),
-        ("sd(a + b) = sd(a) + sd(b)", "not a known function"),
+        ("cdf(a + b) = cdf(a) + cdf(b)", "not a known function"),
         (r"x \overset{d}{=} -x", "mark"),
         ("|v|^2 = v^T v", "bars"),
         (r"v^2 = v \odot v", "power"),

@@ -198,3 +198,8 @@ def test_the_authors_spelling_is_kept():
 def test_a_set_of_some_values_is_not_taken_for_all_of_them(formula):
     with pytest.raises(derive.DeriveError, match="cannot work with"):
         derive.verify(formula + " = 1")
+
+
+def test_sigma_algebras_are_not_taken_for_events():
+    with pytest.raises(derive.DeriveError, match="algebra"):
+        derive.verify(r"E[X \mid \mathcal{G}] = E[X \mid \mathcal{H}]", given=r"\mathcal{H} \subseteq \mathcal{G}")

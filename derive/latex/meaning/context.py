@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from itertools import count
-from string import ascii_lowercase
+from string import ascii_letters
 
 from derive.errors import DeriveError, Place
 from derive.expressions.node import Node
@@ -15,9 +15,10 @@ from derive.latex.meaning.pending import Pending, Unknown, shape_error
 from derive.latex.meaning.sizes import MANY, ONE, Size, Sizes
 from derive.latex.meaning.usage import Usage
 from derive.latex.syntax import Tree
-from derive.latex.vocabulary import commands
+from derive.latex.vocabulary import RANDOM_CAPITALS, commands
 
 _CONSTANTS = commands("alpha beta lambda mu sigma theta") | frozenset("abcABC")  # as in Var(aX + b)
+_NOISES = commands("epsilon varepsilon eta xi") | frozenset("euUVWZ")
 _PARAMETERS = commands("gamma delta kappa nu rho tau phi omega") | frozenset("dhkmnpqrst")  # as in E[e^{tX}]
 Meaning = Callable[["Context", Tree], Pending]
 
@@ -204,7 +205,7 @@ class Context:
     def _infer_randomness(self) -> None:
         """An undeclared symbol is random if it is never met outside E, Var and Cov, or if nothing beside it is."""
         # Where a capital has a distribution, small letters are values, and so are a strike K or a horizon T.
-        fixed = {*ascii_lowercase, *"FKLMPRST"} if any(name.stem.capital for name in self.usage.random) else set()
+        fixed = {*ascii_letters} - RANDOM_CAPITALS if any(name.stem.capital for name in self.usage.random) else set()
         for names in ([name for name in names if name.split("_")[0] not in fixed] for names in self.moments):
             undeclared = [name for name in names if name in self.unknowns and not self.unknowns[name].declared]
             is_told = any("random" in (self.unknowns.get(name) or self.symbols[name]).properties for name in names)
@@ -217,6 +218,22 @@ class Context:
                 undeclared = [name for name in names if name in self.unknowns and not self.unknowns[name].declared]
                 likely = [name for name in undeclared if name not in self.functions and name not in fixed]
                 self.random.update(likely or undeclared)
+        self.random.update(self._unobserved() if self.moments and not self.lenient else ())
+
+    def _unobserved(self) -> Iterator[str]:
+        r"""The W and U of a given Y = \beta X + \gamma W + U, though no moment of theirs is taken."""
+        averaged = {name.split("_")[0] for names in self.moments for name in names}
+        drawn = {name.text for name in self.usage.random}
+        for tree in self.usage.trees[1:]:
+            if (tree.kind, tree.text) != ("relation", "=") or tree.parts[0].text not in averaged:
+                continue
+            left, right = tree.parts
+            terms = {term.text for term in right.parts if right.kind == "add" and term.kind == "name"}
+            has_regressors = left.stem.capital and drawn.isdisjoint(right.stems) and right.kind == "add"
+            for each in (each for each in self.unknowns.values() if not each.declared):
+                stem, is_scalar = each.tree.text, each.rows.dim == 1 == each.columns.dim
+                is_regressor = has_regressors and is_scalar and stem in right.stems & {*"UVWZ"}
+                yield from [each.name] * (is_regressor or stem in terms & _NOISES)
 
     def _symbol(self, unknown: Unknown) -> Symbol:
         shape = rows, columns = unknown.rows.dim, unknown.columns.dim

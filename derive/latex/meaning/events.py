@@ -14,6 +14,7 @@ from derive.latex.meaning.context import Context
 from derive.latex.meaning.pending import Pending
 from derive.latex.meaning.symbols import key_of
 from derive.latex.syntax import Tree, names
+from derive.latex.vocabulary import RANDOM_CAPITALS
 
 _EVENTS = ("relation", "system", "either", "complement", "occurs")
 
@@ -54,7 +55,10 @@ def _comparison(cx: Context, tree: Tree) -> Pending:
         told = [
             name for name in names(tree) if any("random" in held for _, held in cx.usage.implied.get(name.text, ()))
         ]
-        random = [name for name in written if name.stem.capital] or told or list(names(tree.parts[0]))
+        capitals = [name for name in written if name.stem.capital]
+        is_drawn = any(name.text == drawn.text for name in told for drawn in cx.usage.random)
+        capitals = [name for name in capitals if name in told or name.text in RANDOM_CAPITALS or not is_drawn]
+        random = capitals or told or list(names(tree.parts[0]))
         cx.outside_moments.update(key_of(cx, name) for name in written if name not in random)
         alone = [key_of(cx, side) for side in tree.parts if side in random]
         cx.random.update(key for key in alone[:1] if key in cx.unknowns and not cx.unknowns[key].declared)

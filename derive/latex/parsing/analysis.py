@@ -132,6 +132,7 @@ class Analysis(Operators):
         if not start or self.texts[arrow] not in _ARROWS:
             raise self.error("this limit does not say what tends to what", begin, r"Write it as in \lim_{x \to 0}.")
         self.at, side, close = start + 1, _ARROWS[self.texts[arrow]], self.script_end(start) - 1
+        step = self.factor() if self.texts[self.at] == r"\Delta" and self.texts[self.at + 1] in LETTERS else None
         variable = self.factor()
         if self.at != arrow or variable.kind != "name":
             raise self.error("the variable of a limit is one symbol", start + 1)
@@ -143,7 +144,14 @@ class Analysis(Operators):
         if self.at != close:
             raise self.unexpected()
         self.at, self.texts[close] = resume, kept
-        return self.tree("limit", begin, self._terms_with(variable), variable, target, text=side)
+        return self.tree(
+            "limit",
+            begin,
+            self._terms_with(step or variable),
+            spanning("mul", step, variable) if step else variable,
+            target,
+            text=side,
+        )
 
     def _terms_with(self, variable: Tree) -> Tree:
         """The next product, and the terms after it as far as the last that has the variable."""

@@ -235,6 +235,9 @@ class Parser(Analysis):
             parts.append(self.expression())
         if self.accept(r"\subset") or self.accept(r"\subseteq"):
             parts.append(spanning("complement", self.expression()))
+            if parts[0].kind == "name" and parts[0].text.startswith((r"\mathcal", r"\mathscr")):
+                hint = r"Condition on both for the finer one, as in E[X \mid \mathcal{F}_s, \mathcal{F}_t]."
+                raise self.error("cannot work with one σ-algebra inside another", begin, hint)
         elif not (self.accept("=") and (self.accept(r"\emptyset") or self.accept(r"\varnothing"))):
             raise self.unexpected()
         event = self.tree("group", begin, spanning("system", *parts), text="(")

@@ -49,7 +49,8 @@ def _of_counts(trees: Sequence[Tree], found: dict[str, list[tuple[Tree, frozense
             elif other.kind in ("name", "add") and (
                 side.kind == "bars" or (side.kind == "name" and held[0] >= _POSITIVE | _RANDOM)
             ):
-                yield from ((name, _POSITIVE) for name in names(other) if name.plain and name.text in "acstuxyz")
+                thresholds = (name for name in names(other) if name.plain and name.text in "acstuxyz")
+                yield from ((name, _POSITIVE | {IF_UNDECLARED}) for name in thresholds)
 
 
 def _of_random_limits(trees: Sequence[Tree]) -> Implied:

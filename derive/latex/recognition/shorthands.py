@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import product
 
 from derive.errors import DeriveError
 from derive.expressions.distributions import STATED
+from derive.latex.meaning.declarations import incremented
 from derive.latex.meaning.table import NameTable
 from derive.latex.meaning.usage import with_core
 from derive.latex.recognition.applications import Application, applications, made, member_of, number, word_of
+from derive.latex.recognition.families import distribution
 from derive.latex.recognition.runs import Runs
-from derive.latex.recognition.survey import CHANCES, Survey
+from derive.latex.recognition.survey import CHANCES, MEANS, Survey
 from derive.latex.syntax import Tree, has, letter, names, rewritten, spanning, unbracketed
 
 _RELATIONS = ("relation", "system")
@@ -19,9 +22,11 @@ _RELATIONS = ("relation", "system")
 
 def without_shorthands(trees: Sequence[Tree], table: NameTable) -> list[Tree]:
     drawn = (part.parts[0].parts[0] for tree in trees for part in tree.walk() if part.kind == "distributed")
-    if any(_with_subscripts(each) for each in drawn):
-        trees = [rewritten(tree, _with_subscripts) for tree in trees]
     survey = _Shorthands(trees, (), table)
+    has_signals = any(_with_subscripts(_is_signal, each) for each in drawn)
+    for is_member in [_is_signal] * has_signals + [survey.is_outcome] * any(map(survey.is_outcome, survey.calls)):
+        trees = [rewritten(tree, partial(_with_subscripts, is_member)) for tree in trees]
+        survey = _Shorthands(trees, (), table)
     if any(has(tree, "dots") for tree in trees):
         trees = [rewritten(tree, survey.with_runs) for tree in trees]
         survey = _Shorthands(trees, (), table)
@@ -30,13 +35,18 @@ def without_shorthands(trees: Sequence[Tree], table: NameTable) -> list[Tree]:
     ]
 
 
-def _with_subscripts(product: Tree) -> Tree | None:
-    """x[n] as x_n, as signals are written."""
+def _is_signal(call: Application) -> bool:
+    """Like x[n]."""
+    return call.bracket.text == "[" and call.name.plain and not call.name.stem.capital
+
+
+def _with_subscripts(is_member: Callable[[Application], bool], product: Tree) -> Tree | None:
+    """With the bracket of each such call as a subscript."""
     for k, call in enumerate(map(Application.at, product.parts, product.parts[1:]) if product.kind == "mul" else ()):
-        if call and call.bracket.text == "[" and call.name.plain and not call.name.stem.capital:
+        if call and is_member(call):
             member = with_core(product.parts[k + 1], member_of(call.name, call.bracket.parts[0]))
             factors = (*product.parts[:k], member, *product.parts[k + 2 :])
-            return rewritten(product.having(*factors), _with_subscripts) if factors[1:] else member
+            return rewritten(product.having(*factors), partial(_with_subscripts, is_member)) if factors[1:] else member
     return None
 
 
@@ -96,6 +106,12 @@ class _Shorthands(Runs):
                 index = unbracketed(tree.parts[1])
                 below = made("group", index, made("relation", index, index, number(index, 0), text="="), text="{")
                 return tree.having(rewritten(tree.parts[0], self.written_out), below, letter(r"\infty", tree))
+            case "limit" if tree.parts[1].kind == "mul":  # of \Delta t
+                return rewritten(
+                    tree.having(tree.parts[0], incremented(*tree.parts[1].parts), tree.parts[2]), self.written_out
+                )
+            case "distributed" if law := self._of_a_logarithm(tree):
+                return law
             case "group" if tree.text == r"\langle":
                 mean = rewritten(tree.parts[0], self.written_out)
                 return made("group", tree, _applied(r"\mathbb{E}", tree, mean), text="(")
@@ -107,11 +123,28 @@ class _Shorthands(Runs):
                 return tree.having(*(self._in_a_law(tree, k) for k in range(len(tree.parts))))
         return None
 
+    def is_outcome(self, call: Application) -> bool:
+        """Like the potential outcome Y(1)."""
+        is_arm = call.bracket.text == "(" and call.bracket.parts[0].key in ("0", "1")
+        is_function = any(c.name.key == call.name.key and c.bracket.stems for c in self.calls)
+        return is_arm and call.name.key in ("Y", "D") and self.is_about_chance and not is_function
+
     def _of_numbers(self, pair: Tree) -> str:
         r"""X \wedge u is the lesser, and X \vee u the greater, unless they are events."""
         is_logic = any(has(part, "relation") or part.stems & self.events for part in pair.parts)
         signs = {"min": r"\wedge", "max": r"\vee"}
         return next((word for word, sign in signs.items() if sign in pair.written and not is_logic), "")
+
+    def _of_a_logarithm(self, statement: Tree) -> Tree | None:
+        r"""Where a mean or a chance is taken, \log Y \sim N(m, s) says that Y is log-normal."""
+        (log, *others), law = statement.parts[0].parts, distribution(statement.parts[1])
+        is_asked = any(part.text in (*MEANS, *CHANCES, "Var") for part in self.trees[0].walk())
+        if others or not law or (log.kind, log.text, law.text) != ("call", "log", "normal") or log.parts[1:]:
+            return None
+        if not is_asked or statement is self.trees[0] or unbracketed(log.parts[0]).kind != "name":
+            return None
+        named = made("distribution", law, *law.parts, text="log-normal", tex=r"\mathrm{LogNormal}")
+        return statement.having(statement.parts[0].having(unbracketed(log.parts[0])), named, *statement.parts[2:])
 
     def _of_a_sample(self, name: Tree) -> Tree | None:
         r"""\bar X, X_{(1)} and X_{(n)}, where the X_i have a distribution."""

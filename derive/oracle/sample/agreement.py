@@ -28,6 +28,7 @@ from derive.oracle.failures import (
     Unusable,
 )
 from derive.oracle.sample.comparisons import fails
+from derive.oracle.sample.plans import degree
 from derive.oracle.sample.points import Point
 
 AGREEMENT = 96  # bits to which equal values agree, beyond the smallest term that could hide in them
@@ -42,6 +43,8 @@ def confirm(claim: Node, lenient: bool, point: Point) -> None:
             confirm(part, lenient, point)
     elif type(claim) is Proportion:
         agree(point, *_cross_multiplied(point, claim))
+    elif type(claim) is Distributed and not claim.variable.scalar:
+        confirm(by_moments(point, claim), lenient, point)
     elif type(claim) is Distributed:
         agree(point, *below_a_value(point, claim)[1:])
     elif type(claim) is Either:
@@ -62,6 +65,28 @@ def _confirm_any(alternatives: Node, lenient: bool, point: Point) -> None:
         except Unusable as failure:
             failures.append(copy(failure))
     raise failures.pop() if failures else Mismatch
+
+
+def by_moments(point: Point, claim: nodes.Distributed) -> Node:
+    """An affine function of normal variables is normal, so its mean and covariance say all."""
+    premises, x = point.premises, claim.variable
+    randoms = frozenset(s for s in premises.reach(x.symbols) if "random" in s.properties) - {*premises.definitions}
+    laws = [law.distribution for s in randoms for law in premises.named.get(s, ())]
+    are_normal = all(
+        law.name in ("normal", "multivariate normal")
+        and randoms.isdisjoint(premises.reach(law.args[-1].symbols))
+        and degree(law.args[0], randoms, premises) <= 1
+        for law in (*laws, claim.distribution)
+    )
+    if (
+        claim.given
+        or claim.independent
+        or len(laws) != len(randoms)
+        or not are_normal
+        or degree(x, randoms, premises) > 1
+    ):
+        raise Undecidable(f"${claim}$ is tested only for a scalar, or an affine function of normal vectors")
+    return System(*map(Equation, (nodes.Expectation(x), nodes.Variance(x)), claim.distribution.args))
 
 
 def below_a_value(point: Point, claim: nodes.Distributed) -> list[Value]:
