@@ -83,7 +83,7 @@ class Model(NamedTuple):
     data: tuple[Source, ...]  # those that depend on the unknowns
     prior: Source | None
     facts: tuple[Node, ...]  # the premises of the work: definitions, supports and the domains of parameters
-    assumed: tuple[Node, ...]  # the independence that the givens leave unsaid
+    assumed: tuple[Node, ...]  # the independence, and the signs of scales, that the givens leave unsaid
     retyped: Mapping[Node, Node]  # symbols as the work takes them: observed data are fixed numbers
     granted: tuple[Node, ...] = ()  # what the densities need in order to have values, and so goes without saying
     held: tuple[Node, ...] = ()  # random variables that the densities depend on, and that are taken to be known

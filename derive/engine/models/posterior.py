@@ -48,7 +48,9 @@ def posterior(sheet: Sheet, problem: Problem) -> Answer:
     formulas = [_written_out(sheet, model, source) for source in model.sources]
     ways = (way(sheet, model.sources, formulas, x) for way in (as_bernoulli, as_gaussian, as_dirichlet, by_statistics))
     found = next(filter(None, ways), None)
-    if not found or not found.distribution:
+    cuts = [bound for bound in model.sources[-1].support if bound not in model.granted]
+    if not found or not found.distribution or (cuts and found.distribution.name != "Pareto"):
+        where = where or " and ".join(map(latex, cuts))
         shown = latex(found.gathered if found else sheet.line) + f" where {where}".replace("$", "") * bool(where)
         raise DeriveError(
             f"the posterior is no distribution that derive knows: it is proportional to {shown}", hint=_WHY

@@ -85,6 +85,11 @@ def read_model(verb: str, givens: Sequence[Node], unknowns: Sequence[Node]) -> M
     sources = [_source(law, ranges) for law in (*data, *prior)]
     sources = _with_counts(sources, givens) if verb != "fisher" else sources
     needs = [part for law in (*data, *prior) for need in law.needs for part in _plainly(need)]
+    if prior:
+        cuts = _cuts(rest, unknowns[0], needs)
+        sources[-1] = sources[-1]._replace(support=(*sources[-1].support, *cuts))
+    scales = [*_positive_scales(sources[: len(data)], unknowns, rest)]
+    needs += scales
     facts = [*(given for given in rest if not has(given, n.Functional, n.Independent)), *dict.fromkeys(needs)]
     is_averaged = verb == "fisher" and all((value_of(last) or 0) <= _MOST_DRAWN for last in ranges.values())
     random = [law for law in data if type(law.density) is n.Density and (is_averaged or _is_tied(law))]
@@ -97,12 +102,29 @@ def read_model(verb: str, givens: Sequence[Node], unknowns: Sequence[Node]) -> M
         tuple(sources[: len(data)]),
         sources[-1] if prior else None,
         (*facts, *drawn),
-        tuple(_unsaid_independence(data, sources, givens)),
+        (*_unsaid_independence(data, sources, givens), *scales),
         retyped,
         (*needs, *(need for source in sources for need in _granted(source, verb))),
         tuple(_observed_parents(laws, (*data, *prior), unknowns)),
         tuple(ties),
     )
+
+
+def _cuts(givens: list[Node], x: Node, needs: list[Node]) -> list[Node]:
+    """The bounds that cut a prior short. A sign, or a range from 0 to 1, is left to the properties of x."""
+    bounds = [s for s in givens if type(s) is n.Comparison and s.sign != r"\ne" and depends(s, x)]
+    retyped = _retyped([x], [*bounds, *needs], [])
+    known = [substitute(need, retyped) for need in needs]
+    return [s for s in bounds if not has(s, n.Functional) and not follows(substitute(s, retyped), known)]
+
+
+def _positive_scales(data: list[Source], unknowns: Sequence[Node], givens: list[Node]) -> Iterator[Node]:
+    r"""Where a support ends at a product such as \beta x_i, each factor of unstated sign is taken to be positive."""
+    ends = (end for source in data for bound in source.support for end in bound.args if depends(end, *unknowns))
+    for factors in (split(end).scalars for end in ends):
+        signs = [n.Comparison(">", base, ZERO) for base, _ in factors if isinstance(base, n.Symbol | n.Member)]
+        if len(signs) == len(factors) > 1 and all(truth(sign, givens) is not False for sign in signs):
+            yield from (sign for sign in signs if not follows(sign, givens))
 
 
 def _refuse_unclear_laws(verb: str, laws: list[Stated], others: list[Node]) -> None:
