@@ -11,6 +11,7 @@ from derive.algebra.domains import fault, is_affine, is_smooth_on_convex_domain
 from derive.algebra.entailment import signs_given
 from derive.algebra.length import length
 from derive.algebra.signs import ANY, Signs, properties
+from derive.algebra.terms import join, split
 from derive.engine.calculus.differentiate import differentiate
 from derive.engine.calculus.gradient import inner_product
 from derive.engine.certified_steps import naming, new_name
@@ -21,7 +22,7 @@ from derive.engine.short_forms import shorten, shortened, tidy
 from derive.engine.solve.isolate import isolate
 from derive.engine.solve.systems import Root
 from derive.expressions import nodes as n
-from derive.expressions.build import ZERO, add, mul, subtract
+from derive.expressions.build import ONE, ZERO, add, mul, subtract
 from derive.expressions.node import Node
 from derive.expressions.queries import depends
 from derive.expressions.walk import substitute
@@ -150,6 +151,7 @@ class Curvature:
         values = {x: value for x, value in solution.values.items() if depends(form, x)}
         for folding_first in (True, False):
             new = self._folded(solution) if folding_first else shortened(sheet, replaced(form, values))
+            new = new if folding_first else self._in_powers(form, values) or new
             found = self._signs(new)
             if self._constraints and len(found) > 1:
                 found = self._on_tangent(new, solution.values)
@@ -158,6 +160,18 @@ class Curvature:
                     self._write(new, _at(values), solution.values)
                 return SecondOrder(found)
         return SecondOrder(ANY)
+
+    def _in_powers(self, form: Node, values: Solution) -> Node | None:
+        """Where x is the k-th root of a multiple of a sum, the form with x^k in place of that multiple."""
+        for x, value in values.items():
+            if type(value) is n.Pow and value.args[1].symbols:
+                total, scale = split(value.arg).part(lambda base: type(base) is n.Sum)
+                if type(join(total)) is n.Sum:
+                    raised = n.Pow(x, shortened(self._sheet, n.Div(ONE, value.args[1])))
+                    aside = self._sheet.scratch(replaced(form, {join(total): mul(join(scale.raised(-1)), raised)}))
+                    aside.rewrite("same-base", *TIDY, *OPEN)
+                    return shortened(self._sheet, aside.line)
+        return None
 
     def _folded(self, solution: Root) -> Node:
         """The form at the point in terms of the unknowns, which is often much shorter than in the data."""

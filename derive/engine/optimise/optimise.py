@@ -197,6 +197,11 @@ def _differentiate_each(
         sheet.section("Differentiate" + f" with respect to ${latex(x)}$" * (len(problem.unknowns) > 1))
         sheet.state(n.Derivative(f, x, as_row), conditions=domain_conditions(f))
         slope = differentiate(sheet, then=_shorten_if_much)
+        if problem.model and any(
+            type(part) is n.Pow and x == part.arg and part.args[1].symbols for part in subterms(slope)
+        ):
+            sheet.polish("same-base")
+            slope = sheet.line
         gradients.append(tidied(sheet, flipped(slope)) if as_row else slope)
         reason, is_symmetrised = "first-order condition, by", False
         if "diagonal" in properties(x) and not x.scalar:

@@ -12,7 +12,7 @@ from derive.engine.certified_steps import ruled_out
 from derive.engine.components import worked_out
 from derive.engine.sheet import Sheet
 from derive.engine.short_forms import shorten, tidied
-from derive.engine.solve import linear, roots
+from derive.engine.solve import linear, roots, separation
 from derive.engine.solve.roots import NoRootError
 from derive.errors import LimitError
 from derive.expressions import nodes as n
@@ -104,6 +104,8 @@ def _solve(sheet: Sheet, x: Node) -> bool:
 
 def _move(sheet: Sheet, x: Node) -> bool:
     """Makes the first move that applies."""
+    if separation.out_of_sums(sheet, x) or separation.to_one_power(sheet, x):
+        return True
     if linear.scale_down(sheet, x) or linear.cancel_ends(sheet, x) or linear.transpose_sides(sheet, x):
         return True
     if not _is_nested(sheet.line, x) and not _is_product(sheet.line, x) and linear.expose(sheet, x):

@@ -35,3 +35,10 @@ RULES.add(
     "a sign squared is 1, but at one point",
     by_hand=touching(n.Average, n.Integral),
 )
+RULES.add(
+    "exp-out-of-sum",
+    r"\sum_{i=1}^n e^{a + b_i} = e^a \sum_{i=1}^n e^{b_i}",
+    "a: scalar; b_i: scalar",
+    "split the exponential, and take a factor out of the sum",
+    by_hand=touching(n.Sum, n.Call),
+)
