@@ -3,22 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 
 from derive.algebra.domains import has_kink
 from derive.algebra.signs import properties
-from derive.algebra.terms import flipped
+from derive.algebra.terms import flipped, tidy_product
 from derive.engine.analysis.evaluate import evaluate_analysis
 from derive.engine.calculus.differentiate import differentiate
 from derive.engine.certified_steps import naming, new_name
 from derive.engine.components import worked_out
+from derive.engine.models.chain import Link, link_of
 from derive.engine.models.likelihood import model_of, open_logarithm, write_densities
 from derive.engine.models.wording import condense, positive_factors
 from derive.engine.moments.working import work_out_moments
 from derive.engine.sheet import Sheet
-from derive.engine.short_forms import shorten, shortened, tidied, tidy
+from derive.engine.short_forms import shorten, shortened, shortest, tidied, tidy
 from derive.errors import DeriveError
 from derive.expressions import nodes as n
-from derive.expressions.build import ONE, TWO, add, mul, neg, transpose
+from derive.expressions.build import ONE, TWO, add, mul, neg, power, transpose
 from derive.expressions.node import Node
 from derive.expressions.queries import depends, has
 from derive.expressions.shapes import SCALAR
@@ -28,6 +30,9 @@ from derive.kernel.problem import Answer, Problem
 from derive.latex.printing.write import latex
 from derive.oracle.decide import Oracle
 from derive.premises.substitution import replaced
+from derive.rules.rule_sets import OPEN, TIDY
+
+Place = tuple[int, int]  # in the information matrix
 
 
 def fisher(sheet: Sheet, problem: Problem) -> Answer:
@@ -35,33 +40,95 @@ def fisher(sheet: Sheet, problem: Problem) -> Answer:
     _refuse_irregular(problem)
     _refuse_improper(problem)
     sheet.known = []  # a name such as the sample mean would hide what is random
+    places = range(len(unknowns))
+    pairs = [(j, k) for j in places for k in places if j <= k]
+    start, upper = sheet.mark(), None
+    if link := link_of(problem):
+        with suppress(DeriveError):
+            upper = _by_chain_rule(sheet, problem, link, pairs)
+    if not upper:
+        sheet.restore(start)
+        upper = _directly(sheet, problem, pairs)
+    rows = [[upper.get((j, k)) or tidied(sheet, flipped(upper[k, j])) for k in places] for j in places]
+    result = n.Block(rows) if len(rows) > 1 else rows[0][0]
+    reason = "the information" if sheet.line == result else "minus the second derivative, which has no data in it"
+    reason = "the information matrix, which is symmetric" if len(rows) > 1 else reason
+    name = rf"\mathcal{{I}}({', '.join(map(latex, unknowns))})"
+    sheet.write(naming(new_name([name], result.shape, problem.expr, *problem.premises), result, reason))
+    sheet.amend(is_result=True)
+    return Answer(result)
+
+
+def _directly(sheet: Sheet, problem: Problem, pairs: list[Place]) -> dict[Place, Node]:
+    unknowns = problem.unknowns
     sheet.section("Write the log-likelihood")
     sheet.state(n.Call("log", problem.expr))
     write_densities(sheet, model_of(problem))
     open_logarithm(sheet, unknowns)
     condense(sheet, 2)
     f, start, scores = sheet.line, len(sheet.steps), []
-    places = range(len(unknowns))
-    pairs = [(j, k) for j in places for k in places if j <= k]
     sheet.section("Find the score")
     for x in unknowns:
         sheet.state(n.Derivative(f, x))
-        scores.append(differentiate(sheet, then=tidy))
+        scores.append(differentiate(sheet, then=_tidy_powers))
     condense(sheet, start)
     if has_kink(f, unknowns):
         sheet.section("Take the mean", "There is a kink, so take the mean square of each observation's score.")
-        upper = {(j, k): _by_observations(sheet, problem, _squared_score, unknowns[j], unknowns[k]) for j, k in pairs}
-    else:
-        sheet.section("Differentiate again", "The information is minus the mean of the second derivative.")
-        upper = {(j, k): _entry(sheet, problem, scores[j], unknowns[j], unknowns[k]) for j, k in pairs}
-    rows = [[upper.get((j, k)) or tidied(sheet, flipped(upper[k, j])) for k in places] for j in places]
-    result = n.Block(rows) if len(rows) > 1 else rows[0][0]
-    if sheet.line != result:
-        name = new_name([r"\mathcal{I}"], result.shape, f, *problem.premises)
-        reason = "the information matrix, which is symmetric" if len(rows) > 1 else "the data do not occur in it"
-        sheet.write(naming(name, result, reason))
-    sheet.amend(is_result=True)
-    return Answer(result)
+        return {(j, k): _by_observations(sheet, problem, _squared_score, unknowns[j], unknowns[k]) for j, k in pairs}
+    sheet.section("Differentiate again", "The information is minus the mean of the second derivative.")
+    return {(j, k): _entry(sheet, problem, scores[j], unknowns[j], unknowns[k]) for j, k in pairs}
+
+
+def _by_chain_rule(sheet: Sheet, problem: Problem, link: Link, pairs: list[Place]) -> dict[Place, Node]:
+    """The information about the parameter of the family, times the product of its slopes."""
+    parameter, u, plain = link
+    said = f"The unknown enters only through ${latex(n.Equation(u, parameter))}$. Take one observation."
+    sheet.section(f"Find the information about ${latex(u)}$", said)
+    sheet.state(n.Call("log", plain.density))
+    sheet.rewrite("densities")
+    open_logarithm(sheet, (u,))
+    for _ in range(2):
+        start = len(sheet.steps)
+        sheet.state(n.Derivative(sheet.line, u))
+        differentiate(sheet, then=_tidy_powers)
+        condense(sheet, start)
+    sheet.section(None, "The information is minus the mean of the second derivative.")
+    value = n.Symbol(latex(plain.variable), properties=plain.kind - {"random"})
+    sheet.state(n.Neg(plain.mean(substitute(sheet.line, {plain.variable: value}), value)))
+    own, slopes = substitute(_mean(sheet, problem), {u: parameter}), []
+    sheet.section(f"Differentiate ${latex(u)}$")
+    for x in problem.unknowns:
+        start = len(sheet.steps)
+        sheet.state(n.Derivative(parameter, x))
+        slopes.append(differentiate(sheet, then=tidy))
+        condense(sheet, start)
+    source, upper = model_of(problem).data[0], {}
+    said = f"The score is that of ${latex(u)}$ times the slope, so the information gains the slope twice."
+    sheet.section("Use the chain rule", said + " Independent observations add." * bool(source.members))
+    for j, k in pairs:
+        square = (
+            tidy_product(power(slopes[j], 2)) if j == k and slopes[j].scalar else mul(slopes[j], transpose(slopes[k]))
+        )
+        sheet.state(source.total(mul(own, square)))
+        start = len(sheet.steps)
+        shortest(sheet, tidy, shorten, _by_pythagoras, margin=4)
+        sheet.rewrite("exp-power", "arithmetic")
+        shortest(sheet, lambda _: None, lambda sheet: sheet.polish("same-base"), margin=0)
+        sheet.advance(positive_factors(sheet, sheet.line), "regroup-factors")
+        sheet.merge(start, "simplify")
+        upper[j, k] = sheet.line
+    return upper
+
+
+def _by_pythagoras(sheet: Sheet) -> None:
+    sheet.rewrite("arithmetic", "powers")
+    if sheet.rewrite("pythagoras"):
+        shorten(sheet)
+
+
+def _tidy_powers(sheet: Sheet) -> None:
+    tidy(sheet)
+    shortest(sheet, tidy, lambda sheet: sheet.polish("same-base", *TIDY), margin=0)
 
 
 def _refuse_irregular(problem: Problem) -> None:
@@ -92,7 +159,7 @@ def _refuse_improper(problem: Problem) -> None:
 def _entry(sheet: Sheet, problem: Problem, score: Node, x: Node, y: Node) -> Node:
     start, data = len(sheet.steps), [source.variable for source in model_of(problem).data]
     sheet.state(n.Derivative(score, y, x.scalar and not y.scalar))
-    curvature = differentiate(sheet, then=tidy)
+    curvature = differentiate(sheet, then=_tidy_powers)
     condense(sheet, start)
     if not depends(curvature, *data):
         aside = sheet.scratch(neg(curvature))
@@ -159,4 +226,11 @@ def _factored(sheet: Sheet) -> None:
     if has(sheet.line, n.Block) and (entries := worked_out(sheet.line)):
         sheet.advance(entries, "components", "pick out the entries")
     shorten(sheet)
+    if any(type(part) is n.Pow and part.args[1].symbols for part in subterms(sheet.line)):
+        shortest(sheet, tidy, _multiply_powers_out)
     sheet.advance(positive_factors(sheet, sheet.line), "regroup-factors")
+
+
+def _multiply_powers_out(sheet: Sheet) -> None:
+    sheet.rewrite(*TIDY, *OPEN, "same-base")
+    shorten(sheet)
