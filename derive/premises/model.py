@@ -41,9 +41,10 @@ def existence(distribution: n.Distribution, what: str, facts: Sequence[Node] = (
     if known is False:
         t = latex(at.get("t", need))
         spoken = {"generating": f"generating function at t = {t}", "power": f"moment of order t = {t}"}.get(what, what)
+        diverges = ": the mean diverges" * ("t" in at)
         general = n.Distribution(distribution.name, *map(n.Symbol, distribution.family.parameters))
         hint = f"That of {latex(general)} is finite only where {text}."
-        raise DeriveError(f"{latex(distribution)} has no finite {spoken}", hint=hint)
+        raise DeriveError(f"{latex(distribution)} has no finite {spoken}{diverges}", hint=hint)
     return (need,)
 
 

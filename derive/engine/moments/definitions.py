@@ -70,7 +70,7 @@ def weighted(body: Node, x: Node, law: n.Distribution, stretch: Stretch, model: 
 
 def _integral(term: Callable[[Node], Node], x: Node, stretch: Stretch, *beside: Node) -> Node:
     own = next(part.name for part in subterms(x) if type(part) is n.Symbol)[0].lower()
-    name = unused([own] * own.isalpha() + [*"xuzywv"], *beside, *stretch)
+    name = unused([own] * (own.isalpha() and own not in "de") + [*"xuzywv"], *beside, *stretch)
     value = n.Symbol(name, properties=properties(x) - {"random"})
     return n.Integral(term(value), value, n.Interval(*stretch))
 

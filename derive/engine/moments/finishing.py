@@ -5,6 +5,7 @@ from __future__ import annotations
 from derive.algebra.length import length
 from derive.algebra.terms import join, split
 from derive.engine.certified_steps import placed
+from derive.engine.moments.forms import in_order
 from derive.engine.sheet import Sheet
 from derive.engine.short_forms import multiply_out_and_shorten, shorten, shortened, shortest
 from derive.expressions import nodes as n
@@ -28,6 +29,19 @@ def finish(sheet: Sheet) -> None:
             shortest(sheet, lambda _: None, lambda sheet, rule=rule: _joined(sheet, rule))  # type: ignore[misc]
     if "exp" in operations(sheet.line) and has(sheet.line, n.Add):
         shortest(sheet, shorten, _cancelling_exponentials, margin=4)
+    _turn_negative_denominator(sheet)
+
+
+def _turn_negative_denominator(sheet: Sheet) -> None:
+    """(a - 1)/(-r - s) is (1 - a)/(r + s)."""
+    term = split(sheet.line)
+    sums = [(base, k) for base, k in term.scalars if type(base) is n.Add and k in (1, -1)]
+    below = next(((b, k) for b, k in sums if k < 0 and all(split(t).coefficient < 0 for t in b.args)), None)
+    above = next(((b, k) for b, k in sums if k > 0), None)
+    if below and above:
+        turned = {pair: (in_order(add(*map(neg, pair[0].args))), pair[1]) for pair in (below, above)}
+        new = join(term._replace(scalars=tuple(turned.get(pair, pair) for pair in term.scalars)))
+        sheet.advance(new, "regroup-factors", "change the sign above and below")
 
 
 def _cancelling_exponentials(sheet: Sheet) -> None:

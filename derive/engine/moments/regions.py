@@ -129,7 +129,8 @@ class Regions:
         if self.is_discrete and (value := value_of(bound)) is not None:
             before, first, last, after = map(number, (ceil(value) - 1, ceil(value), floor(value), floor(value) + 1))
         elif self.is_discrete:
-            self.needs += [] if is_whole(bound) else [having(bound, "integer")]
+            unsure = [term for term in terms(bound) if not is_whole(term)]
+            self.needs += [having(add(*unsure), "integer")] if unsure and not is_whole(bound) else []
             before, after = tidied(subtract(bound, ONE)), tidied(add(bound, ONE))
         if gaps == {0}:
             return [Stretch(first, last)] if self.is_discrete and first == last else []

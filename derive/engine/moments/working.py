@@ -39,6 +39,18 @@ _MOST_LINES = 12  # by linearity alone, where moves that keep brackets shut may 
 
 def work_out_moments(sheet: Sheet, premises: Sequence[Node], from_definition: bool = False) -> None:
     """With `from_definition`, a line that asks for what the table lists is derived, and not looked up."""
+    start = len(sheet.steps)
+    _work_out(sheet, premises, from_definition)
+    for place, step in enumerate(sheet.steps[start:], start):
+        if isinstance(moment := step.before, n.Moment) and step.reason == f"${latex(n.Equation(moment, step.expr))}$":
+            found = Model(premises).only_variable(*moment.args)
+            what = {n.Variance: "variance", n.Expectation: "mean"}.get(type(moment))
+            if found and what:  # its reason would only repeat the line
+                what = what if moment.args[0] == found[0] else "value"
+                sheet.amend(place, reason=f"the known {what}, from the table of the {found[1].name} distribution")
+
+
+def _work_out(sheet: Sheet, premises: Sequence[Node], from_definition: bool) -> None:
     model, start = Model(premises), sheet.mark()
     if has(sheet.line, n.Indicator):
         sheet.rewrite("indicator-mean", "indicator-variance")

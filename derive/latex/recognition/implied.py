@@ -34,7 +34,8 @@ def implied_properties(trees: Sequence[Tree]) -> dict[str, list[tuple[Tree, froz
 
 def _of_counts(trees: Sequence[Tree], found: dict[str, list[tuple[Tree, frozenset[str]]]]) -> Implied:
     """The k of P(X > k) is a count if X is one, and is positive if X is."""
-    chances = [part for tree in trees for part in tree.walk() if part.kind == "probability"] if found else []
+    kinds = ("probability", "indicator")
+    chances = [part for tree in trees for part in tree.walk() if part.kind in kinds] if found else []
     described = {stem for given in trees[1:] if given.kind in ("relation", "system") for stem in given.stems}
     for relation in (part for chance in chances for part in chance.walk() if part.kind == "relation"):
         for side, other in (relation.parts, relation.parts[::-1]):

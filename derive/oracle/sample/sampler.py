@@ -14,7 +14,7 @@ from derive import limits
 from derive.expressions.build import number, subtract
 from derive.expressions.node import Node
 from derive.expressions.nodes import Add, Apply, Comparison, Div, Equation, Moment, Mul, Neg, Pow
-from derive.expressions.queries import has, is_piecewise
+from derive.expressions.queries import has, is_piecewise, is_statement
 from derive.expressions.walk import ordered_symbols, subterms
 from derive.latex.printing.write import spelling
 from derive.oracle.evaluate.work import Meter
@@ -236,7 +236,8 @@ class Sampler:
                 excess = subtract(*check.args[:: -1 if check.sign in ("<", r"\le") else 1])
                 yield from (stage for by in (Fraction(1, 7), _JUST_PAST) for stage in self._setting(excess, by))
         bounded = (part.args[0] for formula in self.domain for part in subterms(formula) if is_piecewise(part))
-        for operand in islice((o for o in bounded if o.scalar and not free_indices(o)), _MOST_CROSSINGS):
+        numbers = (o for o in bounded if o.scalar and not is_statement(o) and not free_indices(o))
+        for operand in islice(numbers, _MOST_CROSSINGS):
             yield from self._setting(operand, Fraction(1, 7))
 
     def _setting(self, scalar: Node, value: Fraction) -> Iterator[Stage]:

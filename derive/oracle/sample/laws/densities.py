@@ -24,6 +24,7 @@ from derive.oracle.evaluate.values import ZERO, Value, entries, inverse
 from derive.oracle.failures import (
     Divergent,
     Singular,
+    TooWide,
     Undecidable,
     Undefined,
     Unmet,
@@ -124,7 +125,12 @@ def over_support(
 
     def term(value: Value) -> Value:
         inner = place(value)
-        share = inner.value(weight)
+        try:
+            share = inner.value(weight)
+        except TooWide:  # a weight too small to write does not matter where the integrand is 0
+            if values.magnitude(found := integrand.f(inner)) == 0:
+                return found
+            raise
         try:
             last[:] = [integrand.f(inner) * share]
         except Unsettled:  # far out, an inner mean need not be found
