@@ -74,6 +74,7 @@ def test_information_goes_through_an_inner_parameter(given, information):
         ("Var(X)", r"X \sim Gumbel(m, b)", "the known variance"),
         ("P(X > 1)", r"X \sim Gumbel(0, 1)", "1 − exp(−exp(−1))"),
         ("E[D^2]", r"D \sim Exp(a)", " dx"),
+        (r"E[\binom{K}{2}]", r"K \sim Poisson(c)", "= c²/2"),
         (r"E[(r + 1) \mathbb{1}\{X = r + 1\}]", r"X \sim Bin(N, p)", "C(N, r + 1)"),
         (r"E[e^{-rT} \mathbb{1}\{T \le n\}]", r"T \sim Exp(\mu)", "/(r + μ)"),
     ],

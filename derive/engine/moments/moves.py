@@ -54,6 +54,7 @@ def all_moves(model: Model, aside: Aside) -> list[Rule]:
             ("mean-of-product", polynomials.by_means),
             ("condition-on", conditioning.over_parents),
             ("open-inside", polynomials.opened),
+            ("open-inside", polynomials.of_choices),
             ("mean-of-product", polynomials.of_two_factors),
             ("mean-definition", definitions.by_definition),
             ("condition-on", conditioning.over_one),

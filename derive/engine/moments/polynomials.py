@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from math import factorial
+
 from derive.algebra.domains import domain_conditions
 from derive.algebra.terms import split
 from derive.engine.moments.forms import is_linear
 from derive.engine.sheet import Sheet
 from derive.expressions import nodes as n
+from derive.expressions.build import mul, number, subtract, value_of
 from derive.expressions.node import Node
 from derive.expressions.queries import has, root
 from derive.expressions.walk import substitute, subterms, transform
@@ -77,3 +80,14 @@ def opened(node: n.Expectation, model: Model) -> Rewrite | None:
     sheet.rewrite(*TIDY)
     is_free = not variables_in(*sheet.conditions())
     return Rewrite(n.Expectation(sheet.line), reason, (*sheet.conditions(),)) if is_free else None
+
+
+def of_choices(node: n.Expectation, model: Model) -> Rewrite | None:
+    """The ways to choose a few of X are a polynomial in X."""
+    if type(node.arg) is not n.Binomial or not model.are_named(node.arg):
+        return None
+    x, few = node.arg.args[0], value_of(node.arg.args[1])
+    if few not in (2, 3):
+        return None
+    falling = mul(x, *(subtract(x, number(k)) for k in range(1, int(few))))
+    return Rewrite(n.Div(n.Expectation(falling), number(factorial(int(few)))), "write out the binomial coefficient")
