@@ -18,16 +18,28 @@ from derive.latex.vocabulary import IID, INDICATORS
 
 _LETTERED = {r"\Phi": "Phi", r"\psi": "digamma", "B": "beta function", r"\mathrm{Beta}": "beta function"}
 _ANY_LAW = ("WN", "IID", "iid")  # before a mean and a variance
+_TELLING = ("distributed", "independent", "integral", "limit", "extremum", "system", "either")
 _EVENTS = ("relation", "system", "either", "complement", "occurs")
 
 
 def recognised(trees: Sequence[Tree], variables: Sequence[Tree], table: NameTable) -> Sequence[Tree]:
     """The new kinds are law, measure, takes, density, distribution, average, divergence, probability, occurs,
     indicator, entropy, information, special (a function that is a letter), total and antiderivative."""
-    if not any(has(tree, "group", "distributed", "independent", "integral", "relation", "sum") for tree in trees):
+    if not any(_may_be_of_chance(part) for tree in trees for part in tree.walk()):
         return trees
     trees = without_shorthands(trees, table)
     return list(map(_Rewriting(trees, variables, table).tree, trees))
+
+
+def _may_be_of_chance(part: Tree) -> bool:
+    """A quick look, which spares plain algebra the survey."""
+    if part.kind == "mul":
+        return any(map(Application.at, part.parts, part.parts[1:]))
+    if part.kind == "name":
+        return part.text in MEANS or (bool(part.parts) and part.stem.letter in INDICATORS)
+    if part.kind == "sum":
+        return part.parts[2].kind == "empty"
+    return part.kind in _TELLING or part.text in ("Var", "Cov", r"\langle", r"\propto")
 
 
 class _Rewriting(LawTrees):
