@@ -56,7 +56,11 @@ def name(cx: Context, tree: Tree) -> Pending:
     if tree.stem.letter in _FILLED and not tree.part("tag") and set(tree.stem.accents) <= {r"\vec", r"\underline"}:
         literal = spelling(tree, never)
         is_drawn = any("random" in held for _, held in usage.implied.get(text, ()))  # as an indicator I may be
-        if not (is_known(cx, literal) or is_drawn) and spelling(tree, if_lettered) not in cx.table.families:
+        is_number = text == "I" and usage.is_of_scalars and not cx.lenient  # a current, or a moment of area
+        if (
+            not (is_known(cx, literal) or is_drawn or is_number)
+            and spelling(tree, if_lettered) not in cx.table.families
+        ):
             return filled(cx, tree, _FILLED[tree.stem.letter], tree.stem.tex, tree.items)
     return _scripted(cx, tree) if tree.parts else symbol(cx, tree, never)
 

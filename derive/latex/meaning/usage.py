@@ -17,6 +17,7 @@ from derive.latex.vocabulary import IID
 
 COMPARISONS = ("<", ">", r"\le", r"\ge", r"\ne")
 _LISTS = ("add", "mul", "row", "matrix", "group")
+_USUAL_MATRICES = frozenset("ABCUWXYZ")
 _ARRAY_CALLS = ("tr", "det", "diag", "vec", "softmax")
 
 
@@ -94,6 +95,7 @@ class Usage:
         self.derivatives: list[Tree] = []
         self.differentials: list[Tree] = []
         self.matrices = False  # whether anything here speaks of matrices
+        self._has_capitals_in_a_row = False  # which in an integral are numbers, as in nRT
         self.indexings: dict[str, Callable[[Tree], bool] | None] = {}  # kept by `symbols.indexing`
         self.trees = trees
         for tree in trees:
@@ -102,6 +104,7 @@ class Usage:
             self.sizes.update(table.declarations[name].letters if name in table.declarations else ())
         self.sizes -= self.arrays
         self.is_of_scalars = not self.matrices and _is_scalar_analysis(trees, table)
+        self.matrices |= self._has_capitals_in_a_row and not self.is_of_scalars
         self._find_labels()
         self.families = {spelling(name, self.is_index) for name in self.scripted}
         self.indices = {
@@ -270,7 +273,8 @@ class Usage:
                         self._visit(factor, bound)
                     continue
                 if name.stem.capital and following.kind == "name":
-                    self.matrices |= following.stem.capital or factor.kind == "prime"
+                    self._has_capitals_in_a_row |= following.stem.capital
+                    self.matrices |= {name.text, following.text} <= _USUAL_MATRICES or factor.kind == "prime"
                     if k and factors[k - 1].kind == "transpose" and factor is name and factors[k - 2].key != name.key:
                         self._array(name)
             elif name and name.text == "d":
@@ -378,6 +382,27 @@ def _is_name(tree: Tree) -> bool:
     return tree.kind == "name"
 
 
+def _is_geometric(tree: Tree) -> bool:
+    """Whether it is a sum whose index raises small letters to powers, and is no subscript."""
+    if tree.kind != "sum":
+        return False
+    index, parts = set(letters_in(tree.parts[1])), list(tree.parts[0].walk())
+    bases = [part.parts[0] for part in parts if part.kind == "pow" and index & part.parts[1].stems]
+    has_capital = any(part.kind == "name" and part.stem.capital for base in bases for part in base.walk())
+    return (
+        bool(bases)
+        and not has_capital
+        and not any(p.kind == "name" and index & {*letters_in(p)} for p in parts if p.parts)
+    )
+
+
+def _is_integrated_factor(letter: str, parts: Sequence[Tree]) -> bool:
+    """Whether it stands in an integral between limits, and is never a term of a sum or a side, as an identity is."""
+    sums = (part for part in parts if part.kind in ("add", "neg", "relation"))
+    is_term = any(term.kind == "name" and term.text == letter for part in sums for term in part.parts)
+    return not is_term and any(part.kind == "integral" and part.parts[2:] and letter in part.stems for part in parts)
+
+
 def _is_scalar_analysis(trees: Sequence[Tree], table: NameTable) -> bool:
     """Whether there are integrals, limits or distributions of numbers here, and no sign of a vector or matrix."""
     parts = [part for tree in trees for part in tree.walk()]
@@ -387,15 +412,17 @@ def _is_scalar_analysis(trees: Sequence[Tree], table: NameTable) -> bool:
     is_scalar = (
         law.parts[-1].kind in spreads if law.text == "normal" else not EVERY_FAMILY[law.text].is_vector for law in laws
     )
-    if not any(part.kind in ("integral", "limit") or part.text == r"\infty" for part in parts) and not (
-        laws and all(is_scalar)
-    ):
+    is_analysis = (
+        part.kind in ("integral", "limit") or part.text == r"\infty" or _is_geometric(part) for part in parts
+    )
+    if not any(is_analysis) and not (laws and all(is_scalar)):
         return False
     if any(each.shape != (1, 1) for each in table.declarations.values()):
         return False
+    numbers = drawn | ({"I"} if not laws and _is_integrated_factor("I", parts) else set())
     return not any(
         part.kind in ("transpose", "prime", "matrix")
-        or (part.kind == "name" and (part.stem.bold or part.text in {"I", r"\Sigma", r"\Lambda"} - drawn))
+        or (part.kind == "name" and (part.stem.bold or part.text in {"I", r"\Sigma", r"\Lambda"} - numbers))
         or (part.kind == "pow" and part.parts[1].key in ("neg(1)", "T"))
         or (part.kind == "pow" and part.parts[0].key in ("A", "P") and part.parts[1].kind == "name")
         for part in parts

@@ -134,7 +134,9 @@ class Analysis(Operators):
         self.at, side, close = start + 1, _ARROWS[self.texts[arrow]], self.script_end(start) - 1
         step = self.factor() if self.texts[self.at] == r"\Delta" and self.texts[self.at + 1] in LETTERS else None
         variable = self.factor()
-        if self.at != arrow or variable.kind != "name":
+        is_increment = variable.key == r"\Delta" and self.at < arrow
+        variable = self.tree("mul", start + 1, variable, self.factor()) if is_increment else variable
+        if self.at != arrow or not (is_increment or variable.kind == "name"):
             raise self.error("the variable of a limit is one symbol", start + 1)
         mark = [k for k in range(arrow + 2, close) if self.bare(k, close) in (["^", "+"], ["^", "-"], ["+"], ["-"])]
         if mark:  # as in 0^+

@@ -27,7 +27,12 @@ def implied_properties(trees: Sequence[Tree]) -> dict[str, list[tuple[Tree, froz
     for each in found.values():  # a count that is drawn has its own support, whatever it is a parameter of
         if any(properties >= {"integer", "nonnegative", "random"} for _, properties in each):
             each[:] = [(name, held - _POSITIVE if "random" not in held else held) for name, held in each]
-    for name, properties in (*_of_counts(trees, found), *_of_random_limits(trees), *_of_harmonics(trees)):
+    for name, properties in (
+        *_of_counts(trees, found),
+        *_of_random_limits(trees),
+        *_of_harmonics(trees),
+        *_of_lags(trees),
+    ):
         found[name.text].append((name, properties))
     return found
 
@@ -70,6 +75,17 @@ def _of_harmonics(trees: Sequence[Tree]) -> Implied:
     for wave in (part for each in integrals if r"\pi" in each.stems for part in each.walk() if part.kind == "call"):
         if wave.text in ("sin", "cos"):
             yield from ((name, _POSITIVE | {"integer"}) for name in names(wave) if name.key in ("m", "n"))
+
+
+def _of_lags(trees: Sequence[Tree]) -> Implied:
+    """The h of a^{j + h}, in a sum over j, is whole."""
+    for total in (part for tree in trees for part in tree.walk() if part.kind == "sum"):
+        bound = total.parts[1].stems | total.parts[2].stems
+        for power in (part for part in total.parts[0].walk() if part.kind == "pow" and part.parts[0].key != "e"):
+            exponent = unbracketed(power.parts[1])
+            if exponent.kind == "add" and exponent.stems & total.parts[1].stems and not has(exponent, "mul", "frac"):
+                lags = (name for name in names(exponent) if name.key in ("h", "k") and name.text not in bound)
+                yield from ((name, frozenset({"integer", IF_UNDECLARED})) for name in lags)
 
 
 _TELLING = frozenset(
