@@ -17,7 +17,7 @@ from derive.algebra.signs import (
 )
 from derive.algebra.terms import split
 from derive.expressions import nodes as n
-from derive.expressions.build import ONE, power, subtract, value_of
+from derive.expressions.build import ONE, power, subtract, terms, value_of
 from derive.expressions.node import Node
 from derive.expressions.queries import conjuncts, depends, has, is_whole
 from derive.expressions.walk import subterms
@@ -73,11 +73,20 @@ def _is_met(part: Node, kind: str) -> bool:
     return type(part) is n.Add and part.scalar and has_property(shortest_fraction(part), "positive")
 
 
+def _is_positive_count(part: Node, sums: Sequence[n.Sum]) -> bool:
+    """Whether it is an index, or an index plus a number, that is positive from the first term of its sums."""
+    own = [total for total in sums if total.index in terms(part)]
+    offsets = [value_of(term) for term in terms(part) if not own or term != own[0].index]
+    starts = [[value_of(total.lower), *offsets] for total in own]
+    return bool(own) and all(None not in each and sum(filter(None, each)) > 0 for each in starts)
+
+
 def domain_conditions(*exprs: Node) -> list[Node]:
     """What the declarations leave open, of all that these expressions need."""
     bound = {p.index for e in exprs for p in subterms(e) if isinstance(p, n.Binder) and isinstance(p, n.Functional)}
     needs = (d for expr in exprs for d in demands(expr) if d[0].symbols and bound.isdisjoint(d[0].symbols))
-    unmet = dict.fromkeys(d for d in needs if not _is_met(*d))
+    sums = [p for e in exprs if has(e, n.Sum) for p in subterms(e) if type(p) is n.Sum]
+    unmet = dict.fromkeys(d for d in needs if not _is_met(*d) and not _is_positive_count(d[0], sums))
     positive = {part for part, kind in unmet if kind == "positive"}
     positive |= {part.args[0] for part in positive if type(part) is n.Det}
     return [c for part, kind in unmet if kind == "positive" or part not in positive for c in needing(part, kind)]

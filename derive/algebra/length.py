@@ -23,7 +23,8 @@ def length(node: Node) -> int:
     if kind is n.Add:
         return inside + sum(type(arg) is not n.Neg for arg in args[1:])
     if kind is n.Mul:
-        return inside + sum(2 for arg in args if isinstance(arg, (*_LOOSE, n.Mul)))
+        unmerged = sum(2 for arg in args if type(arg) is n.Pow and arg.args[1].symbols and arg.arg in args)  # a^k a
+        return inside + unmerged + sum(2 for arg in args if isinstance(arg, (*_LOOSE, n.Mul)))
     if kind in (n.Transpose, n.Inverse, n.Pow):
         return inside + _OWN[kind] + 2 * isinstance(args[0], (*_LOOSE, n.Mul, n.Div, n.Binder))
     if kind is n.Div and any(type(t) is n.Div for arg in args for t in _unsigned_terms(arg)):

@@ -12,7 +12,7 @@ from derive.algebra.terms import join, split
 from derive.expressions import nodes as n
 from derive.expressions.build import INFINITY, ONE, ZERO, add, is_infinite, is_zero, mul, neg, subtract
 from derive.expressions.node import Node
-from derive.expressions.queries import node_count
+from derive.expressions.queries import is_whole, node_count
 from derive.oracle.decide import Oracle
 from derive.rules.rule import Rewrite
 
@@ -49,8 +49,21 @@ class Assumptions:
             return True
         if found <= (NONPOSITIVE if sign == ">" else NEGATIVE) or not node.symbols:
             return False
-        self.made += map(_balanced, plainest(n.Comparison(sign, _without_logarithm(node), ZERO)))
+        for part in self._letters_of(_without_logarithm(node)) if sign == ">" else [node]:
+            self.made += map(_balanced, plainest(n.Comparison(sign, _without_logarithm(part), ZERO)))
         return True
+
+    def _letters_of(self, node: Node) -> list[Node]:
+        """Those of a product that is positive if they are, as books say it. Or else the whole."""
+        unknown, rest = split(node).part(lambda base: self.sign(base) is None)
+        bases = [
+            base.arg if type(base) is n.Pow and not is_whole(base.args[1]) else base for base, _ in unknown.scalars
+        ]
+        are_letters = all(isinstance(base, n.Symbol | n.Member) for base in bases) or (
+            len(bases) == 1 and type(bases[0]) is n.Add and abs(unknown.scalars[0][1]) == 1
+        )
+        is_plain = bases and are_letters and all(k % 2 for _, k in unknown.scalars) and self.sign(join(rest)) == 1
+        return [base for base in bases if self.sign(base) != 1] if is_plain else [node]
 
     def likely_sign(self, node: Node) -> int | None:
         """The known sign, or else the one that it has if its letters are positive, which is assumed."""

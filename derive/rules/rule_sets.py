@@ -74,7 +74,9 @@ _KNOWN_SERIES = (
     "shift-series",
     "binomial-theorem",
     "finite-geometric",
+    "polynomial-sum",
     "power-series",
+    "arctangent-series",
     "zeta-value",
     "telescoping-series",
 )
@@ -93,13 +95,16 @@ ANALYSIS = (
     "integral-factor",
     *_KERNELS,
     "wave-integral",
+    "period-integral",
+    "frullani-integral",
+    "wallis-integral",
     "bose-integral",
     *_OF_VECTORS,
     *_KNOWN_SERIES,
     *OPENING,
     "limits",
 )
-BETWEEN_METHODS = ("arithmetic", "minus-bracket")
+BETWEEN_METHODS = ("arithmetic", "powers", "minus-bracket")
 WORTH_DOING = ("split-integral", "bose-integral")  # even where no closed form follows
 _VALUES = (
     "arithmetic",

@@ -38,7 +38,7 @@ def test_terms_that_pass_through_zero_do_not_pass_for_the_end_of_a_series():
         (r"\sum_{k=1}^n v^k", r"\frac{v (1 - v^n)}{1 - v}", [r"v \ne 1"]),
         (r"\sum_{k=1}^n k v^k", r"\frac{v (1 + (n v - n - 1) v^n)}{(1 - v)^2}", [r"v \ne 1"]),
         (r"\sum_{k=-\infty}^\infty a^{|k|}", r"\frac{a + 1}{1 - a}", ["|a| < 1"]),
-        (r"\int_a^b \frac{1}{x} dx", r"\log b - \log a", ["a > 0", "b > 0"]),
+        (r"\int_a^b \frac{1}{x} dx", r"\log \frac{b}{a}", ["a > 0", "b > 0"]),
         (r"\sum_{k=-\infty}^0 2^k", "2", []),
         (r"\sin(u + 4 \pi) - \sin u", "0", []),
         (r"\cos(u + 3 \pi) + \cos u", "0", []),

@@ -22,6 +22,7 @@ from derive.kernel.record import Step
 from derive.latex.printing.write import latex
 from derive.premises.definitions import definitions, depending_on
 from derive.rules.analysis.convergence import divergence
+from derive.rules.analysis.series import zeta_argument
 from derive.rules.assumptions import inside
 from derive.rules.catalogue import RULES
 from derive.rules.rule import Focus, Rewrite, Rule
@@ -54,7 +55,7 @@ def places(
     node: Node, facts: tuple[Node, ...], path: Path = (), bound: frozenset[Node] = frozenset()
 ) -> Iterator[Place]:
     """Inner parts come before those that hold them."""
-    if not has(node, *KINDS) and not _has_factorial(node) and not any(map(_is_geometric, _sums(node))):
+    if not has(node, *KINDS) and not _has_factorial(node) and not any(map(_may_close, _sums(node))):
         return
     for k, arg in enumerate(node.args):
         if isinstance(node, n.Binder) and k == 0:
@@ -63,7 +64,7 @@ def places(
             )
         else:
             yield from places(arg, facts, (*path, k), bound)
-    if isinstance(node, KINDS) or (type(node) is n.Sum and (_has_factorial(node.arg) or _is_geometric(node))):
+    if isinstance(node, KINDS) or (type(node) is n.Sum and (_has_factorial(node.arg) or _may_close(node))):
         yield Place(path, node, facts, bound)
 
 
@@ -76,12 +77,14 @@ def _sums(node: Node) -> Iterator[n.Sum]:
     return (part for part in (subterms(node) if has(node, n.Sum) else ()) if type(part) is n.Sum)
 
 
-def _is_geometric(node: n.Sum) -> bool:
-    """Whether it has the index in an exponent, no unknown terms, and too many to write out."""
+def _may_close(node: n.Sum) -> bool:
+    """Whether its index is in an exponent, a divisor or a raised bracket, and its terms are known and many."""
     if has(node.arg, n.Member, n.Entry, n.Apply) or (value_of(node.upper) or _MANY_TERMS) < _MANY_TERMS:
         return False
     powers = (part for part in subterms(node.arg) if type(part) is n.Pow or part.data == ("exp",))
-    return any(node.index in part.args[-1].symbols for part in powers)
+    divisors = (part for part in subterms(node.arg) if type(part) is n.Div and has(part.args[1], n.Add))
+    is_bracket = type(node.arg) is n.Pow and type(node.arg.arg) is n.Add and node.index in node.arg.arg.symbols
+    return is_bracket or any(node.index in part.args[-1].symbols for part in (*powers, *divisors))
 
 
 class _Planner:
@@ -176,8 +179,9 @@ def _clear_up(sheet: Sheet) -> None:
     """In one line, whose reason is any law of the gamma function that it uses."""
     start = len(sheet.steps)
     sheet.rewrite(*AFTER_ANALYSIS)
-    if type(sheet.line) in (rule := RULES["tidy-value"]).heads and (tidier := rule.apply(sheet.line, Focus())):
-        sheet.proceed(rewriting_step(sheet.line, rule, (((), tidier),), Focus()))
+    focus = Focus(facts=facts_of(sheet))
+    if type(sheet.line) in (rule := RULES["tidy-value"]).heads and (tidier := rule.apply(sheet.line, focus)):
+        _proceed(sheet, rewriting_step(sheet.line, rule, (((), tidier),), focus), focus.facts)
     if steps := sheet.take_back(start):
         laws = [step.reason for step in steps if step.rule in _OF_GAMMA]
         reason = steps[0].reason if len(steps) == 1 else laws[0] if laws else "simplify"
@@ -186,6 +190,9 @@ def _clear_up(sheet: Sheet) -> None:
 
 def left_undone(line: Node) -> str | None:
     """The conclusion, where a part was not worked out though it has no unknown function in it."""
+    if found := next(filter(None, (zeta_argument(place.part) for place in places(line, ()))), None):
+        condition = f", which converges for ${latex(found)} > 1$" * bool(found.symbols)
+        return rf"The series defines Riemann's $\zeta({latex(found)})${condition}. It has no simpler form."
     nouns = {n.Integral: "integral", n.Series: "series", n.Limit: "limit"}
     left = (nouns.get(type(p.part)) for p in places(line, ()) if not has(p.part, n.Apply, n.Law, n.Member, n.Moment))
     return next((f"No closed form was found for the {noun}." for noun in left if noun), None)
@@ -207,8 +214,12 @@ def _advance(sheet: Sheet, planner: _Planner) -> bool:
         return False
     first, chosen = max(ready, key=lambda pair: pair[1].steps)
     alike = [(p.path, plan.rewrite) for p, plan in ready if plan.rule is chosen.rule and p.facts == first.facts]
-    step = rewriting_step(sheet.line, chosen.rule, tuple(alike), Focus(facts=first.facts))
-    (certificate,) = step.evidence  # it may rely on what earlier lines have assumed
-    relied_on = tuple(dict.fromkeys((*certificate.conditions, *(c for c in sheet.conditions() if c in first.facts))))
-    sheet.proceed(Step.of(replace(certificate, conditions=relied_on), step.reason))
+    _proceed(sheet, rewriting_step(sheet.line, chosen.rule, tuple(alike), Focus(facts=first.facts)), first.facts)
     return True
+
+
+def _proceed(sheet: Sheet, step: Step, facts: tuple[Node, ...]) -> None:
+    """With a step that may rely on what earlier lines have assumed."""
+    (certificate,) = step.evidence
+    relied_on = tuple(dict.fromkeys((*certificate.conditions, *(c for c in sheet.conditions() if c in facts))))
+    sheet.proceed(Step.of(replace(certificate, conditions=relied_on), step.reason))

@@ -29,6 +29,8 @@ from derive.kernel.problem import Answer, Problem
 from derive.premises.definitions import definitions, equations
 from derive.rules.rule_sets import OPEN, OPEN_FUNCTIONS, SPECIAL, TIDY, RuleSet
 
+_WORTH_A_LINE = 1.5  # symbols that each further line must save, once an integral or a sum has its closed form
+
 
 def start(sheet: Sheet, problem: Problem) -> Answer:
     sheet.state(problem.expr)
@@ -80,7 +82,9 @@ def _simplify(sheet: Sheet, premises: Sequence[Node]) -> None:
     work_out_moments(sheet, premises, from_definition=True)
     if simplify_laws(sheet, premises):
         work_out_moments(sheet, premises)
+    before = len(sheet.steps)
     evaluate_analysis(sheet)
+    per_line = _WORTH_A_LINE * (len(sheet.steps) > before)
     settle_cases(sheet, premises)
     if has(sheet.line, n.BetaFunction):
         sheet.rewrite("beta-value", "gamma-ratio")
@@ -99,6 +103,7 @@ def _simplify(sheet: Sheet, premises: Sequence[Node]) -> None:
         partial(_shorten_after, OPEN_FUNCTIONS),
         partial(_shorten_after, SPECIAL),
         shorten_by_absolute_values,
+        per_line=per_line,
     )
 
 

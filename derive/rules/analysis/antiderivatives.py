@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cache
 
-from derive.algebra.statistics import polynomial_in
+from derive.algebra.statistics import exponential_form, polynomial_in
 from derive.algebra.terms import HALF, Power, Term, join, split
 from derive.expressions import nodes as n
 from derive.expressions.build import ONE, TWO, ZERO, add, is_zero, mul, neg, number, power, subtract, value_of
 from derive.expressions.node import Node
+from derive.expressions.queries import has
 from derive.expressions.walk import substitute, subterms
 from derive.rules.analysis.working import NoWayError, apart, is_nought, neat, plain, quotient, slope
 from derive.rules.assumptions import Assumptions
@@ -93,7 +94,19 @@ def _of_product(powers: list[Power], x: Node, known: Assumptions) -> Node:
             return _of_quadratic(bracket, k == -1, x, known)
         case [(n.Call(name="sin" | "cos") as wave, 1), (n.Call(name="exp") as growth, 1)]:
             return _of_damped_wave(wave, growth, x, known)
-    raise NoWayError
+    return _of_monomial(join(Term(1, tuple(powers))), x, known)
+
+
+def _of_monomial(f: Node, x: Node, known: Assumptions) -> Node:
+    """Of what is a multiple of x^p however it is written, as (b / x)^p is."""
+    if not has(f, n.Pow) or has(f, n.Call, n.Functional, n.Density):
+        raise NoWayError
+    coefficients = exponential_form(f, x).coefficients
+    if list(coefficients) != [log := n.Call("log", x)] or not known.nonzero(
+        raised := neat(add(coefficients[log], ONE))
+    ):
+        raise NoWayError
+    return n.Div(mul(x, f), raised)
 
 
 def _functions(f: Node, x: Node) -> tuple[bool, bool]:

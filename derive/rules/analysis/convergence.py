@@ -39,7 +39,8 @@ from derive.rules.assumptions import Assumptions, between, inside
 def divisors(f: Node, x: Node) -> Iterator[Node]:
     """The parts at whose zeros it may blow up."""
     for part in (part for part in subterms(f) if part.scalar and x in part.symbols):
-        yield from (base for base, k in split(part).scalars if k < 0 and x in base.symbols)
+        below = (base for base, k in split(part).scalars if k < 0 and x in base.symbols)
+        yield from (base for base in below if type(base) is not n.Pow or value_of(base.args[1]) is not None)
         if type(part) is n.Pow and value_of(part.args[1]) is None and x in part.arg.symbols:
             yield part.arg
         if part.data in (("log",), ("tan",)):

@@ -93,12 +93,22 @@ def is_continuous(f: Node, x: Node, value: Node) -> bool:
     return True
 
 
+def assume_inner_rates(f: Node, x: Node, known: Assumptions) -> None:
+    """The b of exp(-exp(b x)) is positive, since the whole vanishes though that part grows."""
+    exponents = [part.args[0] for part in subterms(f) if part.data == ("exp",)]
+    for inner in (part.args[0] for u in exponents for part in subterms(u) if part.data == ("exp",)):
+        if rate := (polynomial_in(inner, x) or {}).get(1):
+            known.likely_sign(rate)
+
+
 def value_near(f: Node, x: Node, target: Node, side: int, known: Assumptions) -> Node:
     """Its limit from above or, for the side -1, from below. It may be infinite."""
     if not is_infinite(target) and is_continuous(f, x, target):
         return at(f, x, target)
     if not f.scalar:
         raise NoWayError
+    if is_infinite(target):
+        assume_inner_rates(f, x, known)
     return Leading(known).limit(near(f, x, target, side))
 
 

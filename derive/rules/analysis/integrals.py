@@ -21,7 +21,7 @@ from derive.expressions.walk import rename_index, substitute, subterms, transfor
 from derive.latex.printing.write import latex
 from derive.rules.analysis.antiderivatives import antiderivative
 from derive.rules.analysis.convergence import converges_at, is_regular
-from derive.rules.analysis.growth import is_continuous, value_near
+from derive.rules.analysis.growth import assume_inner_rates, is_continuous, value_near
 from derive.rules.analysis.working import (
     NoWayError,
     affine,
@@ -266,6 +266,8 @@ def parity(node: n.Integral) -> int:
 
 def substituted(node: n.Integral, u: Node, known: Assumptions) -> Rewrite:
     """With u as the variable of integration."""
+    if any(map(is_infinite, node.domain.args)):
+        assume_inner_rates(node.arg, node.index, known)
     x, inner = node.index, within(node, known)
     new, steepness = new_variable("uvwz", node, *known.facts), neat(slope(u, x))
     is_regular(u, node, known)
@@ -389,12 +391,16 @@ def _by_parts(node: n.Integral, focus: Focus) -> Rewrite | None:
 
 
 def partial_fractions(f: Node, x: Node, known: Assumptions) -> Node:
-    """Of a ratio of polynomials whose denominator has linear factors, and at most one other."""
+    """Of a ratio of polynomials whose denominator has linear factors, and at most one other, in x or in x^2."""
     field = Field(f)
     factored = field.factored(*field.quotient(f))
     varying = apart(factored, x)[1].scalars
     if not any(k < 0 for _, k in varying) or not all(isinstance(k, int) and polynomial_in(b, x) for b, k in varying):
         raise NoWayError
+    if sum(k < 0 and max(polynomial_in(b, x) or [0]) == 2 for b, k in varying) > 1:
+        w = new_variable("w", f, *known.facts)
+        if x not in (halved := substitute(factored, {power(x, 2): w})).symbols:
+            return substitute(partial_fractions(halved, w, known), {w: power(x, 2)})
     parts = []
     for base, k in varying:
         if k < 0 and (line := affine(base, x)) and line[1] == x:
@@ -430,7 +436,7 @@ def partial_fractions(f: Node, x: Node, known: Assumptions) -> Node:
     "use partial fractions",
 )
 @attempt
-def _partial_fractions(node: n.Integral | n.Series, known: Assumptions) -> Rewrite | None:
+def _partial_fractions(node: n.Integral | n.Series | n.Sum, known: Assumptions) -> Rewrite | None:
     if not node.scalar:
         return None
     found = partial_fractions(node.arg, node.index, known)

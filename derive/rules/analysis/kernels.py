@@ -25,6 +25,7 @@ from derive.expressions.build import (
 )
 from derive.expressions.node import Node
 from derive.expressions.queries import has, is_whole
+from derive.expressions.walk import substitute, subterms
 from derive.latex.printing.write import latex
 from derive.rules.analysis.antiderivatives import square_root
 from derive.rules.analysis.integrals import integral, substituted
@@ -66,10 +67,14 @@ def _as_power(statistic: Node, x: Node) -> tuple[Node, Node]:
     return constant, coefficients[n.Call("log", x)]
 
 
-def _read(node: n.Integral) -> tuple[Node, Coefficients, Node | None]:
+def _read(node: n.Integral, known: Assumptions) -> tuple[Node, Coefficients, Node | None]:
     """Its constant, its coefficients, and any logarithm that multiplies the kernel."""
     if not node.scalar or node.lower != ZERO:
         raise NoWayError
+    for part in subterms(node.arg):  # (c x)^q is c^q x^q only for a positive c
+        is_raised = type(part) is n.Pow and node.index in part.arg.symbols and not is_whole(part.args[1])
+        if is_raised and not known.positive(apart(part.args[0], node.index)[0]):
+            raise NoWayError
     term = split(node.arg)
     logs = [p for p in term.scalars if p[0].data == ("log",) and p[1] == 1 and node.index in p[0].symbols][:1]
     kernel = join(term._replace(scalars=tuple(p for p in term.scalars if p not in logs)))
@@ -92,7 +97,7 @@ def _digamma(node: Node) -> Node:
 @attempt
 def _gamma(node: n.Integral, known: Assumptions) -> Rewrite | None:
     """Of x^(a - 1) exp(-b x^q)."""
-    x, (constant, coefficients, log) = node.index, _read(node)
+    x, (constant, coefficients, log) = node.index, _read(node, known)
     a, statistic, c = _second_statistic(coefficients, x)
     scale, q = _as_power(statistic, x)
     b, shape, direction = neat(neg(mul(c, scale))), quotient(a, q), known.likely_sign(q)
@@ -100,7 +105,12 @@ def _gamma(node: n.Integral, known: Assumptions) -> Rewrite | None:
         return None
     if not (known.positive(shape) and known.positive(b)):
         return None
-    value = tidy_product(n.Call("gamma", shape), plain(n.Div(constant, mul(number(direction), q, power(b, shape)))))
+    is_scale = sum(k for base, k in split(b).scalars) < 0 and not is_whole(shape)
+    reach = power(quotient(ONE, b), shape) if is_scale else n.Div(ONE, power(b, shape))
+    argument = (
+        add(ONE, rest) if split(rest := neat(subtract(shape, ONE))) == split(quotient(ONE, q)) and q.symbols else shape
+    )
+    value = tidy_product(n.Call("gamma", argument), plain(n.Div(mul(constant, reach), mul(number(direction), q))))
     reason = _named(coefficients, x, "gamma", "inverse gamma")
     reason = reason or f"a gamma integral in ${latex(plain(mul(b, power(x, q))))}$"
     if log:
@@ -113,7 +123,7 @@ def _gamma(node: n.Integral, known: Assumptions) -> Rewrite | None:
 @attempt
 def _beta(node: n.Integral, known: Assumptions) -> Rewrite | None:
     """Of x^(a - 1) (c + d x^q)^m, up to infinity or to the zero of the bracket."""
-    x, (constant, coefficients, log) = node.index, _read(node)
+    x, (constant, coefficients, log) = node.index, _read(node, known)
     a, statistic, m = _second_statistic(coefficients, x)
     if statistic.data != ("log",) or (line := affine(bracket := statistic.args[0], x)) is None:
         return None
@@ -126,8 +136,12 @@ def _beta(node: n.Integral, known: Assumptions) -> Rewrite | None:
         return None
     reach = quotient(c, d)
     value = mul(plain(n.Div(mul(constant, power(c, m), power(reach, first)), q)), n.BetaFunction(first, second))
+    is_reflected = bool(first.symbols) and not log and is_nought(subtract(add(first, second), ONE))
+    if is_reflected:
+        value = substitute(value, {n.BetaFunction(first, second): n.Div(_PI, n.Call("sin", plain(mul(_PI, first))))})
     u = n.Div(mul(d, power(x, q)), bracket if is_endless else c)
     reason = _named(coefficients, x, "beta") or f"a beta integral in ${latex(plain(u))}$"
+    reason += r", and $B(a, 1 - a) = \pi / \sin(\pi a)$" * is_reflected
     if log:
         if not first.symbols and is_whole(first) and is_whole(second):
             return None  # by parts is plainer

@@ -33,7 +33,7 @@ from derive.expressions.build import (
 from derive.expressions.node import Node
 from derive.expressions.queries import is_whole
 from derive.rules.analysis.growth import value_near
-from derive.rules.analysis.working import NoWayError, apart, at, attempt, is_nought, neat, plain, quotient, slope
+from derive.rules.analysis.working import NoWayError, apart, at, attempt, flat, is_nought, neat, plain, quotient, slope
 from derive.rules.assumptions import Assumptions
 from derive.rules.rule import Focus, Rewrite, Topic
 from derive.rules.scalar.special_functions import as_gammas
@@ -182,7 +182,7 @@ def _power_series(node: n.Series | n.Sum, known: Assumptions) -> Rewrite | None:
     whole = mul(term.constant, term.polynomial, n.Pow(term.ratio, k), *(power(_gamma(a), j) for a, j in term.gammas))
     early = [t for j in range(missing) if not is_zero(t := at(whole, k, number(first + j)))]
     name += f", less its first {'terms' if missing > 1 else 'term'}" if early else ""
-    return known.rewrite(add(value, *map(neg, early)), name)
+    return known.rewrite(add(flat(value), *map(neg, early)), name)
 
 
 @RULES.computed("finite-geometric", r"\sum_{k=1}^n r^k = \frac{r (1 - r^n)}{1 - r}", "r: scalar", "a geometric sum")
@@ -208,6 +208,20 @@ def _finite_geometric(node: n.Sum, known: Assumptions) -> Rewrite | None:
     scale = neat(n.Div(mul(term.constant, power(r, node.lower)), power(gap, len(first))))
     value = tidy_product(scale, plain(subtract(tail(first), mul(tail(beyond), power(r, count)))))
     return known.rewrite(value, "a geometric sum, differentiated by its ratio" if first[1:] else None)
+
+
+@RULES.computed(
+    "polynomial-sum", r"\sum_{k=1}^n (2 k - 1) = n^2", "", "multiply out, and use the sums of the powers of the index"
+)
+@attempt
+def _polynomial_sum(node: n.Sum, known: Assumptions) -> Rewrite | None:
+    k, count = node.index, collected(add(node.upper, neg(node.lower), ONE))
+    if not node.scalar or node.conditions or not polynomial_in(node.arg, k) or not known.at_most(ZERO, count):
+        return None
+    weights = enumerate(_differences(node.arg, k, node.lower))
+    falling = (mul(w, number(Fraction(1, j + 1)), *(add(count, number(-i)) for i in range(j + 1))) for j, w in weights)
+    field = Field(total := add(*falling))
+    return known.rewrite(plain(field.factored(*field.quotient(total))))
 
 
 @RULES.computed(
@@ -252,7 +266,7 @@ def _shift(node: n.Series, known: Assumptions) -> Rewrite | None:
     offset = next(
         (c for c in offsets if k not in c.symbols and value_of(collected(add(node.lower, c))) is not None), ZERO
     )
-    if is_zero(offset) or node.conditions:
+    if is_zero(offset) or not is_whole(offset) or node.conditions:
         return None
     body = at(node.arg, k, collected(subtract(k, offset)))
     return Rewrite(n.Series(body, k, n.Range(collected(add(node.lower, offset)), INFINITY)))
@@ -286,7 +300,7 @@ def _first_term(node: n.Series, _: Focus) -> Node | None:
     "the terms cancel in pairs, and the last tend to their limit",
 )
 @attempt
-def _telescoping(node: n.Series, known: Assumptions) -> Rewrite | None:
+def _telescoping(node: n.Series | n.Sum, known: Assumptions) -> Rewrite | None:
     k = node.index
     if not node.scalar or node.conditions or type(node.arg) is not n.Add:
         return None
@@ -297,6 +311,15 @@ def _telescoping(node: n.Series, known: Assumptions) -> Rewrite | None:
         shifts = [_shift_between(g, join(other), k) for _, other in shapes]
         weights = [(j, mul(c, scale)) for (c, _), found in zip(shapes, shifts, strict=True) for j, scale in found[:1]]
         if len(weights) == len(parts) and is_nought(add(*(c for _, c in weights))):
+            if node.upper != INFINITY:
+                last = [at(g, k, collected(add(node.upper, number(i + 1)))) for i in range(max(j for j, _ in weights))]
+                left = (
+                    mul(c, subtract(last[i], at(g, k, add(node.lower, number(i)))))
+                    for j, c in weights
+                    for i in range(j)
+                )
+                in_order = known.at_most(node.lower, add(node.upper, ONE))
+                return known.rewrite(add(*map(plain, left)), "the terms cancel in pairs") if in_order else None
             far = value_near(g, k, INFINITY, -1, known)
             if far in (INFINITY, neg(INFINITY)):
                 return None
@@ -339,3 +362,35 @@ def _zeta(node: n.Series, known: Assumptions) -> Rewrite | None:
     leading = at(mul(constant, join(Term(1, tuple(signs)))), k, number(start))
     early = (at(node.arg, k, number(i)) for i in range(start, _whole(node.lower)))
     return Rewrite(add(plain(mul(leading, number(zeta * share), power(n.Constant("pi"), p))), *map(neg, early)))
+
+
+@RULES.computed(
+    "arctangent-series",
+    rf"{_FROM} \frac{{(-1)^k}}{{2 k + 1}} = \frac{{\pi}}{{4}}",
+    "",
+    r"the series of $\arctan$",
+)
+@attempt
+def _arctangent(node: n.Series, known: Assumptions) -> Rewrite | None:
+    """Of (-r^2)^k / (2 k + 1), from wherever its divisor is 1."""
+    k = node.index
+    if not node.scalar or node.conditions or value_of(node.lower) is None:
+        return None
+    term = _read(plain(mul(at(node.arg, k, add(k, node.lower)), add(mul(TWO, k), ONE))), k)
+    if term.gammas or term.polynomial != ONE or split(term.ratio).coefficient >= 0:
+        return None
+    root = _exact_root(plain(neg(term.ratio)))
+    if not known.at_most(plain(n.Call("abs", root)), ONE):
+        return None
+    return known.rewrite(plain(mul(quotient(term.constant, root), n.Call("arctan", root))))
+
+
+def zeta_argument(node: n.Binder) -> Node | None:
+    """The s for which it is a multiple of the sum of 1 / k^s from 1."""
+    k = node.index
+    match apart(node.arg, k)[1].scalars if node.domain == n.Range(ONE, INFINITY) else ():
+        case ((base, j),) if base == k:
+            return number(-j)
+        case ((n.Pow(args=(base, s)), j),) if base == k and k not in s.symbols:
+            return plain(mul(number(-j), s))
+    return None

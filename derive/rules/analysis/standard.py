@@ -1,12 +1,29 @@
-"""Standard integrals over the half line that have no antiderivative: waves that die away, and Bose's and Fermi's."""
+"""Standard integrals that no glance does: waves that die away, waves over a period, and Bose's and Fermi's."""
 
 from __future__ import annotations
 
-from derive.algebra.statistics import polynomial_in
+from derive.algebra.rational import Field
+from derive.algebra.statistics import coefficients_in, polynomial_in
 from derive.algebra.terms import Power, Term, join, split
 from derive.expressions import nodes as n
-from derive.expressions.build import INFINITY, ONE, TWO, ZERO, add, index, mul, neg, number, power, subtract, value_of
+from derive.expressions.build import (
+    INFINITY,
+    ONE,
+    TWO,
+    ZERO,
+    add,
+    index,
+    is_infinite,
+    mul,
+    neg,
+    number,
+    power,
+    subtract,
+    terms,
+    value_of,
+)
 from derive.expressions.node import Node
+from derive.latex.printing.write import latex
 from derive.rules.analysis.antiderivatives import square_root
 from derive.rules.analysis.working import (
     NoWayError,
@@ -117,3 +134,93 @@ def _bose(node: n.Integral, known: Assumptions) -> Rewrite | None:
     term = plain(n.Div(ONE if is_bose else n.Pow(neg(ONE), subtract(j, ONE)), power(j, order)))
     outside = plain(n.Div(mul(constant, power(scale, k), n.Call("gamma", s)), power(b, s)))
     return known.rewrite(mul(outside, n.Series(term, j, n.Range(ONE, INFINITY))))
+
+
+@RULES.computed(
+    "period-integral",
+    r"\int_0^{2 \pi} \frac{1}{2 + \cos x} \, dx = \frac{2 \pi}{\sqrt{3}}",
+    "",
+    "a standard integral",
+)
+@attempt
+def _over_period(node: n.Integral, known: Assumptions) -> Rewrite | None:
+    """Of 1 / (a + b cos x) and its square, and of the same with a sine."""
+    x, (constant, varying) = node.index, apart(node.arg, node.index)
+    match varying:
+        case (_, ((n.Add() as bracket, -1 | -2 as k),), ()) if line := affine(bracket, x):
+            b, wave, a = line
+        case _:
+            return None
+    if wave not in (n.Call("cos", x), n.Call("sin", x)) or any(map(is_infinite, node.domain.args)):
+        return None
+    width = neat(subtract(node.upper, node.lower))
+    is_half = wave.data == ("cos",) and node.domain == n.Interval(ZERO, _PI)
+    size = plain(n.Call("abs", neg(b) if split(b).coefficient < 0 else b))
+    if not (is_half or is_nought(subtract(width, mul(TWO, _PI)))):
+        return None
+    square = neat(subtract(power(a, 2), power(b, 2)))
+    factored = split((field := Field(square)).factored(*field.quotient(square)))
+    if factored.coefficient == 1 and factored.scalars and all(j % 2 == 0 for _, j in factored.scalars):
+        halves = Term(1, tuple((base, j // 2) for base, j in factored.scalars))  # as for 1 - 2 r cos x + r^2
+        if not known.positive(a):
+            return None
+        root = (field := Field(join(halves))).expanded(field.quotient(join(halves))[0])
+        root = root if known.sign(root) == 1 or ONE in terms(root) else plain(neg(root))
+        if not known.positive(root):
+            return None
+    elif known.positive(subtract(a, size)):
+        root = n.Call("sqrt", square)
+    else:
+        return None
+    mean = n.Div(ONE, root) if k == -1 else n.Div(a, power(root, 3))
+    reason = rf"substitute $u = \tan({latex(x)}/2)$, which leaves the integral of an arctangent"
+    return known.rewrite(plain(mul(constant, width, mean)), reason + ", and differentiate by the constant" * (k == -2))
+
+
+@RULES.computed(
+    "frullani-integral",
+    r"\int_0^\infty \frac{e^{-x} - e^{-2 x}}{x} \, dx = \log 2",
+    "",
+    r"Frullani's integral: $\int_0^\infty \frac{f(a x) - f(b x)}{x} dx = (f(0) - f(\infty)) \log\frac{b}{a}$",
+)
+@attempt
+def _frullani(node: n.Integral, known: Assumptions) -> Rewrite | None:
+    x, (constant, degree, others) = node.index, _factors(node)
+    if value_of(degree) != -1:
+        return None
+    match list(coefficients_in(join(Term(1, tuple(others))), x).items()):
+        case [(n.Call(name="exp" | "arctan") as f, c), (n.Call() as g, d)] if f.data == g.data and is_nought(add(c, d)):
+            a, b = (plain(mul(number(-1 if f.name == "exp" else 1), _coefficient(h.arg, x))) for h in (f, g))
+        case _:
+            return None
+    if not (known.positive(a) and known.positive(b)):
+        return None
+    drop = ONE if f.name == "exp" else neg(_HALF_PI)
+    return known.rewrite(plain(mul(constant, c, drop, n.Call("log", quotient(b, a)))))
+
+
+@RULES.computed(
+    "wallis-integral",
+    r"\int_0^{\pi/2} (\sin x)^a \, dx = \frac{1}{2} B\left(\frac{a + 1}{2}, \frac{1}{2}\right)",
+    "a: scalar, positive",
+)
+@attempt
+def _wallis(node: n.Integral, known: Assumptions) -> Rewrite | None:
+    """Of powers of the sine and the cosine that are not both whole numbers."""
+    x, (constant, varying) = node.index, apart(node.arg, node.index)
+    exponents: dict[Node, Node] = {n.Call("sin", x): ONE, n.Call("cos", x): ONE}
+    for base, k in varying.scalars:
+        wave, exponent = base.args if type(base) is n.Pow else (base, ONE)
+        if wave not in exponents or x in exponent.symbols:
+            return None
+        exponents[wave] = add(mul(number(k), exponent), exponents[wave])
+    a, b = (quotient(neat(exponent), TWO) for exponent in exponents.values())
+    is_doubled = node.upper == _PI and exponents[n.Call("cos", x)] == ONE
+    if not node.scalar or node.lower != ZERO or not (is_doubled or is_nought(subtract(node.upper, _HALF_PI))):
+        return None
+    if all(type(base) is n.Call and isinstance(k, int) for base, k in varying.scalars):
+        return None
+    if not (known.positive(a) and known.positive(b)):
+        return None
+    value = mul(plain(n.Div(constant, ONE if is_doubled else TWO)), n.BetaFunction(a, b))
+    return known.rewrite(value, f"a beta integral in ${latex(power(n.Call('sin', x), 2))}$")

@@ -87,6 +87,13 @@ def neat(node: Node) -> Node:
     return min(node, plain(shortest_fraction(node)), key=length)
 
 
+def flat(node: Node) -> Node:
+    """With no number or fraction at the end of a product, and no number before a fraction."""
+    is_ragged = type(node) is n.Mul and node.scalar and isinstance(node.args[-1], n.Number | n.Div)
+    is_ragged |= type(node) is n.Mul and node.scalar and [*map(type, node.args[:2])] == [n.Number, n.Div]
+    return join(split(node)) if is_ragged else node
+
+
 def _exponentials_above(node: Node) -> Node | None:
     term = split(node)
     below = [(base, k) for base, k in term.scalars if k < 0 and base.data == ("exp",)]
