@@ -12,12 +12,12 @@ from derive.expressions.as_stock import Tuple
 from derive.expressions.build import ZERO
 from derive.expressions.node import Node
 from derive.expressions.queries import conjuncts, has, has_inequality
-from derive.expressions.walk import substitute
+from derive.expressions.walk import substitute, subterms
 from derive.kernel.model_conclusions import check_information, check_posterior
 from derive.kernel.problem import SENSES, Answer, Solution, as_result, as_statement, each_part
 from derive.kernel.refusals import insist, insist_on
 from derive.kernel.replay import Replay, has_growing_sum, leads
-from derive.kernel.tester import Tester
+from derive.kernel.tester import Tester, is_limit_of_integral
 from derive.oracle.candidates import is_bettered, solves
 from derive.oracle.decide import Oracle
 
@@ -61,6 +61,7 @@ def _same_results(tester: Tester, wanted: Node, result: Node, conditions: Sequen
 def _rewriting(replay: Replay, answer: Answer, conditions: Sequence[Node]) -> None:
     start, result = replay.problem.expr, answer.result
     is_costly = has(start, n.Moment, n.Conditional) and has(n.System(*replay.problem.premises), n.Distributed)
+    is_costly |= any(map(is_limit_of_integral, subterms(start)))
     if not (
         (is_costly or has_growing_sum(start)) and leads(start, result, replay.links)
     ):  # each line of that chain has been tested

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from derive.algebra.canonical import signature
 from derive.algebra.signs import POSITIVE, signs
 from derive.expressions import nodes as n
+from derive.expressions.build import TWO
 from derive.expressions.node import Node, memoised
 from derive.expressions.queries import conjuncts, differing_parts, has, is_piecewise, is_statement, root
 from derive.expressions.walk import subterms
@@ -27,6 +28,7 @@ class Tester:
     """Tests claims under one problem's premises, and keeps its points from one claim to the next."""
 
     def __init__(self, premises: Sequence[Node], domain: Sequence[Node] = ()) -> None:
+        domain = [formula for formula in domain if not any(map(is_limit_of_integral, subterms(formula)))]
         self.oracle = Oracle(premises, domain)
         self._named = {root(s.variable) for s in conjuncts(*premises) if type(s) is n.Distributed}
         cheap = [formula for formula in domain if not (self._named and has(formula, n.Moment, n.Conditional))]
@@ -51,8 +53,24 @@ class Tester:
             or self._is_identity(*differing_parts(left, right))
         ):
             self._confirmed.add((left, right))
+        elif self._are_limits_of_equals(left, right, assuming):
+            return
         elif not (self._named and assuming and self._quick.given(*assuming).confirms(left, right)):
             insist_on(self.oracle.given(*assuming).check(left, right), "{} equals {}", left, right)
+
+    def _are_limits_of_equals(self, left: Node, right: Node, assuming: Sequence[Node]) -> bool:
+        """An integral can be estimated over an ordinary range, where it cannot over one that grows."""
+        if not has(left, n.Limit) or (type(left), left.data, len(left.args)) != (
+            type(right),
+            right.data,
+            len(right.args),
+        ):
+            return False
+        if is_limit_of_integral(left) and left.args[1:] == right.args[1:]:
+            return self.oracle.given(*assuming).confirms(left.args[0], right.args[0])
+        return all(
+            a == b or self._are_limits_of_equals(a, b, assuming) for a, b in zip(left.args, right.args, strict=True)
+        )
 
     def _holds_under_any_law(self, left: Node, right: Node) -> bool:
         """As the tower rule does. Tables of a few outcomes show it, where several densities would be slow."""
@@ -78,7 +96,19 @@ class Tester:
         kept = _in_means if has(n.System(before, after), n.Moment, n.Averaging, n.Conditional) else _branches
         if not is_statement(before) and kept(before) != kept(after):
             oracle = self.oracle.under((*self.oracle.statements, *assuming), [before])
-            insist(not oracle.finds_counterexample(n.Equation(before, after)), "{} is not always {}", before, after)
+            for each in (oracle, *(oracle.given(n.Equation(k, TWO)) for k in _exponents_of_scales(before))):
+                insist(not each.finds_counterexample(n.Equation(before, after)), "{} is not always {}", before, after)
+
+
+def _exponents_of_scales(node: Node) -> list[Node]:
+    """The k of an integral of (t / b)^k. A negative b shows only at an even k, which points seldom have."""
+    powers = (part for part in subterms(node.arg) if type(part) is n.Pow) if type(node) is n.Integral else ()
+    scaled = (p for p in powers if p.arg.symbols - node.symbols and p.arg.symbols & node.symbols)
+    return list(dict.fromkeys(p.args[1] for p in scaled if type(p.args[1]) is n.Symbol and p.args[1] in node.symbols))
+
+
+def is_limit_of_integral(node: Node) -> bool:
+    return type(node) is n.Limit and has(node, n.Integral)
 
 
 def _is_random(node: Node) -> bool:
