@@ -206,8 +206,9 @@ class Context:
         """An undeclared symbol is random if it is never met outside E, Var and Cov, or if nothing beside it is."""
         # Where a capital has a distribution, small letters are values, and so are a strike K or a horizon T.
         fixed = {*ascii_letters} - RANDOM_CAPITALS if any(name.stem.capital for name in self.usage.random) else set()
-        for names in ([name for name in names if name.split("_")[0] not in fixed] for names in self.moments):
+        for names in self.moments:
             undeclared = [name for name in names if name in self.unknowns and not self.unknowns[name].declared]
+            undeclared = [name for name in undeclared if name.split("_")[0] not in fixed]
             is_told = any("random" in (self.unknowns.get(name) or self.symbols[name]).properties for name in names)
             usual = _CONSTANTS | (_PARAMETERS | self.functions if is_told and self.usage.implied else set())
             self.random.update(name for name in undeclared if name not in self.outside_moments and name not in usual)
