@@ -78,3 +78,9 @@ def test_a_limit_says_what_leads():
 
 def test_the_zeta_function_is_named():
     assert r"\zeta(s)" in derive.simplify(r"\sum_{r=1}^\infty 1/r^s").conclusion
+
+
+def test_a_base_inside_an_exponent_is_assumed_to_grow():
+    derivation = derive.simplify(r"\int_0^\infty \exp(-\frac{B}{\ln c}(c^t - 1)) B c^t dt")
+    assert derive.latex(derivation.result) == "1"
+    assert "c > 1" in conditions_of(derivation)

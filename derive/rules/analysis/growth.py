@@ -94,11 +94,14 @@ def is_continuous(f: Node, x: Node, value: Node) -> bool:
 
 
 def assume_inner_rates(f: Node, x: Node, known: Assumptions) -> None:
-    """The b of exp(-exp(b x)) is positive, since the whole vanishes though that part grows."""
+    """The b of exp(-exp(b x)) is positive, and the c of exp(-c^x) is above 1: the whole vanishes as they grow."""
     exponents = [part.args[0] for part in subterms(f) if part.data == ("exp",)]
-    for inner in (part.args[0] for u in exponents for part in subterms(u) if part.data == ("exp",)):
-        if rate := (polynomial_in(inner, x) or {}).get(1):
+    for part in (part for u in exponents for part in subterms(u)):
+        is_power = type(part) is n.Pow and x not in part.arg.symbols
+        if (is_power or part.data == ("exp",)) and (rate := (polynomial_in(part.args[-1], x) or {}).get(1)):
             known.likely_sign(rate)
+            if is_power:
+                known.likely_sign(n.Call("log", part.args[0]))
 
 
 def value_near(f: Node, x: Node, target: Node, side: int, known: Assumptions) -> Node:
