@@ -47,7 +47,7 @@ def test_json_at_each_detail(capsys):
 
 @pytest.mark.parametrize(
     ("step", "code"),
-    [("(AB)^T = B^T A^T", 0), ("(a + b)^2 = a^2 + b^2", 1), (r"\int_0^\infty \frac{\sin x}{x} dx = \frac\pi2", 2)],
+    [("(AB)^T = B^T A^T", 0), ("(a + b)^2 = a^2 + b^2", 1), (r"\int_0^{40} e^{-x} dx = 1", 2)],
 )
 def test_verify_exits_with_0_only_if_the_step_holds(step, code):
     assert run(["verify", step]) == code
