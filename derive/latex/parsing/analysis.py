@@ -69,15 +69,22 @@ class Analysis(Operators):
 
     def _free_the_measure(self) -> None:
         r"""Makes \frac{dx}{x} into \frac{1}{x} dx."""
-        if self.texts[self.at : self.at + 2] != [r"\frac", "{"] or self.is_d(self.argument_end(self.at + 1) + 1):
+        at, has_measure = self.at, bool(self._measures(1))
+        while self.texts[at := self.find(TERM_ENDS | INTEGRALS | {r"\frac"}, at)] == r"\frac":
+            top, closer = at + 2, self.argument_end(at + 1) - 1
+            is_fraction = self.texts[at + 1] == "{" and not self.is_d(closer + 2)
+            if is_fraction and (at == self.at or not has_measure) and (start := self._measure_ending(top, closer)):
+                break
+            at = self.argument_end(closer + 1)
+        else:
             return
-        top, closer = self.at + 2, self.argument_end(self.at + 1) - 1
-        start = next((k for k in range(top, closer) if self._measure_end(k) == closer), 0)
-        if start:
-            tokens, end = self.tokens, self.argument_end(closer + 1)
-            one = [tokens[start]._replace(text="1")] * (start == top)
-            tokens[start:end] = [*one, *tokens[closer:end], *tokens[start:closer]]
-            self.texts[start:end] = [token.text for token in tokens[start : end + len(one)]]
+        tokens, end = self.tokens, self.argument_end(closer + 1)
+        one = [tokens[start]._replace(text="1")] * (start == top)
+        tokens[start:end] = [*one, *tokens[closer:end], *tokens[start:closer]]
+        self.texts[start:end] = [token.text for token in tokens[start : end + len(one)]]
+
+    def _measure_ending(self, begin: int, end: int) -> int:
+        return next((k for k in range(begin, end) if self._measure_end(k) == end), 0)
 
     def _measures(self, wanted: int) -> list[int]:
         """Where each dx stands, up to the last of this integral's own."""

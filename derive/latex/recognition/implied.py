@@ -41,7 +41,7 @@ def _of_counts(trees: Sequence[Tree], found: dict[str, list[tuple[Tree, frozense
     """The k of P(X > k) is a count if X is one, and is positive if X is."""
     kinds = ("probability", "indicator")
     chances = [part for tree in trees for part in tree.walk() if part.kind in kinds] if found else []
-    described = {stem for given in trees[1:] if given.kind in ("relation", "system") for stem in given.stems}
+    ranges = [given.stems for given in trees[1:] if given.kind in ("relation", "system")]
     for relation in (part for chance in chances for part in chance.walk() if part.kind == "relation"):
         for side, other in (relation.parts, relation.parts[::-1]):
             held = [frozenset[str]().union(*(p for _, p in found.get(name.text, ()))) for name in names(side)]
@@ -50,12 +50,12 @@ def _of_counts(trees: Sequence[Tree], found: dict[str, list[tuple[Tree, frozense
                 for name in (name for name in names(other) if name.plain and name.text in "jkmnrstxyz"):
                     if name.text in "jkmnr" or relation.text == "=":
                         yield name, (sign or frozenset({"nonnegative"})) | {"integer"}
-                    elif name.text not in described:
+                    elif not any(name.text in stems for stems in ranges):
                         yield name, (sign or frozenset({"nonnegative"})) | {"integer", IF_UNDECLARED}
             elif other.kind in ("name", "add") and (
                 side.kind == "bars" or (side.kind == "name" and held[0] >= _POSITIVE | _RANDOM)
             ):
-                thresholds = (name for name in names(other) if name.plain and name.text in "acstuxyz")
+                thresholds = (n for n in names(other) if n.plain and n.text in "acstuxyz" and {n.text} not in ranges)
                 yield from ((name, _POSITIVE | {IF_UNDECLARED}) for name in thresholds)
 
 
@@ -91,6 +91,7 @@ def _of_lags(trees: Sequence[Tree]) -> Implied:
 _TELLING = frozenset(
     {
         "occurs",
+        "relation",
         "takes",
         "distribution",
         "density",
@@ -119,6 +120,8 @@ def _implied_by(tree: Tree) -> Implied:
             yield tree.parts[0], held
             rows = tree.parts[0].parts if tree.parts[0].kind == "matrix" and "simplex" not in held else ()
             yield from ((row.parts[0], held) for row in rows)
+        case "relation" if tree.parts[0].kind == "probability" and tree.parts[1].key == r"\pi":
+            yield tree.parts[1], frozenset({"probability"})
         case "probability":
             yield from ((item, _RANDOM) for item in tree.parts[2:])
         case "group":  # of a conditional moment
@@ -128,7 +131,7 @@ def _implied_by(tree: Tree) -> Implied:
             yield from ((side, _RANDOM) for side in sides if "|" in signs)
             usual = (name for name in names(tree.parts[0]) if name.text in ("U", "V", "X", "Y", "Z"))
             yield from ((name, _RANDOM) for name in usual if "|" in signs)
-        case _:
+        case "independent" | "entropy" | "information":
             yield from (
                 (item, _RANDOM) for part in tree.parts for item in (part.parts if part.kind == "items" else [part])
             )

@@ -218,8 +218,12 @@ class Survey:
 
     @cached_property
     def primed(self) -> set[str]:
-        """The names with a prime that stand in a law."""
-        return {item.key for call in self.laws for item in call.bracket.parts if item.kind == "prime"}
+        """The names with a prime that stand in a law, or that a given defines as a parameter's next value."""
+        laws = (part.parts[1] for part in self.parts if part.kind == "distributed")
+        chances = {stem for law in laws for stem in law.stems} & {"p", "q"}
+        defined = (tree.parts[0] for tree in self.trees[1:] if (tree.kind, tree.text) == ("relation", "="))
+        items = [item for call in self.laws for item in call.bracket.parts] + [d for d in defined if d.stems <= chances]
+        return {item.key for item in items if item.kind == "prime"}
 
     @cached_property
     def values(self) -> set[str]:

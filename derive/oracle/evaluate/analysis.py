@@ -179,7 +179,7 @@ def _approached(frame: Frame, node: nodes.Binder, target: Node, sides: Sequence[
         return estimates.limit([frame.having(node.index, x).value(node.arg) for x in places])
 
     with frame.point.roaming():
-        for side, offset in product(sides, [0] if is_count else [0, estimates.OFF_WHOLE]):
+        for side, offset in product(sides, [0, 1 if is_count else estimates.OFF_WHOLE]):  # odd places, and others
             with suppress(Undefined, *[UnsuitableSizes] * bool(offset)):  # it may have values at whole numbers only
                 try:
                     found.append(watched(side, estimates.NEARER, offset))
