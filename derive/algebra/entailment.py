@@ -65,6 +65,15 @@ def truth(statement: Node, facts: Sequence[Node] = ()) -> bool | None:
     return True if found <= allowed else False if found.isdisjoint(allowed) else None
 
 
+def at_given_values(node: Node, facts: Sequence[Node]) -> Node:
+    """With each scalar that a fact fixes written out. A circle of definitions is followed only so far."""
+    fixing = (fact for fact in conjuncts(*facts) if type(fact) is n.Equation and type(fact.lhs) is n.Symbol)
+    values = {e.lhs: e.rhs for e in fixing if e.lhs.scalar and e.lhs not in e.rhs.symbols}
+    for _ in values:
+        node = substitute(node, values)
+    return node
+
+
 def signs_given(node: Node, facts: Sequence[Node] = ()) -> Signs:
     """The signs that it can take where the facts hold."""
     found = ANY

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from derive.algebra.conditions import needing, plainest
 from derive.algebra.domains import domain_conditions, fault
-from derive.algebra.entailment import independent, truth
+from derive.algebra.entailment import at_given_values, independent, truth
 from derive.algebra.rational import shortest_fraction
 from derive.algebra.signs import POSITIVE, properties, signs
 from derive.algebra.terms import join, split
@@ -69,7 +69,14 @@ class Region:
         return None
 
     def decide(self, statement: Node) -> bool | None:
-        """By the signs in it or, where it has only numbers, by working it out."""
+        """By the signs in it or, where it has only numbers or the givens fix them, by working it out."""
+        found = self._as_written(statement)
+        if found is not None or (there := at_given_values(statement, self.facts)) == statement:
+            return found
+        found = self._as_written(there)
+        return None if found and there.symbols else found
+
+    def _as_written(self, statement: Node) -> bool | None:
         is_sized = all(isinstance(dim, int) for part in subterms(statement) for dim in part.shape)
         if statement.symbols or not (is_sized or type(statement) is n.HasProperty):
             return truth(statement, self.facts)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import sympy
 
 from derive.algebra.domains import domain_conditions
+from derive.algebra.entailment import at_given_values, truth
 from derive.expressions import nodes as n
 from derive.expressions.as_stock import Tuple
 from derive.expressions.build import ZERO
@@ -33,7 +34,7 @@ def check_conclusion(replay: Replay, answer: Answer, conditions: Sequence[Node])
         insist(is_tested and line == as_statement(answer.solutions, replay.problem.unknowns), "{} is no answer", line)
     insist(answer.optimum is None or replay.problem.verb in SENSES, "no optimum was asked for")
     for condition in conditions if replay.problem.premises else ():
-        insist(not _is_never_met(Oracle(replay.problem.premises), condition), "the givens rule out that {}", condition)
+        insist(not _is_never_met(replay.problem.premises, condition), "the givens rule out that {}", condition)
     model = replay.problem.model
     insist(not model or model.joint == replay.problem.expr, "{} is not what the model gives", replay.problem.expr)
     _CHECKS[replay.problem.verb](replay, answer, conditions)
@@ -41,10 +42,17 @@ def check_conclusion(replay: Replay, answer: Answer, conditions: Sequence[Node])
         insist(not replay.tester.oracle.given(*conditions).finds_counterexample(claim), "it is false that {}", claim)
 
 
-def _is_never_met(oracle: Oracle, condition: Node) -> bool:
-    """Whether it asks for something not to be zero, which the premises make zero."""
+def _is_never_met(premises: Sequence[Node], condition: Node) -> bool:
+    """Whether it fails at the values that the premises give, or asks for what they make zero not to be.
+
+    A test under such a condition has no point to try, and so would pass anything.
+    """
+    there = at_given_values(condition, premises)
+    if type(condition) is n.Comparison and there != condition and truth(there, premises) is False:
+        return True
     if condition.data not in ((r"\ne",), ("invertible",)):
         return False
+    oracle = Oracle(premises)
     sides = condition.args if len(condition.args) == 2 else (n.Det(condition.args[0]), ZERO)
     return oracle.might_equal(*sides) and oracle.compare(*sides).status == "equal"
 

@@ -11,7 +11,7 @@ from derive.algebra.length import length
 from derive.engine.calculus.objectives import Objective
 from derive.engine.certified_steps import standing_alone
 from derive.engine.models.likelihood import model_of
-from derive.engine.models.wording import in_given_names
+from derive.engine.models.wording import in_given_names, stated_numbers
 from derive.engine.optimise.classification import MAXIMUM
 from derive.engine.optimise.optimise import by_stationary_points
 from derive.engine.region import samples_needed
@@ -21,6 +21,7 @@ from derive.errors import DeriveError
 from derive.expressions import nodes as n
 from derive.expressions.node import Node
 from derive.expressions.queries import depends
+from derive.expressions.walk import substitute
 from derive.kernel.problem import Answer, Optimum, Problem, Solution, as_result, as_statement
 from derive.kernel.record import Certificate, Condition, Inference, Step
 from derive.latex.printing.write import latex
@@ -88,6 +89,7 @@ def estimates(sheet: Sheet, problem: Problem, stages: list[Answer]) -> Answer:
     for stage in stages:
         solution |= {x: _plainest(sheet, replaced(value, solution)) for x, value in stage.solutions[0].items()}
     solution = {x: replaced(value, counts) for x, value in solution.items()}
+    _put_numbers_in_conditions(sheet, problem.unknowns)
     line = as_statement([solution], problem.unknowns)
     results = [place for place, step in enumerate(sheet.steps) if step.is_result]
     if not results or sheet.steps[results[-1]].expr != line:
@@ -112,6 +114,20 @@ def estimates(sheet: Sheet, problem: Problem, stages: list[Answer]) -> Answer:
         waived=frozenset(early).union(*(stage.waived for stage in stages)),
         shorthand=tuple(n.Equation(x, solution[x]) for x in problem.unknowns),
     )
+
+
+def _put_numbers_in_conditions(sheet: Sheet, unknowns: Block) -> None:
+    """As they go into the estimates. A condition that an inference cites stays as it is cited."""
+
+    def valued(condition: Condition, cited: set[Node]) -> Condition:
+        need = condition.statement
+        numbers = {} if need in cited or depends(need, *unknowns) else stated_numbers(sheet, need)
+        return Condition(substitute(need, numbers), condition.remark) if numbers else condition
+
+    for place, step in enumerate(sheet.steps):
+        cited = {need for certificate in step.evidence for need in certificate.conditions}
+        if (conditions := tuple(valued(c, cited) for c in step.conditions)) != step.conditions:
+            sheet.amend(place, conditions=conditions)
 
 
 def _tidy_conditions(sheet: Sheet) -> None:

@@ -71,9 +71,14 @@ def in_given_names(sheet: Sheet, value: Node, unknowns: Sequence[Node] = ()) -> 
             if aside.rewrite("arithmetic"):
                 shorten(aside)
                 opened, best = aside.line, min(best, aside.line, key=length)
-    stated = [e for e in equations(sheet.region.premises) if type(e.lhs) is n.Symbol and not e.rhs.symbols]
-    numbers = {e.lhs: e.rhs for e in stated if e.lhs in best.symbols}
+    numbers = stated_numbers(sheet, best)
     return shortened(sheet, replaced(best, numbers)) if numbers else best
+
+
+def stated_numbers(sheet: Sheet, node: Node) -> dict[Node, Node]:
+    """The values that the givens state for its symbols."""
+    stated = (e for e in equations(sheet.region.premises) if type(e.lhs) is n.Symbol and not e.rhs.symbols)
+    return {e.lhs: e.rhs for e in stated if e.lhs in node.symbols}
 
 
 def _freeing_longest_term(equation: n.Equation, others: Sequence[Rule]) -> Rule | None:
