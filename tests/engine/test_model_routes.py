@@ -13,7 +13,10 @@ COUNT = [r"X \sim Poisson(\theta)", r"\theta \sim Gamma(a, b)"]
 
 @pytest.mark.parametrize(
     ("given", "bound"),
-    [([*COIN, r"\theta < 1/2"], r"\\theta \\le \\frac"), ([*COUNT, r"\theta > 1"], r"\\theta \\ge 1")],
+    [
+        ([*COIN, r"\theta < 1/2"], r"\\theta \\ge 0 and \\theta \\le \\frac"),
+        ([*COUNT, r"\theta > 1"], r"\\theta \\ge 1"),
+    ],
 )
 def test_a_posterior_that_is_cut_short_is_shown_with_its_range(given, bound):
     with pytest.raises(DeriveError, match=f"proportional to .* where {bound}"):

@@ -12,7 +12,7 @@ from derive.algebra.rational import shortest_fraction
 from derive.algebra.signs import properties
 from derive.algebra.statistics import Coefficients, exponential_form
 from derive.algebra.terms import HALF, Term, flipped, join, scaled, split, tidy_product
-from derive.engine.models.edges import limits
+from derive.engine.models.edges import range_of
 from derive.engine.models.wording import in_given_names
 from derive.engine.sheet import Sheet
 from derive.engine.short_forms import shortened, tidied
@@ -39,6 +39,7 @@ from derive.expressions.node import Node
 from derive.expressions.queries import depends
 from derive.expressions.walk import fresh_index, substitute
 from derive.kernel.model import Source
+from derive.latex.printing.write import latex
 from derive.premises.substitution import replaced
 
 
@@ -70,13 +71,11 @@ def by_statistics(sheet: Sheet, sources: Sequence[Source], formulas: Sequence[No
     forms = [exponential_form(formula, x) for formula in formulas]
     apart = [_kernel(sheet, form.coefficients) for form in forms]
     coefficients = {s: tidied(sheet, c) for s, c in exponential_form(mul(*reversed(apart)), x).coefficients.items()}
-    ends, held = limits(sheet, tuple(sources), x), properties(x)
-    support = (
-        ("0", "1") if "probability" in held else ("0", r"\infty") if "positive" in held else (r"-\infty", r"\infty")
-    )
-    found = (each for each in kernels(coefficients, x) if each.family.support == support and not any(ends))
+    ends = range_of(sheet, sources, x)
+    support = (latex(ends.least) if ends.least else r"-\infty", latex(ends.greatest) if ends.greatest else r"\infty")
+    found = (each for each in kernels(coefficients, x) if each.family.support == support)
     distribution = next((each for each in found if not each.family.is_discrete and ZERO not in each.args[1:]), None)
-    if ends.least and not ends.greatest and [*coefficients] == [n.Call("log", x)]:
+    if ends.least and ends.least != ZERO and not ends.greatest and [*coefficients] == [n.Call("log", x)]:
         distribution = n.Distribution("Pareto", subtract(neg(coefficients[n.Call("log", x)]), ONE), ends.least)
     return Recognised(mul(*(form.constant for form in forms)), mul(*apart), _kernel(sheet, coefficients), distribution)
 

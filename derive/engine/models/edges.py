@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from derive.algebra.canonical import same
 from derive.algebra.domains import is_affine
 from derive.algebra.entailment import signs_given
-from derive.algebra.signs import NEGATIVE, POSITIVE, signs
+from derive.algebra.signs import NEGATIVE, POSITIVE, properties, signs
 from derive.algebra.terms import leading_positive, split, tidy_product
 from derive.engine.calculus.differentiate import differentiate
 from derive.engine.certified_steps import standing_alone
@@ -40,6 +40,14 @@ def limits(sheet: Sheet, sources: tuple[Source, ...], x: Node) -> Limits:
     found = [(source, *bound) for source in sources for bound in _bounds(sheet, source, x)]
     below, above = ([(source, end) for source, is_lower, end in found if is_lower is side] for side in (True, False))
     return Limits(_extreme(below, n.Largest, "max"), _extreme(above, n.Smallest, "min"))
+
+
+def range_of(sheet: Sheet, sources: Sequence[Source], x: Node) -> Limits:
+    """Its limits, and where the supports set none, those of its own kind."""
+    (least, greatest), held = limits(sheet, tuple(sources), x), properties(x)
+    floor = ZERO if held & {"positive", "nonnegative", "probability"} else None
+    ceiling = ONE if "probability" in held else ZERO if held & {"negative", "nonpositive"} else None
+    return Limits(least or floor, greatest or ceiling)
 
 
 def _bounds(sheet: Sheet, source: Source, x: Node) -> Iterator[tuple[bool, Node]]:

@@ -11,7 +11,7 @@ from derive.algebra.rational import Field
 from derive.algebra.terms import split
 from derive.engine.certified_steps import proportional, standing_alone
 from derive.engine.models.conjugates import as_bernoulli, as_dirichlet, as_gaussian, by_statistics
-from derive.engine.models.edges import limits
+from derive.engine.models.edges import limits, range_of
 from derive.engine.models.likelihood import counts_named, know_totals, model_of, write_densities
 from derive.engine.models.wording import in_given_names, positive_factors
 from derive.engine.sheet import Sheet
@@ -50,8 +50,9 @@ def posterior(sheet: Sheet, problem: Problem) -> Answer:
     found = next(filter(None, ways), None)
     cuts = [bound for bound in model.sources[-1].support if bound not in model.granted]
     if not found or not found.distribution or (cuts and found.distribution.name != "Pareto"):
-        where = where or " and ".join(map(latex, cuts))
-        shown = latex(found.gathered if found else sheet.line) + f" where {where}".replace("$", "") * bool(where)
+        bounds = range_of(sheet, model.sources, x).statements(x) if x.scalar else cuts
+        where = " and ".join(map(latex, bounds))
+        shown = latex(found.gathered if found else sheet.line) + f" where {where}" * bool(where)
         raise DeriveError(
             f"the posterior is no distribution that derive knows: it is proportional to {shown}", hint=_WHY
         )
