@@ -106,6 +106,7 @@ class Usage:
         self.is_of_scalars = not self.matrices and _is_scalar_analysis(trees, table)
         self.matrices |= self._has_capitals_in_a_row and not self.is_of_scalars
         self._find_labels()
+        self._find_named_parameters()
         self.families = {spelling(name, self.is_index) for name in self.scripted}
         self.indices = {
             letter
@@ -126,6 +127,15 @@ class Usage:
             self.labels.update(
                 i for i in name.parts[-1].parts if i.plain and i.text not in usual and not i.stem.capital
             )
+
+    def _find_named_parameters(self) -> None:
+        r"""In x_i \sim Pareto(a, x_m), the m counts nothing, so x_m is a name and no member of the sample."""
+        for statement in self.constructs["distributed"] if self.random else ():
+            variable, law, given = statement.parts[:3]
+            counting = self.bound | self.sizes | {*letters_in(variable), *letters_in(given)}
+            alike = (part for part in law.walk() if part.kind == "name" and part.text == variable.text)
+            names = {name.key for name in alike if all(i.plain and i.text not in counting for i in name.items)}
+            self.labels.update(item for name in self.scripted if name.key in names for item in name.items)
 
     @cached_property
     def _outside_sums(self) -> set[str]:
