@@ -155,6 +155,8 @@ def classify_unsolved(sheet: Sheet, function: Stationary, aim: Aim, by_curvature
     names, where = " and ".join(f"${latex(x)}$" for x in function.unknowns), elsewhere(sheet, function)
     said = f"No closed form for {names} was found, so the derivation ends at the equation that a {aim.noun} must meet"
     said += f", unless it lies {where}." if where else "."
+    if len(function.unknowns) > 1:
+        said += f" The equations may have no solution, and there may be no {aim.noun}."
     if function.constraints or not by_curvature:
         return Kind("stationary", said)
     try:
