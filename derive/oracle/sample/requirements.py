@@ -167,7 +167,8 @@ def _visit(node: Node, found: Requirements, symbols: dict[Symbol, None], bound: 
 
 def _counted_out(total: Binder) -> list[str]:
     """The variables whose values a sum runs through: in a law, in a series, or as weights in total probability."""
-    parts = list(subterms(total.arg)) if needs_laws(total.arg) else []
+    is_whole = build.is_zero(total.lower) or (total.lower == build.ONE and type(total.upper) is not n.Add)
+    parts = list(subterms(total.arg)) if is_whole and needs_laws(total.arg) else []
     found = [part.variable for part in parts if type(part) is n.Takes and part.value == total.index]
     events = [part.args[0] for part in parts if type(part) is n.Equation and part.args[1] == total.index]
     found += [x for x in events if type(total) is n.Series or events.count(x) > 1]

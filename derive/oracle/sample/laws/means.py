@@ -111,7 +111,9 @@ class Means(Space):
         if (entangled := frame.scope.entangled) and not self.point.style.independent:
             self.entangled = entangled  # it could be anything
             random = self.point.random("entangled", str(node), sorted(map(name_of, entangled)))
-            return found + values.mapped(lambda _: arb(random.uniform(0.01, 0.02)), found)
+            given = sum((plain(x) * random.uniform(1, 2) for v in frame.held.values() for x in values.entries(v)), ZERO)
+            scale = 2 + values.call("tanh", given)  # so that means under different conditions differ
+            return found + values.mapped(lambda _: scale * random.uniform(0.01, 0.02), found)
         return found
 
     def are_independent(self, frame: Frame, variables: Sequence[Node]) -> bool:
