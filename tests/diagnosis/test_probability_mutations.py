@@ -1,7 +1,7 @@
 """Plants one slip in true claims about probability, integrals and inequalities, or takes away one premise.
 
-A changed claim may hold only if it is in `cases/true-mutants.txt`, each line of which was read and found true.
-For the full run, with its figures:  MUTATIONS=5000 pytest -s tests/diagnosis/test_probability_mutations.py
+A changed claim may hold only if it is in `cases/true-mutants.txt`, whose lines are model-labelled as true.
+For the full run, with its figures:  MUTATIONS=9000 pytest -s tests/diagnosis/test_probability_mutations.py
 """
 
 import os
