@@ -5,52 +5,29 @@ from __future__ import annotations
 import keyword
 from collections.abc import Callable, Sequence
 from functools import partial, reduce
-from typing import Any, NamedTuple
+from typing import Any
 
 from derive.algebra.indices import collected
 from derive.errors import DeriveError
+from derive.export.axes import family_axes, whole_range
 from derive.export.large_factors import Factors
 from derive.export.numpy_helpers import HELPERS
+from derive.export.products import grouped, inverted
+from derive.export.snippets import ATOM, POWER, PRODUCT, SUM, TEST, UNARY, Snippet, called, joined
 from derive.expressions import build
 from derive.expressions import nodes as n
 from derive.expressions.functions import FUNCTIONS
 from derive.expressions.identifiers import Identifiers
 from derive.expressions.node import Node
 from derive.expressions.shapes import Dim, Shape, is_anonymous
-from derive.expressions.walk import ordered_symbols, substitute, subterms
+from derive.expressions.walk import ordered_symbols, subterms
 from derive.latex.distributions import density, support_conditions
 
 _RESERVED = [*keyword.kwlist, *HELPERS, "np", "math", "functools", "sum", "len", "range", "int", "abs"]
-TEST, SUM, PRODUCT, UNARY, POWER, ATOM = range(6)
-
-
-class Snippet(NamedTuple):
-    text: str
-    binding: int = ATOM
-
-    def at(self, binding: int) -> str:
-        return self.text if self.binding >= binding else f"({self.text})"
-
-    def then(self, suffix: str) -> Snippet:
-        return Snippet(self.at(ATOM) + suffix)
-
-    @property
-    def T(self) -> Snippet:
-        return Snippet(self.text[:-2]) if self.binding == ATOM and self.text.endswith(".T") else self.then(".T")
 
 
 class _NeedsLoopError(Exception):
     """A sum's term cannot be computed for every index at once."""
-
-
-def _call(function: str, *arguments: Snippet | str) -> Snippet:
-    return Snippet(f"{function}({', '.join(a if isinstance(a, str) else a.text for a in arguments)})")
-
-
-def _joined(operator: str, codes: Sequence[Snippet]) -> Snippet:
-    if len(codes) == 1:
-        return codes[0]
-    return Snippet(f" {operator} ".join([codes[0].at(PRODUCT), *(code.at(POWER) for code in codes[1:])]), PRODUCT)
 
 
 def _rank(shape: Shape) -> int:
@@ -66,7 +43,7 @@ class NumpyPrinter:
         everything = [node for value in values for node in subterms(value)]
         self.functions = {node.arg for node in everything if type(node) is n.Apply}
         self.passed_on = {s for node in everything if type(node) is n.Apply for s in node.symbols}
-        self.lengths, self.firsts = _families(values)
+        self.lengths, self.firsts = family_axes(values)
         self.sizes: dict[str, None] = {}  # the dimension letters that the code uses
         self.each: n.Symbol | None = None  # the index along the first axis, while a sum is being vectorised
         self.count: Dim | None = None  # the size that it runs to
@@ -140,7 +117,7 @@ class NumpyPrinter:
 
     def filled(self, node: n.Filled) -> Snippet:
         sizes = ", ".join(self.size(size) for size in node.shape if size != 1)
-        return _call("np.zeros" if type(node) is n.Zero else "np.ones", f"({sizes})" if "," in sizes else sizes)
+        return called("np.zeros" if type(node) is n.Zero else "np.ones", f"({sizes})" if "," in sizes else sizes)
 
     def add(self, node: Node) -> Snippet:
         text = self.code(node.args[0]).text
@@ -153,26 +130,26 @@ class NumpyPrinter:
         return Snippet(f"-{inner.at(PRODUCT)}", PRODUCT if inner.binding == PRODUCT else UNARY)
 
     def entrywise(self, node: Node) -> Snippet:
-        return _joined("/" if type(node) is n.Div else "*", [self.spread(arg, node) for arg in node.args])
+        return joined("/" if type(node) is n.Div else "*", [self.spread(arg, node) for arg in node.args])
 
     def power(self, node: n.Pow) -> Snippet:
         exponent = build.value_of(node.args[1])
         if node.scalar and exponent and exponent.denominator > 1 and exponent.denominator % 2:
-            root = _call("odd_root", self.code(node.arg), str(exponent.denominator))
+            root = called("odd_root", self.code(node.arg), str(exponent.denominator))
             return root if exponent.numerator == 1 else Snippet(f"{root.text} ** {exponent.numerator}", POWER)
         if node.scalar:
             return Snippet(f"{self.code(node.arg).at(ATOM)} ** {self.code(node.args[1]).at(UNARY)}", POWER)
         is_whole = exponent is not None and exponent.denominator == 1
-        return _call("np.linalg.matrix_power" if is_whole else "real_power", *map(self.for_one_index, node.args))
+        return called("np.linalg.matrix_power" if is_whole else "real_power", *map(self.for_one_index, node.args))
 
     def inverse(self, node: n.Inverse) -> Snippet:
         if node.scalar:
-            return _joined("/", [Snippet("1"), self.code(node.arg)])
-        return _call("np.linalg.inv", self.for_one_index(node.arg))
+            return joined("/", [Snippet("1"), self.code(node.arg)])
+        return called("np.linalg.inv", self.for_one_index(node.arg))
 
     def call(self, node: n.Call) -> Snippet:
         if node.name == "log" and type(node.arg) is n.Det and not node.arg.arg.scalar:
-            return _call("log_det", self.for_one_index(node.arg.arg))
+            return called("log_det", self.for_one_index(node.arg.arg))
         if node.name == "log" and type(node.arg) is n.Density:
             return self.density(node.arg, as_logarithm=True)
         if node.name == "log" and Factors.of(node.arg, with_binomials=True).count:
@@ -184,15 +161,15 @@ class NumpyPrinter:
 
     def norm(self, node: n.Norm) -> Snippet:
         if _rank(node.arg.shape) == 1 and self.varies(node):
-            return _call("np.linalg.norm", self.code(node.arg), "axis=1")
-        return _call("abs" if node.arg.scalar else "np.linalg.norm", self.for_one_index(node.arg))
+            return called("np.linalg.norm", self.code(node.arg), "axis=1")
+        return called("abs" if node.arg.scalar else "np.linalg.norm", self.for_one_index(node.arg))
 
     def assembled(self, node: n.Block | n.Kronecker) -> Snippet:
         cells = [self.two_dimensional(arg).text for arg in node.args]
         if isinstance(node, n.Block):
             rows = [", ".join(cells[k : k + node.data[0]]) for k in range(0, len(cells), node.data[0])]
             cells = ["[[" + "], [".join(rows) + "]]"]
-        whole = _call("np.block" if isinstance(node, n.Block) else "np.kron", *cells)
+        whole = called("np.block" if isinstance(node, n.Block) else "np.kron", *cells)
         return whole.then((".item()", ".ravel()", "")[_rank(node.shape)])
 
     def two_dimensional(self, node: Node) -> Snippet:
@@ -231,18 +208,18 @@ class NumpyPrinter:
 
     def gamma_ratio(self, node: Node) -> Snippet:
         factors = Factors.of(node)
-        ratio = _call("gamma_ratio", *(f"[{', '.join(self.code(x).text for x in side)}]" for side in factors.gammas))
-        return ratio if factors.rest == build.ONE else _joined("*", [self.code(factors.rest), ratio])
+        ratio = called("gamma_ratio", *(f"[{', '.join(self.code(x).text for x in side)}]" for side in factors.gammas))
+        return ratio if factors.rest == build.ONE else joined("*", [self.code(factors.rest), ratio])
 
     def logarithm(self, node: Node, of_positive_factors: bool = False) -> Snippet:
         """A sum of logarithms, in which no gamma function is computed."""
         factors = Factors.of(node, with_binomials=True)
-        above, below = ([_call("log_gamma", self.code(x)) for x in side] for side in factors.gammas)
+        above, below = ([called("log_gamma", self.code(x)) for x in side] for side in factors.gammas)
         if of_positive_factors:
             above += map(self.log_of_positive, factors.others[0])
             below += map(self.log_of_positive, factors.others[1])
         elif factors.rest != build.ONE:
-            above.append(_call("np.log", self.code(factors.rest)))
+            above.append(called("np.log", self.code(factors.rest)))
         text = " + ".join(code.text for code in above) or "0"
         return Snippet(" - ".join([text, *(code.at(PRODUCT) for code in below)]), SUM)
 
@@ -253,17 +230,17 @@ class NumpyPrinter:
             case n.Pow(args=(base, exponent)) if type(base) is n.Det:
                 return self.code(n.Mul(exponent, n.Call("log", base)))
             case n.Pow(args=(base, exponent)):
-                return _call("times_log", self.code(exponent), self.code(base))
+                return called("times_log", self.code(exponent), self.code(base))
             case n.Product():
-                return _call("sum", self.loop(node, self.logarithm(node.arg, of_positive_factors=True)))
-        return _call("np.log", self.code(node))
+                return called("sum", self.loop(node, self.logarithm(node.arg, of_positive_factors=True)))
+        return called("np.log", self.code(node))
 
     def density(self, node: n.Density, as_logarithm: bool = False) -> Snippet:
         x, distribution = node.args[0], node.distribution
         formula = density(distribution, x)
         if as_logarithm or Factors.of(formula, with_binomials=True).count:
             inside = self.logarithm(formula, of_positive_factors=True)
-            inside = inside if as_logarithm else _call("np.exp", inside)
+            inside = inside if as_logarithm else called("np.exp", inside)
         else:
             inside = self.code(formula)
         if not (conditions := support_conditions(distribution, x)):
@@ -284,14 +261,14 @@ class NumpyPrinter:
                 sign = " & " if type(statement) is n.System else " | "
                 return parts[0] if len(parts) == 1 else Snippet(sign.join(part.at(ATOM) for part in parts), TEST)
             case n.Complement():
-                return _call("np.logical_not", self.test(statement.args[0]))
+                return called("np.logical_not", self.test(statement.args[0]))
             case n.Occurs():
                 return self.code(statement.args[0])
             case _:
                 raise _no_code(statement)
         if not statement.args[0].scalar and self.varies(statement):
             raise _NeedsLoopError
-        return code if by_entry or statement.args[0].scalar else _call("np.all", code)
+        return code if by_entry or statement.args[0].scalar else called("np.all", code)
 
     def cases(self, node: n.Cases) -> Snippet:
         """Only the case that applies is computed, as the others may have no value."""
@@ -299,20 +276,20 @@ class NumpyPrinter:
         return Snippet(f"({' else '.join([*parts, *['np.nan'] * (len(node.args) % 2 == 0)])})")
 
     def extremum(self, node: n.Extremum) -> Snippet:
-        return reduce(partial(_call, f"np.{node.name}imum"), map(self.code, node.args))
+        return reduce(partial(called, f"np.{node.name}imum"), map(self.code, node.args))
 
     # Products
 
     def product(self, node: Node) -> Snippet:
-        scalars, arrays = _grouped(node)
+        scalars, arrays = grouped(node)
         codes = [self.spread(s, node) if s is not None else self.chain(chain, node) for s, chain in scalars]
         if len(arrays) == 2 and self.varies(node):
             left, right = (self.chain(chain) for chain in arrays)
             codes += [left.then("[..., None]"), right.then("[..., None, :]")]
         elif arrays:
             chains = [self.chain(chain) for chain in arrays]
-            codes.append(_call("np.outer", *chains) if len(chains) == 2 else chains[0])
-        return _joined("*", codes)
+            codes.append(called("np.outer", *chains) if len(chains) == 2 else chains[0])
+        return joined("*", codes)
 
     def chain(self, factors: Sequence[Node], scaling: Node | None = None) -> Snippet:
         """Matrices that multiply with `@`. An inverse becomes a system to solve."""
@@ -320,18 +297,18 @@ class NumpyPrinter:
             code = self.varying_chain(factors)
             added = _rank(scaling.shape) if scaling else 0
             return code.then(f"[:{', None' * added}]") if added else code
-        k = next((k for k, factor in enumerate(factors) if _inverted(factor)), None)
+        k = next((k for k, factor in enumerate(factors) if inverted(factor)), None)
         if k is None or len(factors) == 1:
-            return _joined("@", [self.code(factor) for factor in factors])
-        matrix = self.code(_inverted(factors[k]) or factors[k])
+            return joined("@", [self.code(factor) for factor in factors])
+        matrix = self.code(inverted(factors[k]) or factors[k])
         if k + 1 < len(factors):
-            return _joined(
-                "@", [*map(self.code, factors[:k]), _call("np.linalg.solve", matrix, self.chain(factors[k + 1 :]))]
+            return joined(
+                "@", [*map(self.code, factors[:k]), called("np.linalg.solve", matrix, self.chain(factors[k + 1 :]))]
             )
         left = self.chain(factors[:k])
         if factors[0].shape[0] == 1:
-            return _call("np.linalg.solve", matrix.T, left)
-        return _call("np.linalg.solve", matrix.T, left.T).T
+            return called("np.linalg.solve", matrix.T, left)
+        return called("np.linalg.solve", matrix.T, left.T).T
 
     def varying_chain(self, factors: Sequence[Node]) -> Snippet:
         """The same, where a vector at either end has a row for each index."""
@@ -341,9 +318,9 @@ class NumpyPrinter:
         if any(_rank(f.shape) == 2 and self.varies(f) for f in factors):
             raise _NeedsLoopError
         if self.varies(first) and self.varies(last):
-            return _call("np.sum", _joined("*", [self.varying_chain(factors[:-1]), self.code(last)]), "axis=1")
+            return called("np.sum", joined("*", [self.varying_chain(factors[:-1]), self.code(last)]), "axis=1")
         rest = factors[1:] if self.varies(first) else [build.transpose(f) for f in reversed(factors[:-1])]
-        return _joined("@", [self.code(first if self.varies(first) else last), self.chain(rest)])
+        return joined("@", [self.code(first if self.varies(first) else last), self.chain(rest)])
 
     # Sums
 
@@ -352,25 +329,25 @@ class NumpyPrinter:
         if (
             (extreme or type(node) is n.Sum)
             and not node.conditions
-            and _whole_range(node)
+            and whole_range(node)
             and node.index in node.arg.symbols
         ):
             outer, sizes = (self.each, self.count), dict(self.sizes)
-            self.each, self.count = node.index, _whole_range(node)
+            self.each, self.count = node.index, whole_range(node)
             try:
-                return _call(extreme, self.code(node.arg), "axis=0") if extreme else self.summed(node.arg)
+                return called(extreme, self.code(node.arg), "axis=0") if extreme else self.summed(node.arg)
             except _NeedsLoopError:
                 self.sizes = sizes
             finally:
                 self.each, self.count = outer
         loop = self.loop(node, self.code(node.arg))
         if extreme:
-            return _call(extreme, f"[{loop}]", "axis=0")
+            return called(extreme, f"[{loop}]", "axis=0")
         if type(node) is n.Sum:
-            return _call("sum", loop)
+            return called("sum", loop)
         if type(node) is n.Product:
-            return _call("math.prod", loop) if node.scalar else _call("functools.reduce", "np.matmul", f"[{loop}]")
-        return _call("np.hstack" if _rank(node.shape) == 1 and node.arg.shape[1] == 1 else "np.vstack", f"[{loop}]")
+            return called("math.prod", loop) if node.scalar else called("functools.reduce", "np.matmul", f"[{loop}]")
+        return called("np.hstack" if _rank(node.shape) == 1 and node.arg.shape[1] == 1 else "np.vstack", f"[{loop}]")
 
     def loop(self, node: n.Counted, term: Snippet) -> str:
         stop = (self.code(node.upper).text + " + 1").removesuffix(" - 1 + 1")
@@ -380,15 +357,15 @@ class NumpyPrinter:
 
     def summed(self, term: Node) -> Snippet:
         """The sum over the first axis. That of weighted vectors or outer products is a product of matrices."""
-        scalars, arrays = _grouped(term)
+        scalars, arrays = grouped(term)
         weights = [self.code(s) if s is not None else self.chain(chain) for s, chain in scalars]
         varying = [any(map(self.varies, chain)) for chain in arrays]
         if varying == [True, True]:
             left, right = (self.chain(chain) for chain in arrays)
-            return _joined("@", [Snippet(_joined("*", [left.T, *weights]).at(ATOM)), right])
+            return joined("@", [Snippet(joined("*", [left.T, *weights]).at(ATOM)), right])
         if varying == [True] and _rank(term.shape) == 1 and any(self.varies(s or n.Mul(*c)) for s, c in scalars):
-            return _joined("@", [self.chain(arrays[0]).T, _joined("*", weights)])
-        return _call("np.sum", self.code(term), *["axis=0"] * (not term.scalar))
+            return joined("@", [self.chain(arrays[0]).T, joined("*", weights)])
+        return called("np.sum", self.code(term), *["axis=0"] * (not term.scalar))
 
 
 def _on_array(form: str, on_scalar: str | None = None) -> Callable[[NumpyPrinter, Any], Snippet]:
@@ -407,10 +384,10 @@ CODE: dict[type[Node], Callable[[NumpyPrinter, Any], Snippet | None]] = {
     n.Symbol: NumpyPrinter.symbol,
     n.Number: lambda _, x: Snippet(str(x.value).replace("/", " / "), ATOM if x.value.denominator == 1 else PRODUCT),
     n.Constant: lambda _, node: Snippet("np.inf" if node == build.INFINITY else f"np.{node.name}"),
-    n.Identity: lambda printer, node: _call("np.eye", printer.size(node.shape[0])),
+    n.Identity: lambda printer, node: called("np.eye", printer.size(node.shape[0])),
     **dict.fromkeys((n.Zero, n.Ones), NumpyPrinter.filled),
     **dict.fromkeys((n.Member, n.Entry), NumpyPrinter.subscripted),
-    n.Apply: lambda printer, node: None if node.primes else _call(*(printer.code(arg).text for arg in node.args)),
+    n.Apply: lambda printer, node: None if node.primes else called(*(printer.code(arg).text for arg in node.args)),
     n.Add: NumpyPrinter.add,
     n.Neg: NumpyPrinter.neg,
     n.Mul: NumpyPrinter.product,
@@ -418,7 +395,7 @@ CODE: dict[type[Node], Callable[[NumpyPrinter, Any], Snippet | None]] = {
     n.Pow: NumpyPrinter.power,
     n.Inverse: NumpyPrinter.inverse,
     n.Call: NumpyPrinter.call,
-    n.Binomial: lambda printer, node: _call("binomial", *map(printer.code, node.args)),
+    n.Binomial: lambda printer, node: called("binomial", *map(printer.code, node.args)),
     n.Transpose: NumpyPrinter.transpose,
     n.Norm: NumpyPrinter.norm,
     n.Trace: _on_array("np.trace({})"),
@@ -430,7 +407,7 @@ CODE: dict[type[Node], Callable[[NumpyPrinter, Any], Snippet | None]] = {
     **dict.fromkeys((n.Sum, n.Product, n.Stack, n.Largest, n.Smallest), NumpyPrinter.binder),
     n.BetaFunction: NumpyPrinter.gamma_ratio,
     n.Density: NumpyPrinter.density,
-    n.Indicator: lambda printer, x: _call("np.where", printer.test(x.args[0], by_entry=not x.scalar), "1.0", "0.0"),
+    n.Indicator: lambda printer, x: called("np.where", printer.test(x.args[0], by_entry=not x.scalar), "1.0", "0.0"),
     n.Cases: NumpyPrinter.cases,
     n.Extremum: NumpyPrinter.extremum,
 }
@@ -470,67 +447,3 @@ def _no_code(node: Node) -> DeriveError:
     kind = next((name for kinds, name in _UNFINISHED.items() if isinstance(node, kinds)), None)
     message = f"NumPy cannot compute {node}" + (f": the result still has {kind} in it" if kind else "")
     return DeriveError(message, hint="Only a result of numbers and arrays is exported.")
-
-
-def _inverted(node: Node) -> Node | None:
-    """The matrix that this is the inverse of."""
-    if type(node) is n.Transpose and type(node.arg) is n.Inverse:
-        return build.transpose(node.arg.arg)
-    return node.arg if type(node) is n.Inverse else None
-
-
-def _grouped(product: Node) -> tuple[list[tuple[Node | None, list[Node]]], list[list[Node]]]:
-    """A product's scalars, each a factor or a chain, and its one array or the two of an outer product."""
-    scalars: list[tuple[Node | None, list[Node]]] = []
-    arrays: list[list[Node]] = []
-    chain: list[Node] = []
-    for factor in _flat_factors(product):
-        if factor.scalar:
-            scalars.append((factor, []))
-            continue
-        chain.append(factor)
-        if factor.shape[1] == 1:
-            if chain[0].shape[0] == 1:
-                scalars.append((None, chain))
-            else:
-                arrays.append(chain)
-            chain = []
-    return scalars, [*arrays, chain] if chain else arrays
-
-
-def _flat_factors(node: Node) -> list[Node]:
-    if type(node) is n.Mul:
-        return [g for f in node.args for g in ([f] if f.scalar else _flat_factors(f))]
-    if type(node) is n.Pow and not node.scalar and build.value_of(node.args[1]) == -2:
-        return [n.Inverse(node.arg)] * 2
-    return [node]
-
-
-def _whole_range(binder: n.Counted) -> Dim | None:
-    """The size that the index runs to, if it starts at 1."""
-    plain = binder.lower == build.ONE and "index" not in getattr(binder.upper, "properties", ())
-    return binder.upper.name if plain and type(binder.upper) is n.Symbol else None
-
-
-def _families(values: Sequence[Node]) -> tuple[dict[tuple[Node, int], Dim], dict[tuple[Node, int], int]]:
-    """The length of each axis of a family where all its sums agree on one, and its first index if that is below 1."""
-    ranges: dict[tuple[Node, int], set[Dim | None]] = {}
-    firsts: dict[tuple[Node, int], int] = {}
-
-    def visit(node: Node, binders: dict[Node, n.Counted]) -> None:
-        if isinstance(node, n.Counted):
-            binders = {**binders, node.index: node}
-        for axis, index in enumerate(node.args[1:] if type(node) is n.Member else ()):
-            binder = binders.get(index)
-            if index.symbols & binders.keys() or (index.args and any(s.is_size for s in index.symbols)):
-                ranges.setdefault((node.args[0], axis), set()).add(binder and _whole_range(binder))
-            least = build.value_of(collected(substitute(index, {i: each.lower for i, each in binders.items()})))
-            if least is not None and least < firsts.get((node.args[0], axis), 1):
-                firsts[node.args[0], axis] = int(least)
-        for arg in node.args:
-            visit(arg, binders)
-
-    for value in values:
-        visit(value, {})
-    agreed = {key: sizes.pop() for key, sizes in ranges.items() if len(sizes) == 1 and key not in firsts}
-    return {key: size for key, size in agreed.items() if size}, firsts
