@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from derive.algebra.entailment import signs_given
 from derive.algebra.linear_facts import linear_signs
 from derive.algebra.scopes import facts_inside, is_never_empty
-from derive.algebra.signs import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE, Signs
+from derive.algebra.signs import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE, Signs, signs_of_product
 from derive.expressions import nodes as n
 from derive.expressions.build import ONE, TWO, mul, number, subtract, value_of
 from derive.expressions.node import Node
@@ -75,7 +75,7 @@ def _slope(node: Node, k: int, low: Node, high: Node, facts: Sequence[Node]) -> 
         if of(low) == POSITIVE or (of(low) <= NONNEGATIVE and of(exponent) == POSITIVE):
             return of(exponent)
         is_negative = whole is not None and (of(high) == NEGATIVE or (of(high) <= NONPOSITIVE and whole > 0))
-        return _times(of(exponent), POSITIVE if whole % 2 else NEGATIVE) if whole and is_negative else ANY
+        return signs_of_product(of(exponent), POSITIVE if whole % 2 else NEGATIVE) if whole and is_negative else ANY
 
     match node:
         case n.Add():
@@ -85,7 +85,7 @@ def _slope(node: Node, k: int, low: Node, high: Node, facts: Sequence[Node]) -> 
         case n.Mul():
             return of(mul(*node.args[:k], *node.args[k + 1 :]))
         case n.Div(args=(above, below)):
-            return _times(of(above), power(number(-1))) if k else of(below) - {0}
+            return signs_of_product(of(above), power(number(-1))) if k else of(below) - {0}
         case n.Inverse():
             return power(number(-1))
         case n.Pow(args=(base, exponent)) if k:
@@ -108,7 +108,3 @@ def possible_signs(node: Node, facts: Sequence[Node]) -> Signs:
     if node.scalar and (found == ANY or (len(found) > 1 and facts)):
         return found.intersection(linear_signs(node, conjuncts(*facts))) or found
     return found
-
-
-def _times(a: Signs, b: Signs) -> Signs:
-    return frozenset(x * y for x in a for y in b)

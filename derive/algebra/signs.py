@@ -31,17 +31,17 @@ def properties(node: Node) -> frozenset[str]:
     return symbol.properties if isinstance(symbol, n.Symbol) else frozenset()
 
 
-def _times(a: Signs, b: Signs) -> Signs:
+def signs_of_product(a: Signs, b: Signs) -> Signs:
     return frozenset(x * y for x in a for y in b)
 
 
 def _product(factors: Iterable[Signs]) -> Signs:
-    return reduce(_times, factors, POSITIVE)
+    return reduce(signs_of_product, factors, POSITIVE)
 
 
 def _total(parts: Iterable[Signs]) -> Signs:
     def plus(a: Signs, b: Signs) -> Signs:
-        return ANY if -1 in _times(a, b) else frozenset(x or y for x in a for y in b)
+        return ANY if -1 in signs_of_product(a, b) else frozenset(x or y for x in a for y in b)
 
     return reduce(plus, parts, NOUGHT)
 
@@ -50,7 +50,7 @@ def _scale(term: Term) -> Signs:
     result = frozenset({(term.coefficient > 0) - (term.coefficient < 0)})
     for base, k in term.scalars:
         held = signs(base) - NOUGHT if k < 0 else signs(base)  # a written denominator exists
-        result = _times(result, held if k.numerator % 2 and k.denominator % 2 else frozenset(map(abs, held)))
+        result = signs_of_product(result, held if k.numerator % 2 and k.denominator % 2 else frozenset(map(abs, held)))
     return result
 
 
@@ -61,7 +61,7 @@ def signs(node: Node) -> Signs:
     if not term.coefficient:
         return NOUGHT
     if term.scalars != ((node, 1),) and term.chain != (node,):
-        return reduce(_times, (signs(f) for f in term.chain), _scale(term)) if _dense(term.chain) else ANY
+        return reduce(signs_of_product, (signs(f) for f in term.chain), _scale(term)) if _dense(term.chain) else ANY
     kind, args, held = type(node), node.args, properties(node)
     if held & _POSITIVE or kind in (n.Constant, n.Ones) or (node.scalar and "positive definite" in held and not args):
         return POSITIVE
@@ -80,7 +80,7 @@ def signs(node: Node) -> Signs:
         squares: list[Signs] = [frozenset(map(abs, signs(f))) for f in args if f not in odd]
         return _product([*map(signs, odd), *squares])
     if kind is n.Div:
-        return _times(signs(args[0]), signs(args[1]) - NOUGHT)
+        return signs_of_product(signs(args[0]), signs(args[1]) - NOUGHT)
     if kind is n.Norm:
         return (
             frozenset(map(abs, signs(args[0]))) if 0 not in signs(args[0]) or signs(args[0]) == NOUGHT else NONNEGATIVE
@@ -173,7 +173,7 @@ def definiteness(node: Node) -> Signs:
         return signs(node)
     term = split(node)
     if term.chain != (node,):
-        return _times(_scale(term), _chain(term.chain))
+        return signs_of_product(_scale(term), _chain(term.chain))
     kind, args, held = type(node), node.args, properties(node)
     if kind is n.Zero:
         return NOUGHT
@@ -213,8 +213,8 @@ def _trace(matrix: Node) -> Signs:
     for turn in range(len(term.chain)):
         chain = term.chain[turn:] + term.chain[:turn]
         for cut in range(len(chain)):
-            found &= _times(_chain(chain[:cut]), _chain(chain[cut:]))
-    return _times(_scale(term), found)
+            found &= signs_of_product(_chain(chain[:cut]), _chain(chain[cut:]))
+    return signs_of_product(_scale(term), found)
 
 
 @memoised

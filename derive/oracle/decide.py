@@ -15,8 +15,8 @@ from flint import ctx
 from derive import limits
 from derive.expressions.build import is_zero
 from derive.expressions.node import Node
-from derive.expressions.nodes import Call, Comparison, Equation, HasProperty, Implies, Independent, Measure, System
-from derive.expressions.queries import alternatives, conjuncts, has
+from derive.expressions.nodes import Call, Comparison, Equation, Implies, Independent, Measure, System
+from derive.expressions.queries import alternatives, has, has_inequality
 from derive.oracle.evaluate.work import Meter
 from derive.oracle.factorisations import as_algebra
 from derive.oracle.failures import (
@@ -69,7 +69,7 @@ _EQUAL, _DIFFERENT, _UNKNOWN = Outcome("equal"), Outcome("different"), Outcome("
 
 
 def _unless_inequality(claim: Node, outcome: Outcome) -> Outcome:
-    if any(isinstance(option, Comparison | HasProperty) for part in conjuncts(claim) for option in alternatives(part)):
+    if has_inequality(claim):
         reason = f"no counterexample was found at {outcome.points} points, but only a proof confirms an inequality"
         return replace(outcome, status="unknown", reason=reason, cause="out-of-scope")
     return outcome

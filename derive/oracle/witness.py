@@ -7,15 +7,15 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
 
-from derive.expressions import build, nodes
+from derive.expressions import nodes
 from derive.expressions.node import Node
 from derive.expressions.queries import has, root
 from derive.expressions.walk import ordered_symbols, subterms
 from derive.oracle.evaluate import values
-from derive.oracle.evaluate.frames import Key
 from derive.oracle.failures import Divergent, Unusable
 from derive.oracle.sample.agreement import below_a_value, by_moments
 from derive.oracle.sample.defining_premises import symbol_of
+from derive.oracle.sample.laws.host import node_of
 from derive.oracle.sample.points import Point
 
 Numeral = Fraction | Decimal  # a Decimal is rounded
@@ -69,10 +69,6 @@ def _largest(x: values.Value) -> Numeral:
     return numeral(abs(max(values.entries(x), key=lambda scalar: abs(scalar.mid()))))
 
 
-def _named(key: Key) -> Node:
-    return nodes.Member(key[0], *map(build.number, key[1])) if key[1] else key[0]
-
-
 def _laws(claim: Node, point: Point) -> Iterator[Chances]:
     model, statements = point.model, nodes.Listed(claim, *point.premises.statements)
     if not model.tables or not (keys := model.variables.keys):
@@ -89,7 +85,7 @@ def _laws(claim: Node, point: Point) -> Iterator[Chances]:
             weights[shown] = weights[shown] + weight if shown in weights else weight
         rows = [(shown, numeral(weight)) for shown, weight in weights.items()]
         yield Chances(
-            measure, tuple(map(_named, own)), tuple(sorted(rows)), tuple(map(_named, model.named_givens(own)))
+            measure, tuple(map(node_of, own)), tuple(sorted(rows)), tuple(map(node_of, model.named_givens(own)))
         )
 
 
@@ -129,16 +125,16 @@ def witness(claim: Node, point: Point) -> Witness:
             if whole and symbol in point.root.memo:
                 fixed[symbol] = table(point.root.memo[symbol])
         elif symbol in point.randoms and point.knows_laws:
-            realised = [_named(key) for key in point.model.realised if key[0] == symbol]
+            realised = [node_of(key) for key in point.model.realised if key[0] == symbol]
             fixed |= {node: table(point.root.value(node)) for node in realised}
         elif symbol in point.randoms:
             for key in sorted((key for key in point.varied if key[0] == symbol), key=lambda key: key[1]):
-                varying[_named(key)] = tuple(table(point.at_outcome(key, k)) for k in range(len(point.weights)))
+                varying[node_of(key)] = tuple(table(point.at_outcome(key, k)) for k in range(len(point.weights)))
         else:
             for key in sorted((key for key in point.known if key[0] == symbol), key=lambda key: key[1]):
-                fixed[_named(key)] = table(point.known[key])
+                fixed[node_of(key)] = table(point.known[key])
     for key, direction in point.directions.items():
-        fixed[nodes.Differential(_named(key), _named(key))] = table(direction)
+        fixed[nodes.Differential(node_of(key), node_of(key))] = table(direction)
     defined = [value for value in sides.values() if value is not None]
     return Witness(
         dict(point.sizes),

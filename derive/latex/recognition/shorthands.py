@@ -98,14 +98,11 @@ class _Shorthands(Runs):
                 return _over(tree.text, first, last.items[0]) if is_whole else None
             case "sum" if tree.parts[2].kind == "empty" and (start := unbracketed(tree.parts[1])).text == r"\ge":
                 if start.parts[1].kind == "number" and not tree.text:  # it has no end
-                    below = tree.parts[1].having(made("relation", start, *start.parts, text="="))
-                    return tree.having(rewritten(tree.parts[0], self.written_out), below, letter(r"\infty", tree))
+                    return self._endless(tree, *start.parts)
             case "sum" | "prod" if tree.parts[2].kind == "empty" and (run := _over_a_list(tree)):
                 return rewritten(run, self.written_out)
             case "sum" if tree.parts[2].kind == "empty" and not tree.text and _is_over_counts(tree):
-                index = unbracketed(tree.parts[1])
-                below = made("group", index, made("relation", index, index, number(index, 0), text="="), text="{")
-                return tree.having(rewritten(tree.parts[0], self.written_out), below, letter(r"\infty", tree))
+                return self._endless(tree, unbracketed(tree.parts[1]), number(tree.parts[1], 0))
             case "limit" if tree.parts[1].kind == "mul":  # of \Delta t
                 return rewritten(
                     tree.having(tree.parts[0], incremented(*tree.parts[1].parts), tree.parts[2]), self.written_out
@@ -122,6 +119,11 @@ class _Shorthands(Runs):
             case "mul" if any(map(self._is_about_chance, applications(tree))):
                 return tree.having(*(self._in_a_law(tree, k) for k in range(len(tree.parts))))
         return None
+
+    def _endless(self, total: Tree, index: Tree, start: Tree) -> Tree:
+        written = total.parts[1]
+        below = made("group", written, made("relation", written, index, start, text="="), text="{")
+        return total.having(rewritten(total.parts[0], self.written_out), below, letter(r"\infty", total))
 
     def is_outcome(self, call: Application) -> bool:
         """Like the potential outcome Y(1)."""
