@@ -16,11 +16,12 @@ from derive import limits
 from derive.expressions.build import is_zero
 from derive.expressions.node import Node
 from derive.expressions.nodes import Call, Comparison, Equation, Implies, Independent, Measure, System
-from derive.expressions.queries import alternatives, has, has_inequality
+from derive.expressions.queries import alternatives, conjuncts, has, has_inequality
 from derive.oracle.evaluate.work import Meter
 from derive.oracle.factorisations import as_algebra
 from derive.oracle.failures import (
     Cause,
+    Divergent,
     Exhausted,
     Mismatch,
     NeedsDensity,
@@ -95,13 +96,23 @@ def _in_supports(test: Test, outside: list[Point], point: Point) -> None:
         raise Unmet from None
 
 
-def _noting_unsettled(test: Test, unsettled: list[Point], point: Point) -> None:
+def _noting_failures(test: Test, unsettled: list[Point], divergent: list[Point], point: Point) -> None:
     """Where most ordinary points cannot be estimated, the others are no fair sample."""
     try:
         test(point)
     except Unsettled:
         unsettled += [point] * (point.style.name == "plain")
         raise
+    except Divergent:
+        divergent.append(point)
+        raise
+
+
+def _has_stated_range(claim: Node, statements: Sequence[Node]) -> bool:
+    """Whether the givens bound each of its constants, so that it is claimed throughout those bounds."""
+    bounded = System(*(each for each in conjuncts(*statements) if type(each) is Comparison)).symbols
+    constants = {symbol for symbol in claim.symbols if "random" not in symbol.properties}
+    return bool(constants) and constants <= bounded
 
 
 class Oracle:
@@ -242,7 +253,8 @@ class Oracle:
         sampler, start, plans = self.sampler, self.meter.spent, len(self.sampler.plans)
         self.meter.extend(limits.NESTED_WORK * (not self.frugal))
         unsettled: list[Point] = []
-        test = partial(_noting_unsettled, test, unsettled)
+        divergent: list[Point] = []
+        test = partial(_noting_failures, test, unsettled, divergent)
         held = sampler.sweep(test, 2, 2)
         count = 24 if traits & {"cases", "edges", "moments"} or sampler.premises.by_laws else 8
         plain = (site for row in range(2, 8) for site in schedule.in_row(row, row % plans)[:1])
@@ -257,6 +269,8 @@ class Oracle:
                 if is_spent and _have_several_sizes(held):
                     break
                 held += sampler.hunt(test, [site])
+        if divergent and _has_stated_range(claim, self.statements):
+            raise Undecidable("it diverges at some values that the givens allow", "limit")
         if len(unsettled) >= max(2, sum(point.style.name == "plain" for _, point in held)):
             raise Undecidable("its estimates settle at too few of the values that were tried", "limit")
         if not _have_several_sizes(held):
